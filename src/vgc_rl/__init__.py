@@ -1,0 +1,1 @@
+"""Train Pokémon VGC agents on Pokémon Showdown."""

@@ -1,0 +1,1 @@
+"""Players: the heuristics and the neural agent."""

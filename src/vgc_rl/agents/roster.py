@@ -1,0 +1,44 @@
+"""The agents that have a name, and how a worker builds any agent."""
+
+from dataclasses import dataclass
+
+from vgc_rl.agents.fuzzy import FuzzyHeuristic
+from vgc_rl.agents.seat import Agent, RandomAgent
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.stopwatch import Stopwatch
+
+YARDSTICK = "simple_heuristic_mega"
+HEURISTICS = ("random", "max_base_power", "simple_heuristic", YARDSTICK, "fuzzy_heuristic")
+TEACHERS = {"fuzzy_heuristic": 1, "simple_heuristic": 1, "max_base_power": 1}
+"""With each one's version. Raise it when its play changes, and its old replays go unused."""
+
+
+@dataclass(frozen=True)
+class NeuralSpec:
+    checkpoint: bytes
+    """The file's contents, so that a worker needs no access to it."""
+    greedy: bool
+
+
+AgentSpec = str | NeuralSpec
+
+
+def build_agent(spec: AgentSpec, dex: Dex, stopwatch: Stopwatch) -> Agent:
+    # torch and poke-env are slow to import, and many workers need only one of them.
+    if isinstance(spec, NeuralSpec):
+        from vgc_rl.agents.neural import NeuralAgent
+        from vgc_rl.policy.checkpoint import Checkpoint
+
+        network = Checkpoint.from_bytes(spec.checkpoint).network(dex)
+        return NeuralAgent(network, spec.greedy, stopwatch)
+    if spec == "random":
+        return RandomAgent()
+    if spec == "fuzzy_heuristic":
+        return FuzzyHeuristic()
+    from vgc_rl.agents import poke_env_players
+
+    if spec == "max_base_power":
+        return poke_env_players.max_base_power()
+    return poke_env_players.simple_heuristic(
+        mega={"simple_heuristic": False, YARDSTICK: True}[spec]
+    )

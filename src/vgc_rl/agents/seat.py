@@ -1,0 +1,96 @@
+"""One side of one battle, and what an agent owes it. An agent sees nothing else."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from vgc_rl.battle.choices import Choices, legal_choices
+from vgc_rl.battle.state import BattleState
+from vgc_rl.battle.tracker import track
+from vgc_rl.policy.encoder import Arrays
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.simulator import Request
+
+
+class Thought(NamedTuple):
+    """What a network saw and made of a decision."""
+
+    observation: Arrays
+    action: int
+    log_prob: float
+    value: float
+
+
+class Pick(NamedTuple):
+    """An answer: an index into each slot's options."""
+
+    first: int
+    second: int
+    intended: bool = True
+    """False where the agent's own answer was not legal, and another stands in for it."""
+    thought: Thought | None = None
+
+
+@dataclass(slots=True)
+class Step:
+    """The lines that led up to a request, and the answer to it."""
+
+    lines: list[str]
+    request: Request | None = None
+    choice: str | None = None
+    pick: Pick | None = None
+    refused: bool = False
+    """Showdown turned the choice down, so it was never played."""
+
+
+class Seat:
+    choices: Choices
+    """The legal answers to the latest request."""
+
+    def __init__(self, dex: Dex, side: int, seed: int) -> None:
+        self.role = f"p{side + 1}"
+        self.rng = random.Random(f"{seed} {self.role}")
+        self.steps: list[Step] = []
+        self.memory: Any = None
+        """The agent's own notes on this battle."""
+        self._state = BattleState(dex, self.role)
+        self._tracked = 0
+
+    def receive(self, lines: list[str], request: Request | None) -> None:
+        if self.steps and lines and lines[-1].startswith("|error|"):
+            self.steps[-1].refused = True
+        if not self.steps or self.steps[-1].request:
+            self.steps.append(Step([]))
+        self.steps[-1].lines += lines
+        if request:
+            self.steps[-1].request = request
+            self.choices = legal_choices(request)
+
+    def answer(self, pick: Pick) -> str:
+        step = self.steps[-1]
+        step.pick, step.choice = pick, self.choices.text(pick.first, pick.second)
+        return step.choice
+
+    def forget(self) -> None:
+        """Discard what was worked out from the steps, which a fault may have left half done."""
+        self._state, self._tracked, self.memory = BattleState(self._state.dex, self.role), 0, None
+
+    @property
+    def state(self) -> BattleState:
+        """The battle as of the latest request. Agents that never ask pay for no tracking."""
+        for step in self.steps[self._tracked :]:
+            if step.request:
+                track(self._state, step.lines, step.request)
+                self._tracked += 1
+        return self._state
+
+
+class Agent(Protocol):
+    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+        """Answer each seat's request. All randomness must come from the seat's `rng`."""
+
+
+class RandomAgent:
+    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+        return [Pick(*seat.rng.choice(seat.choices.pairs())) for seat in seats]

@@ -1,0 +1,1 @@
+"""What one side knows: the tracker, legal choices and damage estimates."""

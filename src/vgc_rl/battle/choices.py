@@ -1,0 +1,172 @@
+"""The legal answers to a request, exact for the pair of slots.
+
+Each slot has a list of options. An option claims what it uses up (the gimmick, a bench Pokémon), and
+two options go together when their claims do not overlap. At preview the first list holds the ordered
+pairs of leads, and the second those of the back.
+"""
+
+import functools
+import itertools
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from vgc_rl.showdown.simulator import Request
+
+MAX_OPTIONS = 30
+"""The ordered pairs among six. A turn has at most 4 moves x 3 targets x 2, and 2 switches."""
+
+_GIMMICK = 1 << 6
+_STAY_EMPTY = 1 << 7
+
+
+class Kind(IntEnum):
+    PASS = 0
+    MOVE = 1
+    SWITCH = 2
+    LEADS = 3
+    BACK = 4
+
+
+class Option(NamedTuple):
+    kind: Kind
+    text: str
+    claims: int = 0
+    move: str = ""
+    target: int = 0
+    """As Showdown counts: foes are 1 and 2, our own slots -1 and -2, and 0 is none."""
+    gimmick: bool = False
+    members: tuple[int, ...] = ()
+    """Who comes in, by place in the request's list of Pokémon."""
+
+
+PASS = Option(Kind.PASS, "pass")
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    slots: tuple[tuple[Option, ...], tuple[Option, ...]]
+
+    def allows(self, first: int, second: int) -> bool:
+        return not self.slots[0][first].claims & self.slots[1][second].claims
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return [
+            (i, j)
+            for i, first in enumerate(self.slots[0])
+            for j, second in enumerate(self.slots[1])
+            if not first.claims & second.claims
+        ]
+
+    def only_pair(self) -> tuple[int, int] | None:
+        """The pair, if there is just one."""
+        if len(self.slots[0]) > 2 or len(self.slots[1]) > 2:
+            return None
+        pairs = self.pairs()
+        return pairs[0] if len(pairs) == 1 else None
+
+    def text(self, first: int, second: int) -> str:
+        """The choice as Showdown reads it."""
+        one, other = self.slots[0][first], self.slots[1][second]
+        if one.kind is Kind.LEADS:
+            return f"team {one.text}{other.text}"
+        return f"{one.text}, {other.text}"
+
+    def find(self, text: str) -> tuple[int, int]:
+        """The inverse of `text`."""
+        digits = text.removeprefix("team ")
+        parts = (digits[:2], digits[2:]) if digits != text else text.split(", ")
+        first, second = (
+            [option.text for option in options].index(part)
+            for options, part in zip(self.slots, parts, strict=True)
+        )
+        if not self.allows(first, second):
+            raise ValueError(f"{text!r} is not a legal pair")
+        return first, second
+
+
+def legal_choices(request: Request) -> Choices:
+    party = request["side"]["pokemon"]
+    if request.get("teamPreview"):
+        return _preview(len(party))
+    bench = tuple(_switch(i) for i in range(2, len(party)) if not _fainted(party[i]))
+    if forced := request.get("forceSwitch"):
+        first, second = (_replacements(party, forced, slot, bench) for slot in (0, 1))
+    else:
+        first, second = (_actions(party[s], request["active"][s], s, bench) for s in (0, 1))
+    return Choices((first, second))
+
+
+def _fainted(entry: dict[str, Any]) -> bool:
+    return bool(entry["condition"].endswith(" fnt"))
+
+
+@functools.cache
+def _preview(size: int) -> Choices:
+    leads, back = (
+        tuple(
+            Option(kind, f"{a + 1}{b + 1}", claims=1 << a | 1 << b, members=(a, b))
+            for a, b in itertools.permutations(range(size), 2)
+        )
+        for kind in (Kind.LEADS, Kind.BACK)
+    )
+    return Choices((leads, back))
+
+
+@functools.cache
+def _switch(place: int) -> Option:
+    return Option(Kind.SWITCH, f"switch {place + 1}", claims=1 << place, members=(place,))
+
+
+def _replacements(
+    party: list[dict[str, Any]], forced: list[bool], slot: int, bench: tuple[Option, ...]
+) -> tuple[Option, ...]:
+    if not forced[slot]:
+        return (PASS,)
+    if party[slot].get("reviving"):
+        return tuple(_switch(i) for i, entry in enumerate(party) if _fainted(entry))
+    if len(bench) < sum(forced):
+        return (*bench, PASS._replace(claims=_STAY_EMPTY))
+    return bench
+
+
+def _actions(
+    entry: dict[str, Any], active: dict[str, Any], slot: int, bench: tuple[Option, ...]
+) -> tuple[Option, ...]:
+    if _fainted(entry) or entry.get("commanding"):
+        return (PASS,)
+    gimmick = "mega" if active.get("canMegaEvo") else ""
+    gimmick = "terastallize" if active.get("canTerastallize") else gimmick
+    options: tuple[Option, ...] = ()
+    for number, move in enumerate(active["moves"], start=1):
+        if not move.get("disabled"):
+            # A locked move comes with no target, and must be sent with none.
+            options += _move_options(number, move["id"], move.get("target"), slot, gimmick)
+    if not options:  # Imprison was found to leave nothing; any move now becomes Struggle.
+        first = active["moves"][0]
+        options = _move_options(1, "struggle", first.get("target"), slot, "")[:1]
+    return options if active.get("trapped") else options + bench
+
+
+@functools.cache
+def _move_options(
+    number: int, move: str, reach: str | None, slot: int, gimmick: str
+) -> tuple[Option, ...]:
+    own, ally = -(slot + 1), -(2 - slot)
+    targets = {
+        "normal": (1, 2, ally),
+        "any": (1, 2, ally),
+        "adjacentFoe": (1, 2),
+        "adjacentAlly": (ally,),
+        "adjacentAllyOrSelf": (ally, own),
+    }.get(reach or "", (0,))
+    options = [
+        Option(Kind.MOVE, f"move {number} {target or ''}".strip(), move=move, target=target)
+        for target in targets
+    ]
+    if gimmick:
+        options += [
+            option._replace(text=f"{option.text} {gimmick}", claims=_GIMMICK, gimmick=True)
+            for option in options
+        ]
+    return tuple(options)

@@ -1,0 +1,189 @@
+"""A battle as one side knows it. `None` always means "not known to this side"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from vgc_rl.showdown.dex import Dex, Species
+
+
+class Entrance(NamedTuple):
+    """What was known of a Pokémon before it came in: restored if it proves to be an Illusion."""
+
+    hp: float
+    status: str
+    item: str | None
+    pp: dict[str, int]
+    terastallized: bool
+    tera_type: str | None
+
+
+@dataclass(slots=True, eq=False)
+class Pokemon:
+    index: int
+    """Its place in the team as shown at preview."""
+    base: Species
+    """The forme that it has on the bench."""
+    level: int
+    name: str = ""
+    nature: str | None = None
+    item: str | None = None
+    """Empty if it is known to hold nothing."""
+    base_ability: str | None = None
+    first_ability: str | None = None
+    """Its ability before any change of forme."""
+    tera_type: str | None = None
+    pp: dict[str, int] = field(default_factory=dict)
+    """Its known moves, with the PP left."""
+    moves_known: bool = False
+    stats: dict[str, int] | None = None
+    brought: bool | None = None
+    hp: float = 1.0
+    """As a share of the maximum."""
+    status: str = ""
+    status_turns: int = 0
+    terastallized: bool = False
+    times_hit: int = 0
+    entrance: Entrance | None = None
+
+    # The rest lasts only while it is on the field.
+    species: Species = field(init=False)
+    types: tuple[str, ...] = field(init=False)
+    """Before Terastallizing, and without `added_type`."""
+    added_type: str = field(init=False)
+    ability: str | None = field(init=False)
+    ability_replaced: bool = field(init=False)
+    boosts: dict[str, int] = field(init=False)
+    volatiles: dict[str, int] = field(init=False)
+    """By id, with the turn on which each began."""
+    captors: dict[str, "Pokemon"] = field(init=False)
+    """For each volatile that ends when its source leaves, that source."""
+    perish_count: int = field(init=False)
+    paradox_stat: str = field(init=False)
+    """The stat that Protosynthesis or Quark Drive is raising."""
+    altered_stats: dict[str, int] = field(init=False)
+    """Set by Transform, Speed Swap and the like."""
+    own_moves: tuple[dict[str, int], bool] | None = None
+    """`pp` and `moves_known`, put by during Transform or Mimic."""
+    transformed: bool = field(init=False)
+    has_acted: bool = field(init=False)
+    lost_item: bool = field(init=False)
+    last_move: str = field(init=False)
+    protect_streak: int = field(init=False)
+    protect_turn: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.leave_field()
+
+    def leave_field(self) -> None:
+        self.take_forme(self.base)
+        self.ability = self.base_ability
+        self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
+        self.perish_count = self.protect_streak = self.protect_turn = 0
+        self.paradox_stat = self.last_move = ""
+        self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
+        if self.own_moves:
+            (self.pp, self.moves_known), self.own_moves = self.own_moves, None
+
+    def take_forme(self, species: Species) -> None:
+        self.species, self.types, self.added_type = species, species.types, ""
+        self.altered_stats = {}
+
+    def reveal_ability(self, ability: str | None) -> None:
+        if self.ability is None:
+            self.ability = ability
+            if not self.ability_replaced:
+                self.base_ability = ability
+                self.first_ability = self.first_ability or ability
+
+    def replace_ability(self, ability: str | None) -> None:
+        self.ability, self.ability_replaced = ability, True
+
+    @property
+    def current_types(self) -> tuple[str, ...]:
+        if self.terastallized and self.tera_type and self.tera_type != "Stellar":
+            return (self.tera_type,)
+        return (*self.types, self.added_type) if self.added_type else self.types
+
+
+@dataclass(slots=True, eq=False)
+class Side:
+    team: list[Pokemon] = field(default_factory=list)
+    active: list[Pokemon | None] = field(default_factory=lambda: [None, None])
+    """A fainted Pokémon keeps its slot until it is replaced."""
+    party: list[Pokemon] = field(default_factory=list)
+    """Our own side only: the team in the order of the latest request."""
+    size: int = 0
+    """How many it brings."""
+    conditions: dict[str, int] = field(default_factory=dict)
+    """Turns left, or layers for entry hazards."""
+    gimmick_used: bool = False
+    faints: int = 0
+    open_sheet: bool = False
+
+    def standing(self) -> list[Pokemon]:
+        return [mon for mon in self.active if mon and mon.hp]
+
+    def remaining(self) -> int:
+        return (self.size or len(self.team)) - sum(not mon.hp for mon in self.team)
+
+
+@dataclass(slots=True, eq=False)
+class BattleState:
+    dex: Dex
+    role: str
+    """Ours: "p1" or "p2"."""
+    mine: Side = field(default_factory=Side)
+    foe: Side = field(default_factory=Side)
+    turn: int = 0
+    weather: str = ""
+    terrain: str = ""
+    turns_left: dict[str, int] = field(default_factory=dict)
+    """Of the weather, the terrain, the rooms and Gravity. Weather that never ends has 0."""
+    request: dict[str, Any] = field(default_factory=dict)
+    mover: Pokemon | None = None
+    """Who used the latest move: the source of effects whose line does not name one."""
+    move: str = ""
+
+    def side(self, ident: str) -> Side:
+        return self.mine if ident.startswith(self.role) else self.foe
+
+    def find(self, ident: str) -> Pokemon:
+        """The Pokémon that a line calls `p1a: Name` (on the field) or `p1: Name`."""
+        side = self.side(ident)
+        if ident[2] != ":" and (mon := side.active[ident[2] == "b"]):
+            return mon
+        name = ident.partition(": ")[2]
+        for mon in side.team:
+            if (mon.name or mon.base.name) == name:
+                return mon
+        raise LookupError(f"{ident} has not been seen")
+
+    def standing(self) -> Iterator[Pokemon]:
+        yield from self.mine.standing()
+        yield from self.foe.standing()
+
+    def working_ability(self, mon: Pokemon) -> str:
+        """Its ability if that is known and not suppressed, else empty."""
+        ability = mon.ability or ""
+        if ability in self.dex.unsuppressable_abilities:
+            return ability
+        if "gastroacid" in mon.volatiles:
+            return ""
+        if ability != "neutralizinggas" and mon.item != "abilityshield":
+            for other in (*self.mine.active, *self.foe.active):
+                if other and other.ability == "neutralizinggas" and _gives_off_gas(other):
+                    return ""
+        return ability
+
+    def working_item(self, mon: Pokemon) -> str:
+        """Its item if that is known and has effect, else empty."""
+        if "magicroom" in self.turns_left or "embargo" in mon.volatiles:
+            return ""
+        if mon.ability == "klutz" and self.working_ability(mon):
+            return ""
+        return mon.item or ""
+
+
+def _gives_off_gas(mon: Pokemon) -> bool:
+    return mon.hp > 0 and not mon.transformed and "gastroacid" not in mon.volatiles

@@ -1,0 +1,122 @@
+"""Moves used, the PP that they cost, and the HP that changes hands."""
+
+from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.tracker import illusion
+from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_health
+from vgc_rl.config import to_id
+from vgc_rl.showdown.dex import Move
+
+MAX_MOVES = 4
+
+# These name another move as their source, yet are the user's own choice.
+_COMBINED_MOVES = ("round", "firepledge", "grasspledge", "waterpledge")
+_UNTIL_NEXT_ACTION = ("destinybond", "glaiverush", "grudge", "twoturnmove", "mustrecharge")
+_HITS_ALL_FOES = ("all", "allAdjacent", "allAdjacentFoes")
+
+
+def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
+    if move not in mon.pp:
+        if mon.moves_known or len(mon.pp) == MAX_MOVES or move == "struggle":
+            return
+        mon.pp[move] = state.dex.full_pp(move, mon.transformed)
+    mon.pp[move] = max(0, mon.pp[move] - amount)
+
+
+def _move(state: BattleState, line: Line) -> None:
+    ident = line.args[0]
+    move = state.dex.moves[to_id(line.args[1])]
+    source = effect_id(line.source)
+    chosen = not source or source in _COMBINED_MOVES
+    if chosen:
+        _see_through_disguise(state, ident, move.id)
+    mon = state.mover = state.find(ident)
+    state.move = move.id
+    if source != "magicbounce":
+        _act(mon)
+    if chosen:
+        mon.last_move = move.id
+        spend_pp(state, mon, move.id, 1 + _pressure(state, line, move))
+    elif line.source.startswith("move: ") and source in mon.pp:
+        spend_pp(state, mon, source, _pressure(state, line, move))
+
+
+def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
+    """A move that is not on its sheet gives an Illusion away."""
+    mon, side = state.find(ident), state.side(ident)
+    if move not in mon.pp and mon.moves_known and move != "struggle":
+        wearer = illusion.illusionist(side)
+        if wearer and (move in wearer.pp or not wearer.moves_known):
+            illusion.unmask(state.dex, side, int(ident[2] == "b"), wearer)
+
+
+def _pressure(state: BattleState, line: Line, move: Move) -> int:
+    """The extra PP that opposing Pressure takes."""
+    opposing = state.foe if line.args[0].startswith(state.role) else state.mine
+    foes = opposing.standing()
+    pressing = [foe for foe in foes if foe.ability == "pressure" and state.working_ability(foe)]
+    if not pressing or "mustpressure" in move.flags or move.target in _HITS_ALL_FOES:
+        return len(pressing)
+    if move.target == "foeSide":
+        return 0
+    if target := line.args[2] if len(line.args) > 2 else "":
+        return int(target[2] != ":" and target != "null" and state.find(target) in pressing)
+    # The line of a move that fails or charges hides its target.
+    aimed_at_foe = move.target in ("normal", "any", "adjacentFoe", "randomNormal", "scripted")
+    return int(aimed_at_foe and len(pressing) == len(foes))
+
+
+def _act(mon: Pokemon) -> None:
+    mon.has_acted = True
+    if mon.volatiles:
+        for volatile in _UNTIL_NEXT_ACTION:
+            mon.volatiles.pop(volatile, None)
+
+
+def _cant(state: BattleState, line: Line) -> None:
+    mon, reason = state.find(line.args[0]), line.args[1]
+    if reason.startswith("ability: "):
+        mon.reveal_ability(effect_id(reason))
+    if "of" in line.tags:  # Armor Tail and its like name their holder, not who was stopped.
+        return
+    _act(mon)
+    if reason in ("slp", "frz"):
+        mon.status_turns += 1
+
+
+def _prepare(state: BattleState, line: Line) -> None:
+    state.find(line.args[0]).volatiles["twoturnmove"] = state.turn
+
+
+def _animation(state: BattleState, line: Line) -> None:
+    """Follows `-prepare` when sun or a Power Herb skips the charging turn."""
+    state.find(line.args[0]).volatiles.pop("twoturnmove", None)
+
+
+def _must_recharge(state: BattleState, line: Line) -> None:
+    state.find(line.args[0]).volatiles["mustrecharge"] = state.turn
+
+
+def _health(state: BattleState, line: Line) -> None:
+    mon = state.find(line.args[0])
+    read_health(mon, line.args[1])
+    if line.kind == "-damage":
+        if line.source == "confusion":
+            _act(mon)
+        elif not line.source and mon is not state.mover:
+            mon.times_hit += 1
+        elif line.source == "psn" and mon.status == "tox":
+            mon.status_turns += 1
+    elif line.source == "move: Lunar Dance":
+        mon.pp = {move: state.dex.moves[move].pp for move in mon.pp}
+
+
+HANDLERS: dict[str, Handler] = {
+    "move": _move,
+    "cant": _cant,
+    "-prepare": _prepare,
+    "-anim": _animation,
+    "-mustrecharge": _must_recharge,
+    "-damage": _health,
+    "-heal": _health,
+    "-sethp": _health,
+}

@@ -1,0 +1,87 @@
+"""Illusion: what was credited to a disguise goes to its wearer once the truth is out."""
+
+from vgc_rl.battle.state import Entrance, Pokemon, Side
+from vgc_rl.showdown.dex import Dex
+
+_FIELD_STATE = (
+    "boosts",
+    "volatiles",
+    "captors",
+    "perish_count",
+    "has_acted",
+    "lost_item",
+    "last_move",
+    "protect_streak",
+    "protect_turn",
+    "added_type",
+    "status",
+    "status_turns",
+    "hp",
+    "terastallized",
+)
+
+
+def illusionist(side: Side) -> Pokemon | None:
+    """A member that may be standing in for another."""
+    for mon in side.team:
+        if "illusion" in mon.base.abilities and mon.brought is not False:
+            return mon
+    return None
+
+
+def enter(dex: Dex, side: Side, slot: int, shown: Pokemon) -> Pokemon:
+    """Put into `slot` the Pokémon that looks like `shown`, and return who that is."""
+    mon, wearer = shown, illusionist(side)
+    if wearer and wearer is not shown:
+        if shown is side.active[1 - slot]:
+            # A disguise is the party's last healthy member: the partner only if the bench is out.
+            if slot == 0 and side.remaining() <= 2:
+                mon = wearer
+            else:
+                unmask(dex, side, 1 - slot, wearer)
+        elif not shown.hp:  # It was the wearer that fainted, unmasked by nothing.
+            _restore(shown)
+            wearer.hp, wearer.brought = 0.0, True
+        mon.entrance = Entrance(
+            mon.hp, mon.status, mon.item, dict(mon.pp), mon.terastallized, mon.tera_type
+        )
+    side.active[slot] = mon
+    return mon
+
+
+def unmask(dex: Dex, side: Side, slot: int, wearer: Pokemon) -> None:
+    """The Pokémon in `slot` is really `wearer`."""
+    disguise = side.active[slot]
+    if disguise is wearer or disguise is None:
+        return
+    if wearer is side.active[1 - slot]:  # Of two lookalikes, the wrong one was suspected.
+        _copy_field_state(wearer, spare := Pokemon(wearer.index, wearer.base, wearer.level))
+        _copy_field_state(disguise, wearer)
+        _copy_field_state(spare, disguise)
+        side.active.reverse()
+        return
+    side.active[slot], wearer.brought = wearer, True
+    _copy_field_state(disguise, wearer)
+    if disguise.types != disguise.species.types:
+        wearer.types = disguise.types
+    if disguise.terastallized:
+        wearer.tera_type = disguise.tera_type
+    if before := disguise.entrance:
+        if disguise.item != before.item:
+            wearer.item = disguise.item
+        for move, left in disguise.pp.items():
+            if spent := before.pp.get(move, dex.moves[move].pp) - left:
+                wearer.pp[move] = max(0, wearer.pp.get(move, dex.moves[move].pp) - spent)
+    disguise.leave_field()
+    _restore(disguise)
+
+
+def _copy_field_state(source: Pokemon, destination: Pokemon) -> None:
+    for name in _FIELD_STATE:
+        setattr(destination, name, getattr(source, name))
+
+
+def _restore(mon: Pokemon) -> None:
+    if mon.entrance:
+        mon.hp, mon.status, mon.item, mon.pp, mon.terastallized, mon.tera_type = mon.entrance
+        mon.entrance = None

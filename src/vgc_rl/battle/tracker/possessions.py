@@ -1,0 +1,119 @@
+"""Items and abilities: revealed, used up, swapped and replaced."""
+
+from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.tracker.line import Handler, Line, effect_id
+from vgc_rl.config import to_id
+
+_TAKES_ITEM = ("bestow", "covet", "magician", "pickpocket", "thief")
+_COPIES_ABILITY = ("trace", "receiver", "powerofalchemy", "roleplay")
+_SPREADING_ABILITIES = ("mummy", "lingeringaroma")
+
+
+def reveal_source(state: BattleState, line: Line) -> None:
+    """Learn from `[from] ability: Static` or `[from] item: Life Orb`."""
+    kind, _, name = line.source.partition(": ")
+    if kind not in ("ability", "item"):
+        return
+    effect = to_id(name)
+    # `[of]` names the owner, except where it names whom the effect was taken from.
+    subject_owns = (
+        (line.kind == "-heal" and effect != "hospitality")
+        or (line.kind == "-item" and effect != "frisk")
+        or line.kind == "-ability"
+    )
+    ident = line.args[0] if subject_owns else line.tags.get("of", line.args[0])
+    if not ident.startswith(("p1", "p2")) or line.kind == "-enditem":
+        return
+    owner = state.find(ident)
+    if kind == "ability":
+        owner.reveal_ability(effect)
+    # A berry may have been stolen or flung; its own line says whose it was.
+    elif line.kind in ("-damage", "-heal", "-status") and not effect.endswith("berry"):
+        _reveal_item(owner, effect)
+
+
+def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None) -> None:
+    """The part of an `-activate` line that concerns items and abilities."""
+    kind, effect = line.args[1].partition(": ")[0], effect_id(line.args[1])
+    if kind == "ability":
+        mon.reveal_ability(effect)
+    elif kind == "item" and "consumed" not in line.tags:
+        _reveal_item(mon, effect)
+    if effect == "poltergeist":
+        mon.item = to_id(line.args[2])
+    elif effect in _SPREADING_ABILITIES:
+        infected = state.find(line.args[2])
+        infected.reveal_ability(to_id(line.tags["ability"]))
+        infected.replace_ability(effect)
+    elif effect == "symbiosis" and other:
+        _lose_item(mon)
+        other.item = to_id(line.args[2])
+    elif effect == "skillswap" and other:
+        if line.args[2]:  # Left blank between allies.
+            other.reveal_ability(to_id(line.args[2]))
+            mon.reveal_ability(to_id(line.args[3]))
+        ours, theirs = mon.ability, other.ability
+        mon.replace_ability(theirs)
+        other.replace_ability(ours)
+
+
+def _reveal_item(mon: Pokemon, item: str) -> None:
+    if mon.item is None:
+        mon.item = item
+
+
+def _lose_item(mon: Pokemon) -> None:
+    mon.item, mon.lost_item = "", True
+
+
+def _item(state: BattleState, line: Line) -> None:
+    state.find(line.args[0]).item = to_id(line.args[1])
+    if effect_id(line.source) in _TAKES_ITEM:
+        _lose_item(state.find(line.tags["of"]))
+
+
+def _end_item(state: BattleState, line: Line) -> None:
+    if "weaken" not in line.tags:  # That one repeats the berry's `[eat]` line.
+        _lose_item(state.find(line.args[0]))
+
+
+def _ability(state: BattleState, line: Line) -> None:
+    mon, ability = state.find(line.args[0]), to_id(line.args[1])
+    if not line.source or len(line.args) < 3:
+        if ability in state.dex.abilities:
+            mon.reveal_ability(ability)
+        return
+    mon.reveal_ability(to_id(line.args[2]))
+    mon.replace_ability(ability)
+    if effect_id(line.source) in _COPIES_ABILITY and "of" in line.tags:
+        model = state.find(line.tags["of"])
+        if model.hp:
+            model.reveal_ability(ability)
+
+
+def _end_ability(state: BattleState, line: Line) -> None:
+    state.find(line.args[0]).volatiles["gastroacid"] = state.turn
+
+
+def _block(state: BattleState, line: Line) -> None:
+    kind, _, name = line.args[1].partition(": ")
+    owner = state.find(line.tags.get("of", line.args[0]))
+    if kind == "ability":
+        owner.reveal_ability(to_id(name))
+    elif kind == "item":
+        _reveal_item(owner, to_id(name))
+
+
+def _source_only(state: BattleState, line: Line) -> None:
+    """These change nothing, but their `[from]` has been read."""
+
+
+HANDLERS: dict[str, Handler] = {
+    "-item": _item,
+    "-enditem": _end_item,
+    "-ability": _ability,
+    "-endability": _end_ability,
+    "-block": _block,
+    "-immune": _source_only,
+    "-fail": _source_only,
+}

@@ -1,0 +1,1 @@
+"""Reads arguments, calls a stage, prints."""

@@ -1,0 +1,43 @@
+"""The `vgc-rl` command. Stages are imported only when run, so that `--help` is quick."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from vgc_rl.cli import stages, teams, tools
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.reporting.console import LOGGER, show_messages
+from vgc_rl.stages.interrupts import stop_on_signals
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Train Pokémon VGC agents on Pokémon Showdown. Start with `vgc-rl run`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(stages.app)
+app.add_typer(tools.app)
+app.add_typer(teams.app, name="teams")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, given as its arguments; by default those of this process."""
+    # Idle learner threads would otherwise spin on the cores that the workers need.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    stop_on_signals()
+    show_messages()
+    LOGGER.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="vgc-rl")
+    except (UserError, RunError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UserError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,27 @@
+"""The options that commands share."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def _positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise typer.BadParameter("it must be above 0.")
+    return value
+
+
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Settings to use in place of ./.ppoconfig."),
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting; may be repeated."),
+]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Move the present run aside and start anew.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Battles = Annotated[int, typer.Option("-n", "--battles", min=1, help="How many battles.")]
+MINUTES = typer.Option(callback=_positive, help="The time budget.")

@@ -1,0 +1,47 @@
+"""`vgc-rl teams`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vgc_rl.cli.options import ConfigFile, Overrides
+from vgc_rl.config import Config
+from vgc_rl.config_file import load_config
+from vgc_rl.errors import UserError
+from vgc_rl.showdown.dex import require_vgc_format
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.teams import Team, load_teams
+
+app = typer.Typer(help="Check and pack teams.", no_args_is_help=True)
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Team files or folders.")]
+
+
+@app.command()
+def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
+    """Have Showdown validate teams for the configured format."""
+    settings = load_config(config, overrides or ())
+    count = len(_load(settings, paths))
+    print(f"{count} {'team is' if count == 1 else 'teams are'} legal in {settings.base_format}.")
+
+
+@app.command()
+def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
+    """Validate teams, and print each on one line in Showdown's packed format."""
+    for team in _load(load_config(config, overrides or ()), paths):
+        print(team.packed)
+
+
+def _load(config: Config, paths: list[Path]) -> list[Team]:
+    teams, problems = [], []
+    with Showdown() as showdown:
+        require_vgc_format(showdown, config.format)
+        for path in paths:
+            try:
+                teams += load_teams(showdown, config.base_format, path)
+            except UserError as error:
+                problems.append(str(error))
+    if problems:
+        raise UserError("\n".join(problems))
+    return teams

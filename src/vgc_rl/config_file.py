@@ -1,0 +1,109 @@
+"""Reads `.ppoconfig` and `--set` as people type them."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError, check_version
+from vgc_rl.files import read_text
+
+DEFAULT_PATH = Path(".ppoconfig")
+MAX_BYTES = 256 * 1024
+VERSION = 1
+VERSION_KEY = "config_version"
+
+_QUOTED = re.compile(r"""(?:"([^"]*)"|'([^']*)'|[“”]([^“”]*)[“”])\s*(?:#.*)?""")
+_EXPONENT_FORM = re.compile(r"\d+(\.\d+)?e\+?\d{1,2}", re.IGNORECASE)
+_COMMA_NUMBER = re.compile(r"[-+]?[\d.]*(,[\d.]+)+(e[-+]?\d+)?", re.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    key: str
+    value: str
+    origin: str
+
+
+def load_config(path: Path | None = None, overrides: Sequence[str] = ()) -> Config:
+    """The defaults, then the file (`.ppoconfig` if there is one), then `key=value` overrides."""
+    if path is None and DEFAULT_PATH.exists():
+        path = DEFAULT_PATH
+    entries = _read_file(path) if path else {}
+    for override in overrides:
+        entry = _parse(override, f"--set {override}", comments=False)
+        entries[entry.key] = entry
+    if version := entries.pop(VERSION_KEY, None):
+        if not version.value.isdecimal():
+            raise UserError(f"{version.origin}: {VERSION_KEY} must be a whole number.")
+        check_version(path or version.origin, int(version.value), VERSION)
+    try:
+        return Config.model_validate({key: _typed(entry) for key, entry in entries.items()})
+    except ValidationError as error:
+        raise UserError(_explain(error, entries)) from error
+
+
+def _read_file(path: Path) -> dict[str, _Entry]:
+    entries: dict[str, _Entry] = {}
+    for number, line in enumerate(read_text(path, MAX_BYTES).splitlines(), start=1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        entry = _parse(line, f"{path}, line {number}", comments=True)
+        if earlier := entries.get(entry.key):
+            raise UserError(
+                f"{entry.origin}: {entry.key} is repeated; it is already set at {earlier.origin}."
+            )
+        entries[entry.key] = entry
+    return entries
+
+
+def _parse(line: str, origin: str, comments: bool) -> _Entry:
+    name, equals, value = (part.strip() for part in line.partition("="))
+    if not equals:
+        raise UserError(f"{origin}: expected key=value, found {line.strip()[:80]!r}.")
+    key = name.lower()
+    if key not in Config.model_fields and key != VERSION_KEY:
+        nearest = difflib.get_close_matches(key[:80], Config.model_fields, n=1, cutoff=0)[0]
+        raise UserError(f"{origin}: unknown key {name[:80]!r}. The nearest is {nearest}.")
+    if quoted := _QUOTED.fullmatch(value):
+        value = "".join(group or "" for group in quoted.groups())
+    elif value.startswith(('"', "'")):
+        raise UserError(f"{origin}: the quotes around the value of {key} do not match.")
+    elif comments:
+        # A path may hold a "#", so there a comment needs a space before it.
+        is_path = "Path" in str(getattr(Config.model_fields.get(key), "annotation", ""))
+        value = re.split(r"(?:^|\s)#" if is_path else "#", value, maxsplit=1)[0].strip()
+    return _Entry(key, value, origin)
+
+
+def _typed(entry: _Entry) -> str | None:
+    field = Config.model_fields[entry.key]
+    if field.default is None and entry.value.lower() in ("", "none", "null"):
+        return None
+    if not entry.value:
+        raise UserError(f"{entry.origin}: {entry.key} has no value.")
+    if field.annotation in (int, float, int | None):
+        if _COMMA_NUMBER.fullmatch(entry.value):
+            raise UserError(
+                f"{entry.origin}: the comma in {entry.key}={entry.value} is ambiguous. Write "
+                "decimals with a point (0.99) and thousands with nothing or _ (1_000)."
+            )
+        if field.annotation is not float and re.fullmatch(r"\d+\.000", entry.value):
+            raise UserError(
+                f"{entry.origin}: the point in {entry.key}={entry.value} is ambiguous. Write a "
+                "whole number with nothing or _ between the thousands (1_000)."
+            )
+        if _EXPONENT_FORM.fullmatch(entry.value):
+            return format(Decimal(entry.value), "f")
+    return entry.value
+
+
+def _explain(error: ValidationError, entries: dict[str, _Entry]) -> str:
+    problem = error.errors()[0]
+    cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    entry = entries[str(problem["loc"][0]) if problem["loc"] else "format"]
+    return f"{entry.origin}: bad value {entry.value[:80]!r} for {entry.key}: {cause}."

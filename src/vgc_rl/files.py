@@ -1,0 +1,43 @@
+"""Reading people's text files, and writing ours so that a crash leaves them whole."""
+
+import json
+import os
+from pathlib import Path
+
+from vgc_rl.errors import RunError, UserError
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Read UTF-8 or UTF-16, with or without a byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    if len(data) > max_bytes:
+        raise UserError(f"{path} is over the limit of {max_bytes // 1024:,} KiB.")
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leave `path` either as it was or holding all of `data`."""
+    partial = path.with_name(path.name + PARTIAL_SUFFIX)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise RunError(
+            f"Cannot write {path}: {error.strerror}. What was saved before is whole."
+        ) from error

@@ -1,0 +1,1 @@
+"""Advantages, losses, cloning and the opponent pool. Knows nothing of Pokémon."""

@@ -1,0 +1,45 @@
+"""Named arrays that share their first axis, and the step that learns from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+Data = Mapping[str, NDArray[Any]]
+Batch = dict[str, Tensor]
+
+
+def size_of(data: Data) -> int:
+    return len(next(iter(data.values())))
+
+
+def concatenate(parts: Sequence[Data]) -> Data:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def minibatches(data: Data, count: int, rng: np.random.Generator) -> Iterator[Batch]:
+    """`data` shuffled into `count` nearly equal batches, none of them empty."""
+    size = size_of(data)
+    for rows in np.array_split(rng.permutation(size), min(count, size)):
+        yield {name: torch.from_numpy(array[rows]) for name, array in data.items()}
+
+
+def descend(
+    model: nn.Module, optimizer: torch.optim.Optimizer, loss: Tensor, max_norm: float
+) -> float:
+    """One optimizer step; returns the gradient's norm. A non-finite one changes no weight."""
+    optimizer.zero_grad()
+    loss.backward()
+    norm = nn.utils.clip_grad_norm_(model.parameters(), max_norm)
+    if not (loss.isfinite() and norm.isfinite()):
+        raise FloatingPointError(f"the loss is {loss.item()} and its gradient's norm {norm.item()}")
+    optimizer.step()
+    return float(norm)
+
+
+def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
+    for group in optimizer.param_groups:
+        group["lr"] = rate

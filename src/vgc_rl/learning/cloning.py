@@ -1,0 +1,90 @@
+"""Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from vgc_rl.learning.batches import (
+    Batch,
+    Data,
+    concatenate,
+    descend,
+    minibatches,
+    set_learning_rate,
+    size_of,
+)
+
+BATCH_SIZE = 192
+PEAK_LR = 3e-3
+RAMP_UP = 0.05
+WEIGHT_DECAY = 0.05
+VALUE_WEIGHT = 0.3
+CHUNKS_IN_MEMORY = 4
+
+Chunk = Callable[[], Data]
+"""Loads some examples: observations with an `action` and an `outcome`."""
+
+
+class Fit(NamedTuple):
+    examples: int
+    accuracy: float
+    """How often the likeliest action is the teacher's own."""
+    value_error: float
+    """Mean squared error of the value against the outcome."""
+
+
+def clone(
+    model: nn.Module,
+    chunks: Sequence[Chunk],
+    examples: int,
+    epochs: int,
+    rng: np.random.Generator,
+    time_spent: Callable[[], float] = lambda: 0.0,
+) -> Iterator[tuple[int, float]]:
+    """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
+
+    `time_spent` gives the share of a time budget used; the schedule hurries to end within it.
+    """
+    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    seen = 0
+    for _ in range(epochs):
+        for batch in _shuffled(chunks, rng):
+            size = len(batch["action"])
+            progress = max((seen + size / 2) / (examples * epochs), time_spent())
+            if progress >= 1 and seen:
+                return
+            set_learning_rate(optimizer, PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
+            logits, values = model(batch)
+            loss = functional.cross_entropy(logits, batch["action"])
+            loss = loss + VALUE_WEIGHT * functional.mse_loss(values, batch["outcome"])
+            descend(model, optimizer, loss, max_norm=1.0)
+            seen += size
+            yield size, (logits.argmax(1) == batch["action"]).float().mean().item()
+
+
+@torch.no_grad()
+def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
+    """None if there are no examples."""
+    count, correct, error = 0, 0, 0.0
+    for chunk in chunks:
+        for batch in _batches(chunk(), np.random.default_rng(0)):
+            logits, values = model(batch)
+            count += len(values)
+            correct += int((logits.argmax(1) == batch["action"]).sum())
+            error += float((values - batch["outcome"]).square().sum())
+    return Fit(count, correct / count, error / count) if count else None
+
+
+def _shuffled(chunks: Sequence[Chunk], rng: np.random.Generator) -> Iterator[Batch]:
+    order = rng.permutation(len(chunks))
+    for group in np.array_split(order, math.ceil(len(chunks) / CHUNKS_IN_MEMORY)):
+        yield from _batches(concatenate([chunks[i]() for i in group]), rng)
+
+
+def _batches(data: Data, rng: np.random.Generator) -> Iterator[Batch]:
+    return minibatches(data, math.ceil(size_of(data) / BATCH_SIZE), rng)

@@ -1,0 +1,25 @@
+"""PPO's terms, as pure functions of tensors."""
+
+import torch
+from torch import Tensor
+
+
+def clipped_policy_loss(log_ratio: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
+    """Both arguments are [batch]."""
+    ratio = log_ratio.exp()
+    clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
+    return -torch.minimum(ratio * advantages, clipped * advantages).mean()
+
+
+def entropy(log_probs: Tensor) -> Tensor:
+    """Entropies [batch] from log-probabilities [batch, actions]."""
+    return -(log_probs.exp() * log_probs).sum(1)
+
+
+def approximate_kl(log_ratio: Tensor) -> Tensor:
+    """An unbiased estimate of KL(old, new) that is never negative."""
+    return (log_ratio.exp() - 1 - log_ratio).mean()
+
+
+def clip_fraction(log_ratio: Tensor, clip_range: float) -> Tensor:
+    return ((log_ratio.exp() - 1).abs() > clip_range).float().mean()

@@ -1,0 +1,51 @@
+"""The opponent pool: who is in it, and whom to play next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+OLD_SCORE_WEIGHT = 50
+"""A member's earlier score counts as this many battles against new results."""
+LEAST_WEIGHT = 0.02
+
+
+def opponent_weights(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Chances [members] from the learner's scores [members]: the harder, the likelier."""
+    weights = (1 - scores) ** 2 + LEAST_WEIGHT
+    return weights / float(weights.sum())
+
+
+@dataclass
+class Pool:
+    seeds: list[str] = field(default_factory=list)
+    snapshots: list[str] = field(default_factory=list)
+    """Oldest first."""
+    scores: dict[str, float] = field(default_factory=dict)
+    """The learner's recent win rate against each member that it has met."""
+
+    @property
+    def members(self) -> list[str]:
+        return self.seeds + self.snapshots
+
+    def draw(self, rng: np.random.Generator) -> str:
+        scores = np.array([self.scores.get(name, 0.5) for name in self.members])
+        return self.members[rng.choice(len(scores), p=opponent_weights(scores))]
+
+    def record(self, name: str, results: Sequence[float]) -> None:
+        """`results` are the learner's: 1 for a win, 0.5 for a tie, 0 for a loss."""
+        if results:
+            trust = len(results) / (len(results) + (OLD_SCORE_WEIGHT if name in self.scores else 2))
+            earlier = self.scores.get(name, 0.5)
+            self.scores[name] = earlier + trust * (sum(results) / len(results) - earlier)
+
+    def add_snapshot(self, name: str, capacity: int) -> None:
+        """When full, the easiest of the older snapshots makes way. Seeds never do."""
+        self.snapshots.append(name)
+        while len(self.snapshots) > capacity:
+            self.remove(max(self.snapshots[:-1], key=lambda old: self.scores.get(old, 0.5)))
+
+    def remove(self, name: str) -> None:
+        (self.seeds if name in self.seeds else self.snapshots).remove(name)
+        self.scores.pop(name, None)

@@ -1,0 +1,108 @@
+"""The checkpoint file: seeds, snapshots and the run's own state are all this one format."""
+
+import io
+import pickle
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from vgc_rl.errors import DamagedFileError, UserError, check_version
+from vgc_rl.files import write_atomically
+from vgc_rl.policy.network import NAMED_AXES, Architecture, PolicyNetwork
+from vgc_rl.policy.schema import Schema, schema_for
+from vgc_rl.showdown.dex import Dex
+
+KIND = "vgc-rl checkpoint"
+VERSION = 1
+
+
+@dataclass
+class Checkpoint:
+    format: str
+    architecture: Architecture
+    schema: Schema
+    weights: dict[str, Tensor]
+    config: str = ""
+    """The settings that made it, as `.ppoconfig` text."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """What it was trained on."""
+    training: dict[str, Any] | None = None
+    """Optimizer, progress and pool: only in a checkpoint that training can resume."""
+
+    @classmethod
+    def of(cls, network: PolicyNetwork, **details: Any) -> Self:
+        weights = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+        dex = network.dex
+        return cls(dex.format, network.architecture, schema_for(dex), weights, **details)
+
+    def network(self, dex: Dex) -> PolicyNetwork:
+        network = PolicyNetwork(dex, self.architecture)
+        network.load_state_dict(self.fitted(self.weights, dex))
+        return network
+
+    def fitted(self, tensors: dict[str, Tensor], dex: Dex) -> dict[str, Tensor]:
+        """Tensors shaped like the weights, laid out for today's columns and ids. New ones get 0."""
+        fitted = dict(tensors)
+        for name, (dimension, axis) in NAMED_AXES.items():
+            stored, wanted = self.schema[axis], schema_for(dex)[axis]
+            if name not in tensors or stored == wanted:
+                continue
+            if axis.endswith("columns") and (unknown := set(stored) - set(wanted)):
+                raise UserError(
+                    f"The checkpoint comes from a newer vgc-rl: it reads {min(unknown)!r}, which "
+                    "this one lacks. Upgrade vgc-rl to open it."
+                )
+            old = tensors[name].movedim(dimension, 0)
+            place = {label: i for i, label in enumerate(stored)}
+            with_zero_row = torch.cat([old, torch.zeros_like(old[:1])])
+            new = with_zero_row[[place.get(label, len(stored)) for label in wanted]]
+            fitted[name] = new.movedim(0, dimension).contiguous()
+        return fitted
+
+    def to_bytes(self) -> bytes:
+        if not all(tensor.isfinite().all() for tensor in self.weights.values()):
+            raise FloatingPointError("a weight is not finite")
+        contents = vars(self) | {"architecture": asdict(self.architecture)}
+        buffer = io.BytesIO()
+        torch.save({"kind": KIND, "version": VERSION, **contents}, buffer)
+        return buffer.getvalue()
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.from_bytes(path.read_bytes(), path)
+        except OSError as error:
+            raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: object = "The checkpoint") -> Self:
+        contents = _unpack(io.BytesIO(data), path)
+        if not isinstance(contents, dict) or contents.pop("kind", None) != KIND:
+            raise DamagedFileError(f"{path} is not a vgc-rl checkpoint.")
+        try:
+            check_version(path, contents.pop("version"), VERSION)
+            return cls(**contents | {"architecture": Architecture(**contents["architecture"])})
+        except (KeyError, TypeError) as error:
+            raise DamagedFileError(f"{path} is damaged: {error!r}.") from error
+
+
+def _unpack(data: io.BytesIO, path: object) -> object:
+    try:
+        # torch does not check the archive's own checksums.
+        if broken := zipfile.ZipFile(data).testzip():
+            raise zipfile.BadZipFile(f"bad checksum in {broken}")
+        data.seek(0)
+        return torch.load(data, map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:
+        raise DamagedFileError(
+            f"{path} holds more than weights and plain data, so it was not opened."
+        ) from error
+    except Exception as error:  # Damage can trip the readers in any way at all.
+        raise DamagedFileError(f"{path} is damaged or is not a checkpoint ({error}).") from error

@@ -1,0 +1,69 @@
+"""The named inputs of the network.
+
+Checkpoints store these names, and are matched to them on loading. So columns may be added or moved
+freely, but a released one must keep its name and meaning.
+"""
+
+TYPES = (
+    "Normal Fire Water Electric Grass Ice Fighting Poison Ground Flying Psychic Bug Rock Ghost "
+    "Dragon Dark Steel Fairy"
+).split()
+STATUSES = ("brn", "par", "psn", "tox", "slp", "frz")
+BOOSTS = ("atk", "def", "spa", "spd", "spe", "accuracy", "evasion")
+VOLATILES = (
+    "confusion substitute taunt encore disable yawn leechseed perishsong mustrecharge twoturnmove "
+    "partiallytrapped trapped throatchop healblock imprison saltcure commanding glaiverush"
+).split()
+WEATHERS = ("sunnyday", "raindance", "sandstorm", "snowscape")
+TERRAINS = ("electricterrain", "grassyterrain", "mistyterrain", "psychicterrain")
+ROOMS = ("trickroom", "gravity", "magicroom", "wonderroom")
+SIDE_CONDITIONS = (
+    "tailwind reflect lightscreen auroraveil safeguard stealthrock spikes toxicspikes stickyweb"
+).split()
+
+POKEMON = (
+    *"mine active fainted brought hp full_hp status_turns perish_urgency fresh".split(),
+    *"protect_streak just_attacked choice_locked no_item item_unknown moves_unknown".split(),
+    *"can_mega is_mega terastallized tera_stellar speed grounded".split(),
+    *(f"stat_{stat}" for stat in ("hp", "atk", "def", "spa", "spd", "spe")),
+    *(f"boost_{stat}" for stat in BOOSTS),
+    *(f"status_{status}" for status in STATUSES),
+    *(f"volatile_{volatile}" for volatile in VOLATILES),
+    *(f"type_{kind}" for kind in TYPES),
+    *(f"tera_{kind}" for kind in TYPES),
+    # Against the opposing Pokémon on the field or, if there are none, all that remain.
+    *"deals_most deals_mean ko_most ko_mean takes_most takes_mean koed_most koed_mean".split(),
+    *"faster_mean ko_first koed_first".split(),
+)
+
+FIELD = (
+    *"preview replacing turn first_turn open_sheets".split(),
+    *(f"{effect}{part}" for effect in WEATHERS + TERRAINS + ROOMS for part in ("", "_turns")),
+    *(
+        f"{side}_{name}"
+        for side in ("my", "foe")
+        for name in (
+            *"remaining hp gimmick_used tailwind_turns screen_turns".split(),
+            *SIDE_CONDITIONS,
+        )
+    ),
+)
+
+OPTION = (
+    *"pass move switch leads back second_slot gimmick forgoes_mega".split(),
+    *"at_foe_0 at_foe_1 at_ally at_empty futile charges priority accuracy last_pp repeats".split(),
+    *"deals_0 deals_1 deals ko_0 ko_1 ko overkill ally_damage ally_ko".split(),
+    *"first_mean before_target stops_damage stops_ko protect_odds".split(),
+    *"takes_most takes_sum koed_most koed_first ally_takes ally_koed".split(),
+    *"speed_gain pair_deals pair_takes pair_megas pair_weather".split(),
+)
+
+MOVE = (
+    *"physical special status power accuracy priority hits drain recoil heal".split(),
+    *"protects switches_user switches_target faints_user flinch sets_field sets_side".split(),
+    *(f"type_{kind}" for kind in TYPES),
+    *(f"target_{reach}" for reach in ("self", "allAdjacent", "allAdjacentFoes", "adjacentAlly")),
+    *(f"flag_{flag}" for flag in ("contact", "sound", "powder", "charge", "recharge")),
+    *(f"inflicts_{status}" for status in STATUSES),
+    *(f"{whose}_{stat}" for whose in ("self", "target") for stat in BOOSTS[:5]),
+)

@@ -1,0 +1,172 @@
+"""The policy and value network.
+
+Each Pokémon and the field become a token, and attention mixes them. An option is scored from its own
+features, its user, its target, its move and a summary of the battle. A pair's score is the sum of its
+two options' and a term for how they go together; the policy is a softmax over the legal pairs.
+"""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vgc_rl.battle.choices import MAX_OPTIONS
+from vgc_rl.config import ATTENTION_HEADS
+from vgc_rl.policy.encoder import NOBODY, TEAM, Encoder
+from vgc_rl.policy.schema import schema_for
+from vgc_rl.showdown.dex import Dex
+
+ILLEGAL = -1e9
+"""Finite, so that zero probability times this is still zero."""
+MOVE_SIZE = 32
+PAIR_RANK = 8
+
+NAMED_AXES = {
+    "pokemon_in.weight": (1, "pokemon_columns"),
+    "field_in.weight": (1, "field_columns"),
+    "option_in.weight": (1, "option_columns"),
+    "move_in.weight": (1, "move_columns"),
+    "species.weight": (0, "species"),
+    "items.weight": (0, "items"),
+    "abilities.weight": (0, "abilities"),
+    "moves.weight": (0, "moves"),
+}
+"""The weights that have an axis of the schema: which dimension, and which axis."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    width: int
+    attention_layers: int
+    name: str = "entity"
+
+
+class AttentionLayer(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+        self.feed_forward = _residual_branch(width, 2 * width)
+
+    def forward(self, tokens: Tensor, absent: Tensor) -> Tensor:
+        batch, count, width = tokens.shape
+        projected = self.query_key_value(self.norm(tokens))
+        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
+        query, key, value = heads.unbind()
+        mixed = functional.scaled_dot_product_attention(query, key, value, ~absent[:, None, None])
+        tokens = tokens + self.out(mixed.transpose(1, 2).reshape(batch, count, width))
+        return tokens + self.feed_forward(tokens)  # type: ignore[no-any-return]
+
+
+class PolicyNetwork(nn.Module):
+    def __init__(self, dex: Dex, architecture: Architecture) -> None:
+        super().__init__()
+        self.dex, self.architecture = dex, architecture
+        size = {axis: len(names) for axis, names in schema_for(dex).items()}
+        width = architecture.width
+        summary = 4 * width
+
+        self.species = _blank_embedding(size["species"], width)
+        self.items = _blank_embedding(size["items"], width)
+        self.abilities = _blank_embedding(size["abilities"], width)
+        self.moves = _blank_embedding(size["moves"], MOVE_SIZE)
+        self.move_in = nn.Linear(size["move_columns"], MOVE_SIZE, bias=False)
+        self.moveset_in = nn.Linear(MOVE_SIZE, width, bias=False)
+        self.pokemon_in = nn.Linear(size["pokemon_columns"], width)
+        self.field_in = nn.Linear(size["field_columns"], width)
+        self.token_block = _residual_branch(width, width)
+        self.attention = nn.ModuleList(
+            AttentionLayer(width) for _ in range(architecture.attention_layers)
+        )
+        self.token_norm = nn.LayerNorm(width)
+        self.summary_in = nn.Linear(7 * width, summary)
+
+        self.option_in = nn.Linear(size["option_columns"], width)
+        self.as_user = nn.Linear(width, width, bias=False)
+        self.as_target = nn.Linear(width, width, bias=False)
+        self.as_move = nn.Linear(MOVE_SIZE, width, bias=False)
+        self.as_situation = nn.Linear(summary, 2 * width, bias=False)
+        self.option_hidden = nn.Linear(width, width)
+        self.option_out = nn.Linear(width, 1 + 2 * PAIR_RANK)
+        self.value_head = nn.Sequential(nn.Linear(summary, width), nn.ReLU(), nn.Linear(width, 1))
+        # The features say most of what matters, so they start louder than the tokens.
+        nn.init.normal_(self.option_in.weight, std=0.5)
+
+    def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+        """Logits [batch, 900] over the pairs, and values [batch]."""
+        moves = self.moves.weight + self.move_in(_move_table(self.dex))
+        tokens, summary = self._read_battle(batch, moves)
+        return self._score_pairs(batch, tokens, summary, moves), self.value_head(summary)[:, 0]
+
+    def _read_battle(self, batch: Mapping[str, Tensor], moves: Tensor) -> tuple[Tensor, Tensor]:
+        ids = batch["pokemon_ids"].long()
+        movesets = functional.embedding_bag(ids[..., 3:].flatten(0, 1), moves, mode="sum")
+        pokemon = (
+            self.pokemon_in(batch["pokemon"].float())
+            + self.species(ids[..., 0])
+            + self.items(ids[..., 1])
+            + self.abilities(ids[..., 2])
+            + self.moveset_in(movesets).view(len(ids), NOBODY, -1)
+        )
+        # The field's token sits at NOBODY, where it also fills empty slots and absent targets.
+        tokens = torch.cat([pokemon, self.field_in(batch["field"].float())[:, None]], dim=1)
+        tokens = tokens + self.token_block(tokens)
+        absent = functional.pad(ids[..., 0] == 0, (0, 1))
+        for layer in self.attention:
+            tokens = layer(tokens, absent)
+        tokens = self.token_norm(tokens)
+
+        # One product picks out the four slots, the sum of each team, and the field.
+        weights = tokens.new_zeros(len(ids), 7, NOBODY + 1)
+        weights[:, :4].scatter_(2, batch["active"].long()[..., None], 1.0)
+        weights[:, 4, :TEAM] = ~absent[:, :TEAM] / 4
+        weights[:, 5, TEAM:NOBODY] = ~absent[:, TEAM:NOBODY] / 4
+        weights[:, 6, NOBODY] = 1
+        return tokens, self.summary_in((weights @ tokens).flatten(1)).relu()
+
+    def _score_pairs(
+        self, batch: Mapping[str, Tensor], tokens: Tensor, summary: Tensor, moves: Tensor
+    ) -> Tensor:
+        legal = batch["legal"]
+        # Most of the 60 rows are padding, so only the offered ones go through the layers.
+        rows = torch.cat([legal.any(2), legal.any(1)], dim=1).flatten().nonzero()[:, 0]
+        user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
+        first_token = rows // (2 * MAX_OPTIONS) * (NOBODY + 1)
+        situations = self.as_situation(summary).view(2 * len(legal), -1)
+        hidden = (
+            self.option_in(batch["options"].flatten(0, 1).index_select(0, rows).float())
+            + self.as_user(tokens).flatten(0, 1).index_select(0, first_token + user)
+            + self.as_target(tokens).flatten(0, 1).index_select(0, first_token + target)
+            + self.as_move(moves).index_select(0, move)
+            + situations.index_select(0, rows // MAX_OPTIONS)
+        ).relu()
+        scored = self.option_out(self.option_hidden(hidden).relu())
+        padded = scored.new_zeros(len(legal) * 2 * MAX_OPTIONS, scored.shape[1])
+        first, second = (
+            padded.index_copy(0, rows, scored).view(len(legal), 2, MAX_OPTIONS, -1).unbind(1)
+        )
+        # Each option offers a vector and seeks one, so the term is the same from either slot.
+        together = first[..., 1:] @ second[..., 1:].roll(PAIR_RANK, -1).transpose(1, 2)
+        logits: Tensor = first[:, :, None, 0] + second[:, None, :, 0] + together
+        return logits.masked_fill(~legal, ILLEGAL).flatten(1)
+
+
+@functools.cache
+def _move_table(dex: Dex) -> Tensor:
+    with torch.inference_mode(False):
+        return torch.from_numpy(Encoder(dex).move_table()).float()
+
+
+def _blank_embedding(rows: int, size: int) -> nn.Embedding:
+    """Starts at zero, so that an id never trained on leaves its properties to speak for it."""
+    return nn.Embedding.from_pretrained(torch.zeros(rows, size), freeze=False)  # type: ignore[no-any-return]
+
+
+def _residual_branch(width: int, hidden: int) -> nn.Module:
+    return nn.Sequential(
+        nn.LayerNorm(width), nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width)
+    )

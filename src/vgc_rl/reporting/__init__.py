@@ -1,0 +1,1 @@
+"""TensorBoard, the log and progress bars."""

@@ -1,0 +1,37 @@
+"""Messages and progress bars, on standard error so that standard output holds only results."""
+
+import logging
+import sys
+from typing import NoReturn
+
+from tqdm import tqdm
+
+LOGGER = logging.getLogger("vgc_rl")
+
+
+class _AboveBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno == logging.WARNING else ""
+        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+
+
+def show_messages() -> None:
+    if not any(isinstance(handler, _AboveBars) for handler in LOGGER.handlers):
+        LOGGER.addHandler(_AboveBars(logging.INFO))
+
+
+def progress_bar(
+    title: str, total: float | None, unit: str, initial: float = 0
+) -> "tqdm[NoReturn]":
+    # A log file gets a line now and then, not ten a second.
+    interval = 0.1 if sys.stderr.isatty() else 30
+    return tqdm(
+        desc=title,
+        total=total,
+        initial=initial,
+        unit=unit,
+        mininterval=interval,
+        maxinterval=max(interval, 10),
+        dynamic_ncols=True,
+        smoothing=0.05,
+    )

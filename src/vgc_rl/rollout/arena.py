@@ -1,0 +1,133 @@
+"""Plays many battles at once in one Showdown subprocess."""
+
+import itertools
+import traceback
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from vgc_rl.agents.seat import Agent, Pick, Seat
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import BattleSpec, Update, advance
+from vgc_rl.stopwatch import Stopwatch
+
+MAX_REQUESTS_A_TURN = 50
+"""Far more than mid-turn switches and hidden traps can ask for: past it, a battle is stuck."""
+
+_battle_ids = itertools.count()
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    spec: BattleSpec
+    players: tuple[str, str]
+    """The agents' names, by side."""
+
+
+@dataclass(slots=True)
+class Game:
+    """A match in play, or over."""
+
+    number: int
+    match: Match
+    seats: tuple[Seat, Seat]
+    answers: list[list[str | None]] = field(default_factory=list)
+    """Every pair of choices sent, which with the match reproduces the battle."""
+    turn: int = 0
+    requests_this_turn: int = 0
+    ended: bool = False
+    """Played to its end: not cut at the turn limit, and not failed."""
+    winner: int | None = None
+    error: str = ""
+
+
+def reward_for(side: int, winner: int | None) -> float:
+    return 0.0 if winner is None else 1.0 if winner == side else -1.0
+
+
+@dataclass
+class Arena:
+    showdown: Showdown
+    dex: Dex
+    agents: Mapping[str, Agent]
+    concurrent_battles: int
+    max_turns: int
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    on_step: Callable[[], None] = lambda: None
+
+    def play(self, matches: Sequence[Match]) -> Iterator[Game]:
+        """Yield each game as it finishes."""
+        waiting = enumerate(matches)
+        games: dict[int, Game] = {}
+        answers: dict[int, list[str | None]] = {}
+        abandoned: list[int] = []
+        while True:
+            starts = {}
+            for number, match in itertools.islice(waiting, self.concurrent_battles - len(games)):
+                battle_id, seed = next(_battle_ids), match.spec.seed
+                seats = Seat(self.dex, 0, seed), Seat(self.dex, 1, seed)
+                games[battle_id], starts[battle_id] = Game(number, match, seats), match.spec
+            with self.stopwatch("simulate"):
+                updates = advance(self.showdown, starts, answers, abandoned)
+            if not games:
+                return
+            for update in updates:
+                self._deliver(games[update["id"]], update)
+            self._answer([game for game in games.values() if self._goes_on(game)])
+            abandoned = [i for i, game in games.items() if not self._goes_on(game)]
+            for battle_id in abandoned:
+                yield games.pop(battle_id)
+            answers = {battle_id: game.answers[-1] for battle_id, game in games.items()}
+            self.on_step()
+
+    def _goes_on(self, game: Game) -> bool:
+        return not (game.ended or game.error or game.turn > self.max_turns)
+
+    def _deliver(self, game: Game, update: Update) -> None:
+        if "error" in update:
+            game.error = update["error"]
+            return
+        game.ended, game.winner = update["ended"], update["winner"]
+        game.requests_this_turn += 1
+        for seat, view in zip(game.seats, update["views"], strict=True):
+            try:
+                seat.receive(view["lines"], view["request"])
+            except Exception:
+                game.error = traceback.format_exc()
+            last_line = view["lines"][-1] if view["lines"] else ""
+            if last_line.startswith("|turn|"):
+                game.turn, game.requests_this_turn = int(last_line[6:]), 0
+            elif last_line.startswith("|error|[Invalid choice]"):
+                game.error = f"{seat.role} sent {seat.steps[-2].choice!r}: {last_line[7:]}"
+        if game.requests_this_turn > MAX_REQUESTS_A_TURN:
+            game.error = f"Turn {game.turn} never ends."
+
+    def _answer(self, games: list[Game]) -> None:
+        asked: defaultdict[str, list[tuple[Game, int]]] = defaultdict(list)
+        for game in games:
+            game.answers.append([None, None])
+            for side, seat in enumerate(game.seats):
+                step = seat.steps[-1]
+                if step.request is None:
+                    continue
+                if forced := seat.choices.only_pair():
+                    game.answers[-1][side] = seat.answer(Pick(*forced))
+                else:
+                    asked[game.match.players[side]].append((game, side))
+        for name, places in asked.items():
+            self._ask(self.agents[name], places)
+
+    def _ask(self, agent: Agent, places: list[tuple[Game, int]]) -> None:
+        try:
+            picks = agent.choose([game.seats[side] for game, side in places])
+        except Exception:
+            if len(places) == 1:
+                places[0][0].error = traceback.format_exc()
+            else:  # Find the battles at fault, and let the others go on.
+                for game, side in places:
+                    game.seats[side].forget()
+                    self._ask(agent, [(game, side)])
+            return
+        for (game, side), pick in zip(places, picks, strict=True):
+            game.answers[-1][side] = game.seats[side].answer(pick)

@@ -1,0 +1,64 @@
+"""A worker process: runs the pickled jobs that come on standard input, beside its own Showdown."""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+import traceback
+from typing import Any, BinaryIO, NoReturn
+
+from vgc_rl.showdown.process import Showdown
+
+HEARTBEAT_SECONDS = 0.25
+
+
+def main() -> None:
+    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
+    showdown = Showdown()
+    jobs: queue.Queue[bytes] = queue.Queue()
+    threading.Thread(target=_listen, args=(jobs, showdown), daemon=True).start()
+    last_beat = 0.0
+
+    def heartbeat() -> None:
+        nonlocal last_beat
+        if time.monotonic() - last_beat > HEARTBEAT_SECONDS:
+            last_beat = time.monotonic()
+            _send(channel, "alive", None)
+
+    gc.set_threshold(50_000, 20, 100)  # Battles make many short-lived objects and few cycles.
+    try:
+        while True:
+            job = pickle.loads(jobs.get())
+            heartbeat()
+            _send(channel, "done", job.run(showdown, heartbeat))
+    except Exception:
+        _send(channel, "failed", traceback.format_exc())
+    finally:
+        _exit(showdown)
+
+
+def _listen(jobs: "queue.Queue[bytes]", showdown: Showdown) -> None:
+    """Input closes when the parent ends, however it ends; then so do we, even in mid-job."""
+    try:
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    finally:
+        _exit(showdown)
+
+
+def _send(channel: BinaryIO, kind: str, payload: Any) -> None:
+    pickle.dump((kind, payload), channel, pickle.HIGHEST_PROTOCOL)
+    channel.flush()
+
+
+def _exit(showdown: Showdown) -> NoReturn:
+    showdown.kill()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Everything that touches Node: install, subprocess, dex tables and teams."""

@@ -1,0 +1,115 @@
+// Holds many battles, and trades one batch of choices for one batch of what each side sees.
+"use strict";
+
+const { Battle } = require("./sim");
+
+const SIDES = ["p1", "p2"];
+
+/**
+ * @typedef {{id: number, format: string, teams: string[], seed: string, openSheets: boolean}} Start
+ * @typedef {{lines: string[], request: ?object}} View
+ * @typedef {{id: number, views?: View[], ended?: boolean, winner?: ?number, error?: string}} Update
+ * @typedef {{battle: object, refusals: string[]}} Table
+ */
+
+/** @type {Map<number, Table>} */
+const tables = new Map();
+
+/** @param {Start} start */
+function open({ id, format, teams, seed, openSheets }) {
+  const battle = new Battle({ formatid: format, seed });
+  const table = { battle, refusals: ["", ""] };
+  tables.set(id, table);
+  battle.sides.forEach((_, n) => {
+    battle.setPlayer(SIDES[n], { name: SIDES[n], team: teams[n] });
+    const side = battle.sides[n];
+    side.emitRequest = () => {}; // Requests are read from the side, unserialised.
+  });
+  battle.send = (type, message) => {
+    if (type !== "sideupdate") return;
+    const [side, line] = message.split("\n");
+    if (line.startsWith("|error|")) table.refusals[SIDES.indexOf(side)] = line;
+  };
+  if (openSheets) battle.showOpenTeamSheets();
+}
+
+/**
+ * The new log lines, as each side would get them from a server.
+ * @param {string[]} log @param {number} from @returns {string[][]}
+ */
+function splitLog(log, from) {
+  const seen = [[], []];
+  for (let i = from; i < log.length; i++) {
+    const line = log[i];
+    if (line.startsWith("|split|")) {
+      const owner = SIDES.indexOf(line.slice("|split|".length));
+      const [secret, shared] = [log[++i], log[++i]];
+      if (secret) seen[owner].push(secret);
+      if (shared) seen[1 - owner].push(shared);
+    } else if (line !== "|" && !line.startsWith("|t:|")) {
+      seen[0].push(line);
+      seen[1].push(line);
+    }
+  }
+  return seen;
+}
+
+/** @param {number} id @param {number} logStart @returns {Update} */
+function report(id, logStart) {
+  const { battle, refusals } = tables.get(id);
+  const seen = splitLog(battle.log, logStart);
+  battle.sentLogPos = battle.log.length;
+  const views = battle.sides.map((side, n) => {
+    if (refusals[n]) seen[n].push(refusals[n]);
+    // Not asked: a side that waits, or whose choice stands while the other one rethinks.
+    const asked = !battle.ended && !side.isChoiceDone();
+    refusals[n] = "";
+    return { lines: seen[n], request: asked ? side.activeRequest : null };
+  });
+  if (battle.ended) tables.delete(id);
+  const winner = battle.winner ? SIDES.indexOf(battle.winner) : null;
+  return { id, views, ended: battle.ended, winner };
+}
+
+/**
+ * One battle's fault must not take the others with it.
+ * @param {number} id @param {() => void} action @returns {Update}
+ */
+function guarded(id, action) {
+  try {
+    const logStart = tables.get(id)?.battle.log.length ?? 0;
+    action();
+    return report(id, logStart);
+  } catch (error) {
+    tables.delete(id);
+    return { id, error: error.stack };
+  }
+}
+
+/** @param {number} id @param {Array<?string>} choices One for each side, or null. */
+function choose(id, choices) {
+  const { battle } = tables.get(id);
+  choices.forEach((choice, n) => {
+    // A refused choice can leave its first half standing, which must not count as an answer.
+    if (choice !== null && !battle.choose(SIDES[n], choice)) battle.sides[n].clearChoice();
+  });
+}
+
+/**
+ * @param {{drop: number[], start: Start[], choices: Array<[number, Array<?string>]>}} batch
+ * @returns {Update[]}
+ */
+function advance({ drop, start, choices }) {
+  for (const id of drop) tables.delete(id);
+  return [
+    ...choices.map(([id, pair]) => guarded(id, () => choose(id, pair))),
+    ...start.map((spec) => guarded(spec.id, () => open(spec))),
+  ];
+}
+
+/** @param {number} id @returns {object} */
+function battleById(id) {
+  return tables.get(id).battle;
+}
+
+module.exports = { advance, battleById };

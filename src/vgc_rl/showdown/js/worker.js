@@ -1,0 +1,26 @@
+// Answers each line of standard input, `[operation, arguments]`, with one line of JSON.
+// Usage: node worker.js SHOWDOWN_PACKAGE [--stock]
+"use strict";
+
+const readline = require("node:readline");
+
+const { advance } = require("./battles");
+const { dexTables, vgcFormats } = require("./dex-tables");
+const { installEventIndex } = require("./event-index");
+const { installLookupCaches } = require("./lookup-caches");
+const { validateTeams } = require("./teams");
+
+if (!process.argv.includes("--stock")) {
+  installEventIndex();
+  installLookupCaches();
+}
+
+const operations = { advance, dexTables, validateTeams, vgcFormats };
+
+readline
+  .createInterface({ input: process.stdin })
+  .on("line", (line) => {
+    const [operation, args] = JSON.parse(line);
+    process.stdout.write(`${JSON.stringify(operations[operation](args))}\n`);
+  })
+  .on("close", () => process.exit());

@@ -1,0 +1,74 @@
+"""A Node subprocess that holds Showdown and answers one JSON line with another."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+
+from vgc_rl.errors import RunError
+from vgc_rl.showdown.install import ensure_installed, find_node
+
+_SCRIPT = Path(__file__).parent / "js" / "worker.js"
+
+# Out of the terminal's process group, a child never sees Ctrl-C; it ends when its input closes.
+if sys.platform == "win32":
+    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    DETACHED = {"start_new_session": True}
+
+
+class ShowdownCrashError(RunError):
+    """The subprocess died."""
+
+
+class Showdown:
+    """The subprocess. `stock=True` leaves the simulator exactly as it ships."""
+
+    def __init__(self, stock: bool = False) -> None:
+        package = ensure_installed() / "node_modules" / "pokemon-showdown"
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+        self._process = subprocess.Popen(
+            [find_node(), "--max-semi-space-size=64", _SCRIPT, package, *["--stock"] * stock],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            **DETACHED,
+        )
+        assert self._process.stdin and self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+
+    def call(self, operation: str, **arguments: Any) -> Any:
+        """Run one of the operations listed in `js/worker.js`."""
+        # A broken pipe shows below as a missing answer, where the cause is reported.
+        with contextlib.suppress(OSError):
+            self._input.write(orjson.dumps([operation, arguments]) + b"\n")
+            self._input.flush()
+        line = self._output.readline()
+        if not line.endswith(b"\n"):
+            status = self._process.wait()
+            self._errors.seek(0)
+            cause = self._errors.read().decode("utf-8", "replace").strip()[-2000:]
+            raise ShowdownCrashError(f"Showdown exited with status {status}. {cause}".strip())
+        return orjson.loads(line)
+
+    def kill(self) -> None:
+        """End the subprocess; safe to call from another thread."""
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        with contextlib.suppress(OSError):
+            self._input.close()
+        self._output.close()
+        self._errors.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

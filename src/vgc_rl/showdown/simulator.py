@@ -1,0 +1,60 @@
+"""Typed messages to and from the battles that a Showdown subprocess holds."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NotRequired, TypedDict
+
+from vgc_rl.showdown.process import Showdown
+
+Request = dict[str, Any]
+"""Showdown's `|request|` JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class BattleSpec:
+    """With both sides' choices, this fixes a battle entirely."""
+
+    format: str
+    teams: tuple[str, str]
+    seed: int
+    open_sheets: bool
+
+
+class View(TypedDict):
+    """What one side is told."""
+
+    lines: list[str]
+    request: Request | None
+
+
+class Update(TypedDict):
+    id: int
+    views: list[View]
+    ended: bool
+    winner: int | None
+    error: NotRequired[str]
+    """If the simulator threw, its stack; the battle is gone and only `id` is set."""
+
+
+def advance(
+    showdown: Showdown,
+    start: Mapping[int, BattleSpec],
+    choices: Mapping[int, Sequence[str | None]],
+    drop: Sequence[int] = (),
+) -> list[Update]:
+    """Start some battles, answer others' requests and drop yet others, in one round trip."""
+    starts = [
+        {
+            "id": battle_id,
+            "format": spec.format,
+            "teams": spec.teams,
+            "seed": f"gen5,{hashlib.sha256(str(spec.seed).encode()).hexdigest()[:16]}",
+            "openSheets": spec.open_sheets,
+        }
+        for battle_id, spec in start.items()
+    ]
+    updates: list[Update] = showdown.call(
+        "advance", start=starts, choices=list(choices.items()), drop=drop
+    )
+    return updates

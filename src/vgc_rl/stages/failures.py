@@ -1,0 +1,70 @@
+"""Battles that raised: each is saved as a file that plays it again."""
+
+import json
+import logging
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from vgc_rl.errors import DamagedFileError, RunError, check_version
+from vgc_rl.files import read_text, write_atomically
+from vgc_rl.rollout.arena import Match
+from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.showdown.simulator import BattleSpec
+
+KIND = "vgc-rl failed battle"
+VERSION = 1
+MAX_BYTES = 4 * 1024 * 1024
+RECENT_BATTLES = 500
+TOLERATED = 20
+"""Failures among the recent battles; one more stops the run."""
+
+log = logging.getLogger(__name__)
+
+
+class Failures:
+    def __init__(self, run_dir: Path) -> None:
+        self.count = 0
+        self._folder = run_dir / "failed_battles"
+        self._recent: deque[bool] = deque(maxlen=RECENT_BATTLES)
+
+    def review(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            self._recent.append(bool(outcome.error))
+            if not outcome.error:
+                continue
+            self.count += 1
+            path = self._folder / f"{outcome.match.spec.seed}.json"
+            save_failure(path, outcome)
+            if sum(self._recent) > TOLERATED:
+                raise RunError(
+                    f"Over {TOLERATED} of the last {len(self._recent)} battles failed. The latest, "
+                    f"which `vgc-rl reproduce {path}` plays again:\n{outcome.error}"
+                )
+            log.warning("Dropped a battle that failed; `vgc-rl reproduce %s` plays it again.", path)
+
+
+def save_failure(path: Path, outcome: Outcome) -> None:
+    contents = {
+        "kind": KIND,
+        "version": VERSION,
+        "error": outcome.error,
+        "battle": asdict(outcome.match.spec),
+        "players": outcome.match.players,
+        "answers": outcome.answers,
+    }
+    write_atomically(path, json.dumps(contents, indent=1).encode())
+
+
+def load_failure(path: Path) -> tuple[Match, list[list[str | None]]]:
+    """The match, and every pair of choices sent."""
+    try:
+        contents = json.loads(read_text(path, MAX_BYTES))
+        if contents["kind"] != KIND:
+            raise ValueError(f"it holds {contents['kind']!r}")
+        check_version(path, contents["version"], VERSION)
+        battle = contents["battle"] | {"teams": tuple(contents["battle"]["teams"])}
+        return Match(BattleSpec(**battle), tuple(contents["players"])), contents["answers"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise DamagedFileError(f"{path} is not a failed battle's file ({error}).") from error

@@ -1,0 +1,192 @@
+"""All that a PPO run must remember, and how it is saved and found again.
+
+The checkpoint is the one point of commitment. It names the pool's snapshots; each is written before
+a checkpoint names it, and deleted only when neither the checkpoint nor the previous one does.
+"""
+
+import logging
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+
+from vgc_rl.config import Config
+from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.files import write_atomically
+from vgc_rl.learning.pool import Pool
+from vgc_rl.learning.ppo import make_optimizer
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.showdown.teams import fingerprint
+from vgc_rl.stages import workspace
+from vgc_rl.stages.models import new_network, require_fit
+from vgc_rl.stages.setting import Setting
+
+STARTING_SEED = "fuzzy_heuristic"
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Progress:
+    episode: int = 0
+    battles: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+
+
+@dataclass
+class RunState:
+    network: PolicyNetwork
+    optimizer: torch.optim.Optimizer
+    progress: Progress = field(default_factory=Progress)
+    pool: Pool = field(default_factory=Pool)
+
+    def to_checkpoint(self, setting: Setting) -> Checkpoint:
+        states = {name: self.optimizer.state.get(p) for name, p in self.network.named_parameters()}
+        moments = {
+            moment: {name: state[moment].clone() for name, state in states.items() if state}
+            for moment in _MOMENTS
+        }
+        return Checkpoint.of(
+            self.network,
+            config=setting.config.as_text(),
+            origin={
+                "teams": fingerprint(setting.training_teams),
+                "open_team_sheets": setting.config.open_team_sheets,
+            },
+            training={
+                "adam": moments,
+                "progress": asdict(self.progress),
+                "pool": asdict(self.pool),
+            },
+        )
+
+
+def load_latest(config: Config) -> Checkpoint | None:
+    """The checkpoint, or else the one before it; None only if there has never been one."""
+    current, previous = config.checkpoint_path, workspace.previous_checkpoint(config)
+    try:
+        return Checkpoint.load(current) if current.exists() else None
+    except DamagedFileError as error:
+        way_out = "Restore it from a copy, or start anew with `vgc-rl train --fresh`."
+        if not previous.exists():
+            raise DamagedFileError(f"{error} There is no earlier one. {way_out}") from error
+        try:
+            checkpoint = Checkpoint.load(previous)
+        except DamagedFileError as second:
+            raise DamagedFileError(f"{error} {second} {way_out}") from error
+        log.warning("%s Falling back to the save before it, %s.", error, previous)
+        return checkpoint
+
+
+def resume_or_start(setting: Setting) -> RunState:
+    config = setting.config
+    checkpoint, seed = load_latest(config), workspace.seed_path(config, STARTING_SEED)
+    if checkpoint:
+        require_fit(checkpoint, config.checkpoint_path, config)
+        state = _resume(setting, checkpoint)
+        log.info("Resuming %s after episode %d.", config.checkpoint_path, state.progress.episode)
+        return state
+    if workspace.previous_checkpoint(config).exists() or any(
+        config.pool_dir.glob(workspace.SNAPSHOT_PATTERN)
+    ):
+        log.warning("%s is gone, but files of its run remain.", config.checkpoint_path)
+        workspace.set_run_aside(config, seeds_too=False)
+    if seed.exists():
+        checkpoint = Checkpoint.load(seed)
+        require_fit(checkpoint, seed, config)
+        network = checkpoint.network(setting.dex)
+        log.info("Starting from %s.", seed)
+    else:
+        network = new_network(setting, "scratch")
+        log.warning(
+            "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
+            "replay-gen` and `vgc-rl seed-pool` make it.",
+            seed,
+        )
+    return RunState(network, make_optimizer(network))
+
+
+def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:
+    network = checkpoint.network(setting.dex)
+    state = RunState(network, make_optimizer(network))
+    if checkpoint.training is None:  # A seed or a snapshot, put here to be trained on.
+        return state
+    state.progress = Progress(**checkpoint.training["progress"])
+    state.pool = Pool(**checkpoint.training["pool"])
+    moments = dict(checkpoint.training["adam"])
+    for moment in _MOMENTS[1:]:
+        moments[moment] = checkpoint.fitted(moments[moment], setting.dex)
+    for name, parameter in network.named_parameters():
+        if name in moments["step"]:
+            state.optimizer.state[parameter] = {m: moments[m][name] for m in _MOMENTS}
+    return state
+
+
+class Saver:
+    """Keeps the last finished iteration ready to write, whatever happens to the next one."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self._config = setting, setting.config
+        self._unsaved: Checkpoint | None = None
+        self._saved_at = time.monotonic()
+
+    def hold(self, state: RunState) -> None:
+        self._unsaved = state.to_checkpoint(self._setting)
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() - self._saved_at >= self._config.save_seconds
+
+    def save(self) -> None:
+        if self._unsaved is None:
+            return
+        path, data = self._config.checkpoint_path, self._unsaved.to_bytes()
+        needed = _snapshots_of(self._unsaved)
+        if path.exists():
+            needed |= self._keep_as_previous(path)
+        write_atomically(path, data)
+        self._unsaved, self._saved_at = None, time.monotonic()
+        for snapshot in self._config.pool_dir.glob(workspace.SNAPSHOT_PATTERN):
+            if snapshot.name not in needed and snapshot.stem.partition("_")[2].isdecimal():
+                snapshot.unlink()
+
+    def _keep_as_previous(self, path: Path) -> set[str]:
+        """A copy, not a move, so that the checkpoint's own path is never empty."""
+        data = path.read_bytes()
+        try:
+            snapshots = _snapshots_of(Checkpoint.from_bytes(data, path))
+        except DamagedFileError:
+            kept = path.with_name(f"{path.name}.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+            write_atomically(kept, data)
+            log.warning("The damaged checkpoint is kept as %s.", kept)
+            return _snapshots_of(load_latest(self._config))
+        write_atomically(workspace.previous_checkpoint(self._config), data)
+        return snapshots
+
+
+def _snapshots_of(checkpoint: Checkpoint | None) -> set[str]:
+    return (
+        set(checkpoint.training["pool"]["snapshots"])
+        if checkpoint and checkpoint.training
+        else set()
+    )
+
+
+def read_pool(setting: Setting, pool: Pool) -> dict[str, bytes]:
+    """Each member's file. New seeds join `pool`; a member that cannot be used leaves it."""
+    folder, files = setting.config.pool_dir, {}
+    pool.seeds = sorted(path.name for path in folder.glob(workspace.SEED_PATTERN))
+    for name in pool.members:
+        try:
+            member = Checkpoint.load(folder / name)
+            if member.format != setting.dex.format:
+                raise UserError(f"{folder / name} is for {member.format}.")
+            files[name] = Checkpoint.of(member.network(setting.dex)).to_bytes()
+        except UserError as error:
+            log.warning("Leaving it out of the pool: %s", error)
+            pool.remove(name)
+    return files

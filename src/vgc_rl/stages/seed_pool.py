@@ -1,0 +1,150 @@
+"""Stage 2: clone each teacher into a seed of the pool."""
+
+import contextlib
+import functools
+import logging
+import math
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from vgc_rl.agents.roster import TEACHERS
+from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.files import write_atomically
+from vgc_rl.learning import cloning
+from vgc_rl.learning.batches import Data
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.reporting.console import progress_bar
+from vgc_rl.rollout.examples import EncodeJob
+from vgc_rl.rollout.replays import Shard
+from vgc_rl.stages.models import new_network, require_fit
+from vgc_rl.stages.replay_gen import usable_shards
+from vgc_rl.stages.setting import Setting
+from vgc_rl.stages.workspace import seed_path, set_run_aside, sole_trainer
+
+log = logging.getLogger(__name__)
+
+
+def seed_pool(setting: Setting, fresh: bool = False) -> None:
+    config = setting.config
+    shards = {teacher: usable_shards(setting, teacher) for teacher in TEACHERS}
+    if not any(shards.values()):
+        raise UserError(
+            f"There are no replays for {config.base_format} in {config.replay_dir}. Record some "
+            "with `vgc-rl replay-gen -n 1000` (or `python src/replay_gen.py -n 1000`)."
+        )
+    with sole_trainer(config):
+        if fresh:
+            set_run_aside(config, seeds_too=True)
+        origins = {teacher: seed_origin(setting, teacher) for teacher in TEACHERS}
+        for teacher, found in shards.items():
+            origin = origins[teacher]
+            if not found:
+                log.warning("No replays of %s; `vgc-rl replay-gen` records them.", teacher)
+            elif origin and all(origin[key] == now for key, now in _recipe(setting, found).items()):
+                log.info("%s is up to date: there are no new replays.", seed_path(config, teacher))
+            else:
+                clone_teacher(setting, teacher, found)
+
+
+def seed_origin(setting: Setting, teacher: str) -> dict[str, Any] | None:
+    """What the present seed was made from. One of another format or size is an error."""
+    path = seed_path(setting.config, teacher)
+    if not path.exists():
+        return None
+    try:
+        seed = Checkpoint.load(path)
+    except DamagedFileError as error:
+        log.warning("%s It will be cloned again.", error)
+        return None
+    require_fit(seed, path, setting.config)
+    return seed.origin
+
+
+def clone_teacher(
+    setting: Setting, teacher: str, shards: Sequence[Shard], deadline: float = math.inf
+) -> None:
+    config = setting.config
+    torch.set_num_threads(config.n_jobs)
+    network = new_network(setting, teacher)
+    with _scratch_folder(config.pool_dir / ".encoded") as scratch:
+        training, held_out, examples = _encode(setting, teacher, shards, scratch)
+        if not examples:
+            log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
+            return
+        rng = np.random.default_rng(setting.rng("cloning", teacher).getrandbits(64))
+        start = time.monotonic()
+
+        def time_spent() -> float:
+            return (time.monotonic() - start) / max(deadline - start, 1.0)
+
+        with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
+            steps = cloning.clone(network, training, examples, config.clone_epochs, rng, time_spent)
+            for size, accuracy in steps:
+                bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
+                bar.update(size)
+        fit = cloning.measure(network, held_out)
+
+    sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
+    origin = _recipe(setting, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
+    path = seed_path(config, teacher)
+    Checkpoint.of(network, config=config.as_text(), origin=origin).save(path)
+    log.info("Saved %s, from %s decisions. %s", path, f"{examples:,}", _describe(fit))
+
+
+def _recipe(setting: Setting, shards: Sequence[Shard]) -> dict[str, Any]:
+    config = setting.config
+    checksums = sorted(shard.checksum for shard in shards)
+    return {"shards": checksums, "clone_epochs": config.clone_epochs, "seed": config.seed}
+
+
+def _describe(fit: cloning.Fit | None) -> str:
+    if fit is None:
+        return "There were too few battles to set any aside."
+    return (
+        f"On {fit.examples:,} decisions from battles set aside: accuracy {fit.accuracy:.1%}, "
+        f"value error {fit.value_error:.2f}."
+    )
+
+
+def _encode(
+    setting: Setting, teacher: str, shards: Sequence[Shard], scratch: Path
+) -> tuple[list[cloning.Chunk], list[cloning.Chunk], int]:
+    """Encode the shards to disk, so that memory does not grow with their number."""
+    training: list[cloning.Chunk] = []
+    held_out: list[cloning.Chunk] = []
+    count = 0
+    with progress_bar(f"Reading {teacher}", sum(s.battles for s in shards), " battles") as bar:
+        for shard, examples in zip(
+            shards, setting.workers.map(map(EncodeJob, shards)), strict=True
+        ):
+            if examples.problem:
+                log.warning("Skipping a shard: %s", examples.problem)
+            for chunks, data in ((training, examples.training), (held_out, examples.held_out)):
+                if data:
+                    path = scratch / f"{len(training) + len(held_out)}.npz"
+                    write_atomically(path, data)
+                    chunks.append(functools.partial(_load_chunk, path))
+            count += examples.training_count
+            bar.update(shard.battles)
+    return training, held_out, count
+
+
+def _load_chunk(path: Path) -> Data:
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+@contextlib.contextmanager
+def _scratch_folder(path: Path) -> Iterator[Path]:
+    """At a fixed place, so that the next command clears what a killed one left."""
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
