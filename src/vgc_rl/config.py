@@ -83,18 +83,18 @@ class Config(BaseModel):
     """Size of the network's vector for each Pokémon."""
     attention_layers: int = Field(1, ge=0, le=12)
     """Layers of attention among the Pokémon and the field."""
-    clone_epochs: int = Field(3, ge=1)
+    clone_epochs: int = Field(4, ge=1)
     """Passes over a teacher's replays."""
 
     num_episodes: int | None = Field(None, ge=1)
     """PPO iterations in all; one is a collection and an update. Unset: no limit."""
     rollouts_per_episode: int = Field(256, ge=1, le=100_000)
     """Battles collected in an iteration."""
-    batch_size: int = Field(32, ge=1)
+    batch_size: int = Field(16, ge=1)
     """Battles' worth of decisions in a minibatch."""
-    ppo_epochs: int = Field(2, ge=1)
+    ppo_epochs: int = Field(3, ge=1)
     """Passes over an iteration's decisions."""
-    lr: float = Field(6e-4, gt=0)
+    lr: float = Field(5e-4, gt=0)
     """Learning rate at the start of the schedule."""
     min_lr: float = Field(3e-5, ge=0)
     """Learning rate at the end of the schedule; never above `lr`."""
