@@ -58,7 +58,8 @@ def simple_heuristic(mega: bool = False) -> PokeEnvAgent:
 def _catch_up(seat: Seat) -> tuple[DoubleBattle, Request]:
     battle, read = seat.memory or (DoubleBattle("battle", seat.role, _silent, gen=9), 0)
     for step in seat.steps[read:]:
-        messages = [line.split("|") for line in step.lines]
+        # poke-env takes a joined Round for a move called by Round, and raises if it is unseen.
+        messages = [line.replace("|[from] move: Round", "").split("|") for line in step.lines]
         for message in messages:
             if message[1] not in _PLAYER_LINES:
                 battle.parse_message(message)

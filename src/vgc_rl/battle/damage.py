@@ -300,7 +300,9 @@ class Attack:
             if user.tera_type == self.type and move.priority <= 0 and move.hits == 1 and move.power:
                 power = max(power, 60 / self.power_factor) if power else 0
         if scene.terrain and target.grounded:
-            if (scene.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")) or (scene.terrain == "mistyterrain" and self.type == "Dragon"):
+            if (scene.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")) or (
+                scene.terrain == "mistyterrain" and self.type == "Dragon"
+            ):
                 power /= 2
         return power * self.power_factor
 
@@ -371,4 +373,4 @@ def damage_range(attack: Attack, target: Fighter, spread: bool) -> tuple[int, in
     most = attack.damage(target, spread)
     if not most or attack.move.id in move_rules.FIXED_DAMAGE:
         return round(most), round(most)
-    return max(1, int(most * (LOWEST_ROLL - 0.02) - 1)), int(most * 1.01 + 1)
+    return max(1, int(most * (LOWEST_ROLL - 0.015) - 0.5)), int(most * 1.005 + 0.7)

@@ -124,9 +124,8 @@ class Matchups:
 
     def _arsenal(self, user: Fighter) -> list[Move]:
         mon, moves = user.mon, self.state.dex.moves
-        locked = user.item.startswith("choice") or "encore" in mon.volatiles
-        if locked and mon.last_move in mon.pp:
-            usable = [moves[mon.last_move]]
+        if locked := mon.last_move if "encore" in mon.volatiles else self.state.choice_lock(mon):
+            usable = [moves[locked]]
         else:
             usable = [moves[move] for move, pp in mon.pp.items() if pp]
             if not mon.moves_known and len(mon.pp) < 4:

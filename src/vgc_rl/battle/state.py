@@ -69,6 +69,8 @@ class Pokemon:
     has_acted: bool = field(init=False)
     lost_item: bool = field(init=False)
     last_move: str = field(init=False)
+    first_move: str = field(init=False)
+    """Since it came in or its item changed: the one that a Choice item locks it into."""
     protect_streak: int = field(init=False)
     protect_turn: int = field(init=False)
 
@@ -80,7 +82,7 @@ class Pokemon:
         self.ability = self.base_ability
         self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
         self.perish_count = self.protect_streak = self.protect_turn = 0
-        self.paradox_stat = self.last_move = ""
+        self.paradox_stat = self.last_move = self.first_move = ""
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
         if self.own_moves:
             (self.pp, self.moves_known), self.own_moves = self.own_moves, None
@@ -120,6 +122,8 @@ class Side:
     gimmick_used: bool = False
     faints: int = 0
     open_sheet: bool = False
+    identity_guessed: bool = False
+    """An Illusion stood beside its original, and nothing said which was which."""
 
     def standing(self) -> list[Pokemon]:
         return [mon for mon in self.active if mon and mon.hp]
@@ -175,6 +179,11 @@ class BattleState:
                 if other and other.ability == "neutralizinggas" and _gives_off_gas(other):
                     return ""
         return ability
+
+    def choice_lock(self, mon: Pokemon) -> str:
+        """The move that a known Choice item holds it to, or empty."""
+        is_locked = mon.first_move in mon.pp and self.working_item(mon).startswith("choice")
+        return mon.first_move if is_locked else ""
 
     def working_item(self, mon: Pokemon) -> str:
         """Its item if that is known and has effect, else empty."""

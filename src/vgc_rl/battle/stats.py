@@ -19,7 +19,7 @@ def stats_of(dex: Dex, mon: Pokemon, forme: Species | None = None) -> dict[str, 
     elif forme:
         now, later = mon.species.base_stats, forme.base_stats
         stats = {
-            stat: value + int((later[stat] - now[stat]) * _nature_factor(dex, mon.nature, stat))
+            stat: value + int((later[stat] - now[stat]) * nature_factor(dex, mon.nature, stat))
             for stat, value in mon.stats.items()
         }
     else:
@@ -27,13 +27,13 @@ def stats_of(dex: Dex, mon: Pokemon, forme: Species | None = None) -> dict[str, 
     return stats | mon.altered_stats if mon.altered_stats else stats
 
 
-def level_50_stat(base: int, stat: str, points: float, nature_factor: float) -> int:
+def level_50_stat(base: int, stat: str, points: float, nature: float) -> int:
     if stat == "hp":
         return int(base + points + 75)
-    return int((base + points + 20) * nature_factor + 1e-9)
+    return int((base + points + 20) * nature + 1e-9)
 
 
-def _nature_factor(dex: Dex, nature: str | None, stat: str) -> float:
+def nature_factor(dex: Dex, nature: str | None, stat: str) -> float:
     raised, lowered = dex.natures[nature or "serious"]
     return 1.1 if stat == raised else 0.9 if stat == lowered else 1.0
 
@@ -54,7 +54,7 @@ def _typical_stats(dex: Dex, species: Species, nature: str | None) -> dict[str, 
             base[stat],
             stat,
             FULL_INVESTMENT * shares.get(stat, 0),
-            _nature_factor(dex, nature, stat),
+            nature_factor(dex, nature, stat),
         )
         for stat in STATS
     }

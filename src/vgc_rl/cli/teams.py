@@ -11,9 +11,9 @@ from vgc_rl.config_file import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.showdown.teams import Team, load_teams
+from vgc_rl.showdown.teams import MAX_TEAMS, Team, generate_teams, load_teams
 
-app = typer.Typer(help="Check and pack teams.", no_args_is_help=True)
+app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Team files or folders.")]
 
@@ -31,6 +31,19 @@ def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -
     """Validate teams, and print each on one line in Showdown's packed format."""
     for team in _load(load_config(config, overrides or ()), paths):
         print(team.packed)
+
+
+@app.command()
+def generate(
+    count: Annotated[int, typer.Option("-n", "--count", min=1, max=MAX_TEAMS)] = 10,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Print random legal teams, packed. They are for testing, not for winning."""
+    settings = load_config(config, overrides or ())
+    with Showdown() as showdown:
+        require_vgc_format(showdown, settings.format)
+        print("\n".join(generate_teams(showdown, settings.base_format, count, settings.seed)))
 
 
 def _load(config: Config, paths: list[Path]) -> list[Team]:

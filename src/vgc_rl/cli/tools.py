@@ -1,11 +1,13 @@
 """The commands that stand beside the pipeline."""
 
+import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import ConfigFile, Overrides
+from vgc_rl.cli.options import Battles, ConfigFile, Json, Overrides
 from vgc_rl.config import describe_keys
 from vgc_rl.config_file import load_config
 
@@ -44,3 +46,34 @@ def reproduce(file: Path) -> None:
     from vgc_rl.stages import reproduce as stage
 
     print(f"The fault did not come back in {stage.reproduce(file)} steps.")
+
+
+@app.command()
+def verify(
+    teams: Annotated[
+        list[Path] | None, typer.Argument(help="Team files or folders. None: generated teams.")
+    ] = None,
+    battles: Battles = 1000,
+    probe_every: Annotated[
+        int, typer.Option(min=1, help="Try every possible choice in one battle out of this many.")
+    ] = 20,
+    compare_every: Annotated[
+        int, typer.Option(min=0, help="Replay one out of this many in stock Showdown; 0 for none.")
+    ] = 4,
+    as_json: Json = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Check the tracker, the legal choices and the damage estimates against the simulator."""
+    settings = load_config(config, overrides or ())
+    from vgc_rl.stages import verify as stage
+    from vgc_rl.stages.setting import open_setting
+
+    with open_setting(settings) as setting:
+        findings = stage.verify(setting, teams or (), battles, probe_every, compare_every)
+        for outcome in findings.failures:
+            print(f"{setting.failures.path_for(outcome)}: {outcome.error}", file=sys.stderr)
+    summary = stage.summarise(findings)
+    print(json.dumps(summary) if as_json else "\n".join(f"{k}: {v}" for k, v in summary.items()))
+    if findings.failures:
+        raise typer.Exit(1)

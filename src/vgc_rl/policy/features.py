@@ -50,7 +50,9 @@ def pokemon_features(matchups: Matchups, side: Side, mon: Pokemon) -> Features:
         features["status_turns"] = min(mon.status_turns, 6) / 3
     if fighter.is_active:
         _add_field_state(features, matchups, fighter)
-    rivals = (matchups.foe_active or matchups.foes) if mine else (matchups.my_active or matchups.mine)
+    rivals = (
+        (matchups.foe_active or matchups.foes) if mine else (matchups.my_active or matchups.mine)
+    )
     _add_matchups(features, matchups, fighter, rivals)
     return features
 
@@ -62,7 +64,7 @@ def _add_field_state(features: Features, matchups: Matchups, fighter: Fighter) -
     features["protect_streak"] = min(mon.protect_streak, 2)
     if mon.last_move:
         features["just_attacked"] = matchups.state.dex.moves[mon.last_move].category != "Status"
-        features["choice_locked"] = fighter.item.startswith("choice")
+        features["choice_locked"] = bool(matchups.state.choice_lock(mon))
     for stat, stage in mon.boosts.items():
         features[f"boost_{stat}"] = stage / 2
     for volatile in mon.volatiles:
@@ -83,7 +85,9 @@ def _add_matchups(
         takes, koed, _ = matchups.threat(rival, fighter)
         first = matchups.outspeeds(fighter, rival)
         rows.append((deals, ko, takes, koed, first, ko * first, koed * (1 - first)))
-    all_deals, all_ko, all_takes, all_koed, all_first, ko_first, koed_first = zip(*rows, strict=True)
+    all_deals, all_ko, all_takes, all_koed, all_first, ko_first, koed_first = zip(
+        *rows, strict=True
+    )
     count = len(rivals)
     features["deals_most"], features["deals_mean"] = max(all_deals), sum(all_deals) / count
     features["ko_most"], features["ko_mean"] = max(all_ko), sum(all_ko) / count

@@ -54,7 +54,8 @@ class Arena:
     concurrent_battles: int
     max_turns: int
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
-    on_step: Callable[[], None] = lambda: None
+    on_step: Callable[[dict[int, Game]], None] = lambda games: None
+    """Sees the games that await an answer, by their ids in Showdown."""
 
     def play(self, matches: Sequence[Match]) -> Iterator[Game]:
         """Yield each game as it finishes."""
@@ -74,12 +75,12 @@ class Arena:
                 return
             for update in updates:
                 self._deliver(games[update["id"]], update)
+            self.on_step({i: game for i, game in games.items() if self._goes_on(game)})
             self._answer([game for game in games.values() if self._goes_on(game)])
             abandoned = [i for i, game in games.items() if not self._goes_on(game)]
             for battle_id in abandoned:
                 yield games.pop(battle_id)
             answers = {battle_id: game.answers[-1] for battle_id, game in games.items()}
-            self.on_step()
 
     def _goes_on(self, game: Game) -> bool:
         return not (game.ended or game.error or game.turn > self.max_turns)

@@ -52,6 +52,10 @@ class Outcome:
     replay: Replay | None = None
 
 
+def outcome_of(game: Game) -> Outcome:
+    return Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
+
+
 class Report(NamedTuple):
     outcomes: list[Outcome]
     """In the order of the matches."""
@@ -77,13 +81,19 @@ class PlayJob:
         dex, stopwatch = load_dex(showdown, self.matches[0].spec.format), Stopwatch()
         agents = {name: build_agent(spec, dex, stopwatch) for name, spec in self.agents.items()}
         arena = Arena(
-            showdown, dex, agents, self.concurrent_battles, self.max_turns, stopwatch, heartbeat
+            showdown,
+            dex,
+            agents,
+            self.concurrent_battles,
+            self.max_turns,
+            stopwatch,
+            lambda _: heartbeat(),
         )
         outcomes = {game.number: self._outcome(game) for game in arena.play(self.matches)}
         return Report([outcomes[number] for number in sorted(outcomes)], dict(stopwatch.seconds))
 
     def _outcome(self, game: Game) -> Outcome:
-        outcome = Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
+        outcome = outcome_of(game)
         if game.error:
             return outcome
         sides = [side for side, name in enumerate(game.match.players) if name == self.subject]

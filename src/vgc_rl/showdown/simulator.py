@@ -37,6 +37,11 @@ class Update(TypedDict):
     """If the simulator threw, its stack; the battle is gone and only `id` is set."""
 
 
+def prng_seed(seed: int) -> str:
+    """Hashed, because Showdown's quick generator gives like games for like seeds."""
+    return f"gen5,{hashlib.sha256(str(seed).encode()).hexdigest()[:16]}"
+
+
 def advance(
     showdown: Showdown,
     start: Mapping[int, BattleSpec],
@@ -49,7 +54,7 @@ def advance(
             "id": battle_id,
             "format": spec.format,
             "teams": spec.teams,
-            "seed": f"gen5,{hashlib.sha256(str(spec.seed).encode()).hexdigest()[:16]}",
+            "seed": prng_seed(spec.seed),
             "openSheets": spec.open_sheets,
         }
         for battle_id, spec in start.items()

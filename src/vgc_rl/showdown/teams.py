@@ -10,6 +10,7 @@ from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import UserError
 from vgc_rl.files import read_text
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import prng_seed
 from vgc_rl.showdown.team_text import TeamText, parse_teams
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -63,6 +64,14 @@ def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
         raise UserError("\n  ".join([f"Not legal in {format_id}:", *shown]))
     if not teams:
         raise UserError(f"{path} holds no team for {format_id}.")
+    return teams
+
+
+def generate_teams(showdown: Showdown, format_id: str, count: int, seed: int) -> list[str]:
+    """Random legal teams, packed, drawn from whole learnsets."""
+    teams: list[str] = showdown.call(
+        "generateTeams", format=format_id, count=count, seed=prng_seed(seed)
+    )
     return teams
 
 

@@ -29,13 +29,16 @@ class Failures:
         self._folder = run_dir / "failed_battles"
         self._recent: deque[bool] = deque(maxlen=RECENT_BATTLES)
 
+    def path_for(self, outcome: Outcome) -> Path:
+        return self._folder / f"{outcome.match.spec.seed}.json"
+
     def review(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
             self._recent.append(bool(outcome.error))
             if not outcome.error:
                 continue
             self.count += 1
-            path = self._folder / f"{outcome.match.spec.seed}.json"
+            path = self.path_for(outcome)
             save_failure(path, outcome)
             if sum(self._recent) > TOLERATED:
                 raise RunError(

@@ -10,7 +10,7 @@ MAX_MOVES = 4
 
 # These name another move as their source, yet are the user's own choice.
 _COMBINED_MOVES = ("round", "firepledge", "grasspledge", "waterpledge")
-_UNTIL_NEXT_ACTION = ("destinybond", "glaiverush", "grudge", "twoturnmove", "mustrecharge")
+_UNTIL_NEXT_ACTION = ("destinybond", "glaiverush", "grudge", "mustrecharge")
 _HITS_ALL_FOES = ("all", "allAdjacent", "allAdjacentFoes")
 
 
@@ -31,8 +31,15 @@ def _move(state: BattleState, line: Line) -> None:
         _see_through_disguise(state, ident, move.id)
     mon = state.mover = state.find(ident)
     state.move = move.id
-    if source != "magicbounce":
-        _act(mon)
+    if source == "magicbounce":
+        return
+    _act(mon, keeps_charging=source == "dancer")
+    if "still" in line.tags:
+        if chosen and state.choice_lock(mon) not in ("", move.id):
+            return  # Dancing locked it into another move, so this one was never used.
+        if move.protects:
+            mon.protect_streak = 0
+    mon.first_move = mon.first_move or move.id
     if chosen:
         mon.last_move = move.id
         spend_pp(state, mon, move.id, 1 + _pressure(state, line, move))
@@ -43,7 +50,7 @@ def _move(state: BattleState, line: Line) -> None:
 def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
     """A move that is not on its sheet gives an Illusion away."""
     mon, side = state.find(ident), state.side(ident)
-    if move not in mon.pp and mon.moves_known and move != "struggle":
+    if move not in mon.pp and (mon.moves_known or len(mon.pp) == MAX_MOVES) and move != "struggle":
         wearer = illusion.illusionist(side)
         if wearer and (move in wearer.pp or not wearer.moves_known):
             illusion.unmask(state.dex, side, int(ident[2] == "b"), wearer)
@@ -65,11 +72,13 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
     return int(aimed_at_foe and len(pressing) == len(foes))
 
 
-def _act(mon: Pokemon) -> None:
+def _act(mon: Pokemon, keeps_charging: bool = False) -> None:
     mon.has_acted = True
     if mon.volatiles:
         for volatile in _UNTIL_NEXT_ACTION:
             mon.volatiles.pop(volatile, None)
+        if not keeps_charging:
+            mon.volatiles.pop("twoturnmove", None)
 
 
 def _cant(state: BattleState, line: Line) -> None:

@@ -77,10 +77,18 @@ def _start(state: BattleState, line: Line) -> None:
         if effect == "powertrick":
             _swap_attack_and_defence(state, mon)
         elif effect == "smackdown":
-            mon.volatiles.pop("magnetrise", None)
+            _bring_down(mon)
+
+
+def _bring_down(mon: Pokemon) -> None:
+    mon.volatiles.pop("magnetrise", None)
+    if mon.last_move in ("fly", "bounce"):
+        mon.volatiles.pop("twoturnmove", None)
 
 
 def _change_types(state: BattleState, mon: Pokemon, line: Line) -> None:
+    if "silent" in line.tags and not line.args[0].endswith(mon.name):
+        return  # The types of its disguise.
     if len(line.args) > 2:
         mon.types, mon.added_type = tuple(line.args[2].split("/")), ""
     else:  # Reflect Type names whom it copied, not the types.
@@ -151,8 +159,7 @@ def _activate(state: BattleState, line: Line) -> None:
         mon.volatiles.pop("protect", None)
         mon.protect_streak = 0
     elif effect == "gravity":
-        for volatile in ("magnetrise", "twoturnmove"):
-            mon.volatiles.pop(volatile, None)
+        _bring_down(mon)
     elif effect == "speedswap" or effect in _SPLIT_STATS:
         _share_stats(state, effect, mon, other)
 

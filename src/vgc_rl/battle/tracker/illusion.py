@@ -11,6 +11,7 @@ _FIELD_STATE = (
     "has_acted",
     "lost_item",
     "last_move",
+    "first_move",
     "protect_streak",
     "protect_turn",
     "added_type",
@@ -29,14 +30,18 @@ def illusionist(side: Side) -> Pokemon | None:
     return None
 
 
-def enter(dex: Dex, side: Side, slot: int, shown: Pokemon) -> Pokemon:
+def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, health: str) -> Pokemon:
     """Put into `slot` the Pokémon that looks like `shown`, and return who that is."""
     mon, wearer = shown, illusionist(side)
     if wearer and wearer is not shown:
-        if shown is side.active[1 - slot]:
+        if shown.stats and wearer.stats and shown.stats["hp"] != wearer.stats["hp"]:
+            # Our own lines show the disguise too, but with the true maximum HP.
+            if health.partition(" ")[0].endswith(f"/{wearer.stats['hp']}"):
+                mon = wearer
+        elif shown is side.active[1 - slot]:
             # A disguise is the party's last healthy member: the partner only if the bench is out.
             if slot == 0 and side.remaining() <= 2:
-                mon = wearer
+                mon, side.identity_guessed = wearer, True
             else:
                 unmask(dex, side, 1 - slot, wearer)
         elif not shown.hp:  # It was the wearer that fainted, unmasked by nothing.

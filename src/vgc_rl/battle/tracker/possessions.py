@@ -63,11 +63,14 @@ def _reveal_item(mon: Pokemon, item: str) -> None:
 
 
 def _lose_item(mon: Pokemon) -> None:
-    mon.item, mon.lost_item = "", True
+    mon.item, mon.lost_item, mon.first_move = "", True, ""
 
 
 def _item(state: BattleState, line: Line) -> None:
-    state.find(line.args[0]).item = to_id(line.args[1])
+    mon = state.find(line.args[0])
+    mon.item = to_id(line.args[1])
+    if effect_id(line.source) != "frisk":
+        mon.first_move = ""
     if effect_id(line.source) in _TAKES_ITEM:
         _lose_item(state.find(line.tags["of"]))
 

@@ -76,7 +76,7 @@ def _switch(state: BattleState, line: Line) -> None:
 
     shown = member(side, species)
     shown.name, shown.brought = ident.partition(": ")[2], True
-    mon = illusion.enter(state.dex, side, slot, shown)
+    mon = illusion.enter(state.dex, side, slot, shown, health)
     if mon is shown and mon.base is not species:
         change_base(mon, species)
     read_health(mon, health)

@@ -7,15 +7,26 @@ const readline = require("node:readline");
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { installEventIndex } = require("./event-index");
+const { probeChoices } = require("./legality");
 const { installLookupCaches } = require("./lookup-caches");
+const { generateTeams } = require("./team-generator");
 const { validateTeams } = require("./teams");
+const { trueStates } = require("./true-state");
 
 if (!process.argv.includes("--stock")) {
   installEventIndex();
   installLookupCaches();
 }
 
-const operations = { advance, dexTables, validateTeams, vgcFormats };
+const operations = {
+  advance,
+  dexTables,
+  generateTeams,
+  probeChoices,
+  trueStates,
+  validateTeams,
+  vgcFormats,
+};
 
 readline
   .createInterface({ input: process.stdin })

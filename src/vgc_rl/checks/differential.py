@@ -1,0 +1,163 @@
+"""Compares what a side believes with the simulator's true state.
+
+What is passed over here is what a side cannot know; `docs/correctness.md` lists it.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from vgc_rl.agents.seat import Seat
+from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.battle.stats import stats_of
+from vgc_rl.battle.tracker.field import EXTENDERS, EXTENSION
+from vgc_rl.config import to_id
+
+Truth = dict[str, Any]
+
+SHOWN_HP_ERROR = 0.0101
+"""The opponent's HP comes in whole percents."""
+REGENERATED_HP_ERROR = 0.02
+
+# The simulator's private bookkeeping, which no line announces.
+_UNANNOUNCED = frozenset(
+    "allyswitch choicelock counter defensecurl flinch fling furycutter gem lockedmove metronome "
+    "micleberry minimize mirrorcoat rollout rolloutstorage stall trapper truant unburden "
+    "zenmode focuspunch beakblast chillyreception lockon sparklingaria".split()
+)
+_TRACKER_ONLY = ("protean", "fallen", "slowstart")
+_UNSHOWN_FORMES = {"greninjabond": "greninja", "rockruffdusk": "rockruff"}
+_UNTIMED_EFFECTS = ("echoedvoice", "fairylock", "round", "wideguard", "quickguard")
+
+
+def is_deceived(seat: Seat, truth: Truth) -> bool:
+    """Whether an opposing Illusion may have left deeds credited to the wrong Pokémon."""
+    return truth["sides"][seat.role == "p1"]["unbroken_illusion"] or seat.state.foe.identity_guessed
+
+
+def differences(seat: Seat, truth: Truth) -> Iterator[str]:
+    state, own = seat.state, int(seat.role == "p2")
+    true_mine, true_foe = truth["sides"][own], truth["sides"][1 - own]
+    deceived = is_deceived(seat, truth)
+    unsure_of_items = not state.foe.open_sheet or deceived
+    yield from _unequal("turn", state.turn, truth["turn"])
+    yield from _timers("field", state.turns_left, truth["turns_left"], unsure_of_items)
+    for name, side, true_side in (("mine", state.mine, true_mine), ("foe", state.foe, true_foe)):
+        yield from _timers(name, side.conditions, true_side["conditions"], unsure_of_items)
+        yield from _unequal(f"{name} gimmick", side.gimmick_used, true_side["gimmick_used"])
+        if side is state.foe and deceived:
+            continue
+        true_team = true_side["pokemon"]
+        if state.turn:
+            slots = [mon and mon.index for mon in side.active]
+            yield from _unequal(f"{name} positions", slots, [t["index"] for t in true_team[:2]])
+            brought = {true["index"] for true in true_team}
+            for mon in side.team:
+                if mon.brought is not None:
+                    yield from _unequal(f"{name} brought", mon.brought, mon.index in brought)
+        for true in true_team:
+            mon = side.team[true["index"]]
+            for difference in _pokemon(seat, side, mon, true):
+                yield f"{name} {difference} ({mon.base.name})"
+
+
+def _unequal(what: str, believed: object, true: object) -> Iterator[str]:
+    if believed != true:
+        yield f"{what}: tracked {believed!r}, truly {true!r}"
+
+
+def _timers(
+    where: str, believed: dict[str, int], true: dict[str, int], unsure: bool
+) -> Iterator[str]:
+    for effect in (believed.keys() | true.keys()) - set(_UNTIMED_EFFECTS):
+        tracked, left = believed.get(effect), true.get(effect)
+        may_be_extended = unsure and effect in EXTENDERS and tracked and left
+        if not (may_be_extended and abs(true[effect] - believed[effect]) == EXTENSION):
+            yield from _unequal(f"{where} turns left {effect}", tracked, left)
+
+
+def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]:
+    state = seat.state
+    ours = side is state.mine
+    yield from _unequal("fainted", not mon.hp, not true["hp"])
+    if not true["hp"]:
+        return
+    on_field = mon in side.active
+    # On the bench, an ability that has not been seen may have mended it.
+    hidden_ability = true["ability"] if mon.ability is None and not on_field else ""
+    if hidden_ability != "regenerator":
+        regenerated = true["ability"] == "regenerator" and not on_field
+        error = 1e-9 if ours else REGENERATED_HP_ERROR if regenerated else SHOWN_HP_ERROR
+        if abs(mon.hp - true["hp"] / true["max_hp"]) > error:
+            yield f"hp: tracked {mon.hp:.3f}, truly {true['hp']}/{true['max_hp']}"
+    if hidden_ability != "naturalcure":
+        yield from _unequal("status", mon.status, true["status"])
+    if not _forme_is_ahead(state, mon) and (ours or mon.brought or not _forme_withheld(seat, mon)):
+        formes = mon.species.id, state.dex.species[true["species"]].id
+        yield from _unequal("forme", *(_UNSHOWN_FORMES.get(forme, forme) for forme in formes))
+        yield from _unequal("types", list(mon.current_types), true["types"])
+    yield from _unequal("tera", mon.terastallized, true["terastallized"])
+    for name, believed in (("item", mon.item), ("ability", mon.ability)):
+        if believed is not None or side.open_sheet:
+            yield from _unequal(name, believed, true[name])
+    yield from _moves(seat, side, mon, true["pp"])
+    if ours and not mon.altered_stats:
+        stats = {stat: value for stat, value in stats_of(state.dex, mon).items() if stat != "hp"}
+        yield from _unequal("stats", stats, true["stats"])
+    yield from _unequal("boosts", {s: n for s, n in mon.boosts.items() if n}, true["boosts"])
+    if on_field:
+        yield from _field_state(state, mon, true)
+
+
+def _forme_is_ahead(state: BattleState, mon: Pokemon) -> bool:
+    """A sheet shows the Crowned forme, which is taken only when the battle starts."""
+    return not state.turn and mon.base.id.endswith("crowned")
+
+
+def _forme_withheld(seat: Seat, mon: Pokemon) -> bool:
+    return any(f"|{mon.base.name}-*," in line for line in seat.steps[0].lines)
+
+
+def _field_state(state: BattleState, mon: Pokemon, true: Truth) -> Iterator[str]:
+    believed = {volatile for volatile in mon.volatiles if not volatile.startswith(_TRACKER_ONLY)}
+    actual = set()
+    for volatile in set(true["volatiles"]) - _UNANNOUNCED:
+        move = state.dex.moves.get(volatile)
+        if move and move.protects and volatile != "endure":
+            actual.add("protect")  # Spiky Shield and the like are all announced as Protect.
+        elif move and "charge" in move.flags:  # `twoturnmove` itself outlasts the charging.
+            actual.add("twoturnmove")
+        elif volatile != "twoturnmove":
+            actual.add(volatile)
+    yield from _unequal("volatiles", sorted(believed - actual), sorted(actual - believed))
+    yield from _unequal("perish count", mon.perish_count, min(3, true["perish_count"]))
+    if "active" in state.request:  # Within a turn, the simulator may hold a streak that is over.
+        yield from _unequal("protect odds", min(729, 3**mon.protect_streak), true["protect_odds"])
+    yield from _unequal("has acted", mon.has_acted, true["has_acted"])
+
+
+def _moves(seat: Seat, side: Side, mon: Pokemon, true: dict[str, int]) -> Iterator[str]:
+    if mon.moves_known or side.open_sheet:
+        yield from _unequal("moves", sorted(mon.pp), sorted(true))
+    for move, left in mon.pp.items():
+        if left != true.get(move) and not (
+            move in true and _pp_in_doubt(seat, mon, move, left - true[move])
+        ):
+            yield f"pp: tracked {left} of {move}, truly {true.get(move)}"
+
+
+def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
+    """A failed move's line hides its target, and why it failed.
+
+    So it may have cost a point more, if aimed at Pressure; or none at all, if an unseen Choice item
+    had locked a Dancer into another move.
+    """
+    lines = [line.split("|") for step in seat.steps for line in step.lines]
+    moves = [line for line in lines if line[1] == "move" and line[2].endswith(mon.name)]
+    failures = sum(to_id(line[3]) == move and not line[4] for line in moves)
+    if surplus > 0:
+        cause = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
+    else:
+        cause = not seat.state.foe.open_sheet and any(
+            line[-1] == "ability: Dancer" for line in lines
+        )
+    return cause and abs(surplus) <= failures

@@ -1,0 +1,157 @@
+"""Plays battles with every check switched on."""
+
+import functools
+import traceback
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from vgc_rl.agents.roster import HEURISTICS, build_agent
+from vgc_rl.agents.seat import Pick, RandomAgent, Seat
+from vgc_rl.checks.damage_accuracy import Sample, damage_samples
+from vgc_rl.checks.differential import differences, is_deceived
+from vgc_rl.checks.legality import legality_faults
+from vgc_rl.policy.encoder import Encoder
+from vgc_rl.rollout.arena import Arena, Game, Match
+from vgc_rl.rollout.jobs import Outcome, outcome_of
+from vgc_rl.showdown.dex import Dex, load_dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import advance
+from vgc_rl.stopwatch import Stopwatch
+
+ENCODING_PLAYER = "random, through the encoder"
+PLAYERS = {
+    "random": 12,
+    ENCODING_PLAYER: 2,
+    "fuzzy_heuristic": 3,
+    "simple_heuristic_mega": 2,
+    "max_base_power": 1,
+}
+"""With how often each plays. Random play reaches the odd corners; the others must not raise."""
+
+
+@dataclass
+class Findings:
+    counts: Counter[str] = field(default_factory=Counter)
+    failures: list[Outcome] = field(default_factory=list)
+    hits: list[Sample] = field(default_factory=list)
+
+    def add(self, other: "Findings") -> None:
+        self.counts += other.counts
+        self.failures += other.failures
+        self.hits += other.hits
+
+
+class _EncodingAgent(RandomAgent):
+    def __init__(self, dex: Dex) -> None:
+        self._encoder = Encoder(dex)
+
+    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+        for seat in seats:
+            for name, array in self._encoder.encode(seat.state, seat.choices).items():
+                if not np.isfinite(array).all():
+                    raise FloatingPointError(f"the observation's {name} is not finite")
+        return super().choose(seats)
+
+
+@dataclass(frozen=True)
+class CheckJob:
+    matches: list[Match]
+    max_turns: int
+    probe_every: int
+    """Every choice that could be typed is tried in one battle out of this many."""
+    compare_every: int
+    """One battle out of this many is played again in stock Showdown; 0 for none."""
+    measure_damage: bool
+
+    @property
+    def battles(self) -> int:
+        return len(self.matches)
+
+    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Findings:
+        dex, findings = load_dex(showdown, self.matches[0].spec.format), Findings()
+        names = {name for match in self.matches for name in match.players}
+        agents = {name: build_agent(name, dex, Stopwatch()) for name in names & set(HEURISTICS)}
+        agents[ENCODING_PLAYER] = _EncodingAgent(dex)
+
+        def inspect(games: dict[int, Game]) -> None:
+            heartbeat()
+            truths = showdown.call("trueStates", ids=list(games))
+            for (battle_id, game), truth in zip(games.items(), truths, strict=True):
+                try:
+                    game.error = "\n".join(self._faults(showdown, battle_id, game, truth, findings))
+                except Exception:
+                    game.error = traceback.format_exc()
+
+        games = list(
+            Arena(showdown, dex, agents, 64, self.max_turns, on_step=inspect).play(self.matches)
+        )
+        sound = [game for game in games if not game.error]
+        if self.compare_every:
+            twins = [game for game in sound if game.number % self.compare_every == 0]
+            compare_with_stock(dex, twins, heartbeat)
+            findings.counts["battles_compared_with_stock"] = len(twins)
+        for game in sound if self.measure_damage else ():
+            if game.match.spec.open_sheets:
+                for seat in game.seats:
+                    findings.hits += damage_samples(dex, seat, game.match.spec.teams)
+        findings.counts["battles"] = len(games)
+        findings.counts["battles_cut"] = sum(not game.ended for game in sound)
+        findings.failures = [outcome_of(game) for game in games if game.error]
+        return findings
+
+    def _faults(
+        self,
+        showdown: Showdown,
+        battle_id: int,
+        game: Game,
+        truth: dict[str, Any],
+        findings: Findings,
+    ) -> list[str]:
+        faults = []
+        for side, seat in enumerate(game.seats):
+            if seat.steps[-1].request is None:
+                continue
+            found = list(differences(seat, truth))
+            findings.counts["decisions"] += 1
+            findings.counts["decisions_facing_illusion"] += is_deceived(seat, truth)
+            if game.turn and game.number % self.probe_every == 0:
+                found += legality_faults(
+                    seat, showdown.call("probeChoices", id=battle_id, side=side)
+                )
+                findings.counts["decisions_probed"] += 1
+            faults += [f"{seat.role}, turn {game.turn}: {fault}" for fault in found]
+        return faults
+
+
+@functools.cache
+def _stock_showdown() -> Showdown:
+    """Kept for the life of the process, since warming one up takes seconds."""
+    return Showdown(stock=True)
+
+
+def compare_with_stock(dex: Dex, games: list[Game], heartbeat: Callable[[], None]) -> None:
+    """Send the same choices to the unpatched simulator; a game that goes differently gets an error."""
+    showdown = _stock_showdown()
+    live = dict(enumerate(games))
+    seats = {i: [Seat(dex, side, 0) for side in (0, 1)] for i in live}
+    updates, step = advance(showdown, {i: game.match.spec for i, game in live.items()}, {}), 0
+    while updates:
+        for update in updates:
+            for seat, view in zip(seats[update["id"]], update.get("views", ()), strict=False):
+                seat.receive(view["lines"], view["request"])
+            if update.get("ended", True) or step == len(live[update["id"]].answers):
+                del live[update["id"]]
+        finished = [update["id"] for update in updates if update["id"] not in live]
+        updates = advance(showdown, {}, {i: g.answers[step] for i, g in live.items()}, finished)
+        step += 1
+        heartbeat()
+    for i, game in enumerate(games):
+        for ours, stock in zip(game.seats, seats[i], strict=True):
+            if [(s.lines, s.request) for s in ours.steps] != [
+                (s.lines, s.request) for s in stock.steps
+            ]:
+                game.error = f"{ours.role}'s log differs from stock Showdown's."
