@@ -61,16 +61,16 @@ class Config(BaseModel):
     validation_teams: UserPath | None = None
     """Teams for evaluation during training. Unset: a tenth of `teams` is set aside when there
     are 100 or more, else the training teams are used."""
-    open_team_sheets: Chance = Field(1.0, ge=0, le=1)
+    open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
     """`true`, `false`, or the chance that a battle has open sheets."""
-    max_turns: int = Field(100, ge=1, le=1000)
+    max_turns: int = Field(default=100, ge=1, le=1000)
     """A battle is cut after this many turns."""
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     """Seeds every random choice."""
 
     num_envs: int = Field(default_factory=usable_cores, ge=1)
     """Showdown subprocesses, each with its rollout worker. Default: the cores."""
-    concurrent_battles: int = Field(64, ge=1, le=4096)
+    concurrent_battles: int = Field(default=64, ge=1, le=4096)
     """Battles in flight in each subprocess."""
     n_jobs: int = Field(default_factory=usable_cores, ge=1, le=1024)
     """CPU threads for the learner. Default: the cores."""
@@ -79,55 +79,55 @@ class Config(BaseModel):
     backend: Annotated[Literal["local"], Lowered] = "local"
     """Where battles are played. Only `local` is supported."""
 
-    width: int = Field(64, ge=8, le=1024, multiple_of=ATTENTION_HEADS)
+    width: int = Field(default=64, ge=8, le=1024, multiple_of=ATTENTION_HEADS)
     """Size of the network's vector for each Pokémon."""
-    attention_layers: int = Field(1, ge=0, le=12)
+    attention_layers: int = Field(default=1, ge=0, le=12)
     """Layers of attention among the Pokémon and the field."""
-    clone_epochs: int = Field(4, ge=1)
+    clone_epochs: int = Field(default=4, ge=1)
     """Passes over a teacher's replays."""
 
-    num_episodes: int | None = Field(None, ge=1)
+    num_episodes: int | None = Field(default=None, ge=1)
     """PPO iterations in all; one is a collection and an update. Unset: no limit."""
-    rollouts_per_episode: int = Field(256, ge=1, le=100_000)
+    rollouts_per_episode: int = Field(default=256, ge=1, le=100_000)
     """Battles collected in an iteration."""
-    batch_size: int = Field(16, ge=1)
+    batch_size: int = Field(default=16, ge=1)
     """Battles' worth of decisions in a minibatch."""
-    ppo_epochs: int = Field(3, ge=1)
+    ppo_epochs: int = Field(default=3, ge=1)
     """Passes over an iteration's decisions."""
-    lr: float = Field(5e-4, gt=0)
+    lr: float = Field(default=5e-4, gt=0)
     """Learning rate at the start of the schedule."""
-    min_lr: float = Field(3e-5, ge=0)
+    min_lr: float = Field(default=3e-5, ge=0)
     """Learning rate at the end of the schedule; never above `lr`."""
-    gamma: float = Field(1.0, gt=0, le=1)
+    gamma: float = Field(default=1.0, gt=0, le=1)
     """Discount for each decision."""
-    gae_lambda: float = Field(0.8, ge=0, le=1)
+    gae_lambda: float = Field(default=0.8, ge=0, le=1)
     """Advantages lean on the value head at 0, and on the result at 1."""
-    clip_range: float = Field(0.2, gt=0)
+    clip_range: float = Field(default=0.2, gt=0)
     """How far an update may move the probability ratio."""
-    entropy_coef: float = Field(0.01, ge=0)
+    entropy_coef: float = Field(default=0.01, ge=0)
     """Weight of the entropy bonus."""
-    value_coef: float = Field(0.5, ge=0)
+    value_coef: float = Field(default=0.5, ge=0)
     """Weight of the value loss."""
-    max_grad_norm: float = Field(1.0, gt=0)
+    max_grad_norm: float = Field(default=1.0, gt=0)
     """Gradients are scaled down to this norm."""
-    target_kl: float = Field(0.05, gt=0)
+    target_kl: float = Field(default=0.05, gt=0)
     """An update stops early once a minibatch's KL passes 1.5 times this."""
-    warmup_episodes: int = Field(2, ge=0)
+    warmup_episodes: int = Field(default=2, ge=0)
     """First iterations that train the value head only; at most a quarter of a run."""
 
-    self_play_prob: float = Field(0.75, ge=0, le=1)
+    self_play_prob: float = Field(default=0.75, ge=0, le=1)
     """Share of battles against the current policy; the rest are against the pool."""
-    pool_size: int = Field(12, ge=1)
+    pool_size: int = Field(default=12, ge=1)
     """Snapshots kept in the pool, besides the seeds."""
-    snapshot_interval: int = Field(15, ge=1)
+    snapshot_interval: int = Field(default=15, ge=1)
     """Iterations between snapshots."""
-    eval_interval: int = Field(30, ge=1)
+    eval_interval: int = Field(default=30, ge=1)
     """Iterations between evaluations during training."""
-    eval_battles: int = Field(64, ge=0)
+    eval_battles: int = Field(default=64, ge=0)
     """Battles against each fixed opponent in those evaluations; 0 turns them off."""
-    save_seconds: float = Field(60, ge=0)
+    save_seconds: float = Field(default=60, ge=0)
     """Seconds between saves of the checkpoint; 0 saves every iteration."""
-    stall_seconds: float = Field(120, gt=0)
+    stall_seconds: float = Field(default=120, gt=0)
     """A worker that is silent for this long is replaced."""
 
     checkpoint_path: UserPath = Path("checkpoints/ppo_checkpoint.pt")

@@ -37,10 +37,7 @@ def load_config(path: Path | None = None, overrides: Sequence[str] = ()) -> Conf
     for override in overrides:
         entry = _parse(override, f"--set {override}", comments=False)
         entries[entry.key] = entry
-    if version := entries.pop(VERSION_KEY, None):
-        if not version.value.isdecimal():
-            raise UserError(f"{version.origin}: {VERSION_KEY} must be a whole number.")
-        check_version(path or version.origin, int(version.value), VERSION)
+    entries.pop(VERSION_KEY, None)
     try:
         return Config.model_validate({key: _typed(entry) for key, entry in entries.items()})
     except ValidationError as error:
@@ -77,6 +74,10 @@ def _parse(line: str, origin: str, comments: bool) -> _Entry:
         # A path may hold a "#", so there a comment needs a space before it.
         is_path = "Path" in str(getattr(Config.model_fields.get(key), "annotation", ""))
         value = re.split(r"(?:^|\s)#" if is_path else "#", value, maxsplit=1)[0].strip()
+    if key == VERSION_KEY:  # Checked at once: a newer file's later keys may be unknown here.
+        if not re.fullmatch(r"[0-9]{1,9}", value):
+            raise UserError(f"{origin}: {VERSION_KEY} must be a whole number.")
+        check_version(origin, int(value), VERSION)
     return _Entry(key, value, origin)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 from vgc_rl.errors import RunError, UserError
@@ -34,10 +35,21 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            _replace(partial, path)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise RunError(
             f"Cannot write {path}: {error.strerror}. What was saved before is whole."
         ) from error
+
+
+def _replace(source: Path, destination: Path) -> None:
+    # Windows refuses while another process, such as `eval`, is reading the old file.
+    for pause in (0.05, 0.2, 1.0):
+        try:
+            source.replace(destination)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(destination)

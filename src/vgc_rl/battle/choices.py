@@ -1,8 +1,8 @@
 """The legal answers to a request, exact for the pair of slots.
 
-Each slot has a list of options. An option claims what it uses up (the gimmick, a bench Pokémon), and
-two options go together when their claims do not overlap. At preview the first list holds the ordered
-pairs of leads, and the second those of the back.
+Each slot has a list of options. An option claims what it uses up (the gimmick, a bench Pokémon),
+and two options go together when their claims do not overlap. At preview the first list holds the
+ordered pairs of leads, and the second those of the back.
 """
 
 import functools

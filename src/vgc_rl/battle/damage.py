@@ -5,6 +5,9 @@ from vgc_rl.battle.fighter import RAIN, STAGES, SUN, Fighter, Scene, without_imm
 from vgc_rl.showdown.dex import Move
 
 LOWEST_ROLL = 0.85
+TERA_LEAST_POWER = 60
+LEVEL_FACTOR = 22
+"""2 x level / 5 + 2, at level 50."""
 SPREAD = ("allAdjacent", "allAdjacentFoes")
 FIRST_TURN_ONLY = ("fakeout", "firstimpression")
 
@@ -286,7 +289,7 @@ class Attack:
         power = self._power(target)
         if not power:
             return 0.0
-        base = 22 * power * self._stat_ratio(target, ability) // 50 + 2
+        base = LEVEL_FACTOR * power * self._stat_ratio(target, ability) // 50 + 2
         factor = self.factor * effectiveness * self._guard(target, ability, effectiveness)
         return base * factor * (0.75 if spread else 1.0)
 
@@ -298,12 +301,12 @@ class Attack:
             if user.ability == "technician":
                 power *= 1.5
             if user.tera_type == self.type and move.priority <= 0 and move.hits == 1 and move.power:
-                power = max(power, 60 / self.power_factor) if power else 0
-        if scene.terrain and target.grounded:
-            if (scene.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")) or (
-                scene.terrain == "mistyterrain" and self.type == "Dragon"
-            ):
-                power /= 2
+                power = max(power, TERA_LEAST_POWER / self.power_factor) if power else 0
+        if target.grounded and (
+            (scene.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze"))
+            or (scene.terrain == "mistyterrain" and self.type == "Dragon")
+        ):
+            power /= 2
         return power * self.power_factor
 
     def _stat_ratio(self, target: Fighter, ability: str) -> float:

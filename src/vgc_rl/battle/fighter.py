@@ -97,8 +97,6 @@ class Fighter:
                 self.ally_ability = scene.abilities.get(ally, "")
         self.stats = stats_of(dex, mon, forme)
         self.max_hp = self.stats["hp"]
-        if "roost" in mon.volatiles and not self.tera_type:
-            self.types = tuple(kind for kind in self.types if kind != "Flying")
         self.grounded = self._is_grounded(scene)
         self.weaknesses = _weaknesses(dex, self.types, self.grounded, self.item == "ringtarget")
         self.factors = self._stat_factors(scene)

@@ -105,7 +105,10 @@ class Pokemon:
     def current_types(self) -> tuple[str, ...]:
         if self.terastallized and self.tera_type and self.tera_type != "Stellar":
             return (self.tera_type,)
-        return (*self.types, self.added_type) if self.added_type else self.types
+        types = self.types
+        if "roost" in self.volatiles:
+            types = tuple(kind for kind in types if kind != "Flying") or ("Normal",)
+        return (*types, self.added_type) if self.added_type else types
 
 
 @dataclass(slots=True, eq=False)

@@ -148,16 +148,12 @@ def _moves(seat: Seat, side: Side, mon: Pokemon, true: dict[str, int]) -> Iterat
 def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
     """A failed move's line hides its target, and why it failed.
 
-    So it may have cost a point more, if aimed at Pressure; or none at all, if an unseen Choice item
+    So it may or may not have been aimed at Pressure; and it cost nothing if an unseen Choice item
     had locked a Dancer into another move.
     """
     lines = [line.split("|") for step in seat.steps for line in step.lines]
     moves = [line for line in lines if line[1] == "move" and line[2].endswith(mon.name)]
     failures = sum(to_id(line[3]) == move and not line[4] for line in moves)
-    if surplus > 0:
-        cause = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
-    else:
-        cause = not seat.state.foe.open_sheet and any(
-            line[-1] == "ability: Dancer" for line in lines
-        )
-    return cause and abs(surplus) <= failures
+    pressure = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
+    dancer = not seat.state.foe.open_sheet and any(line[-1] == "ability: Dancer" for line in lines)
+    return (pressure or (dancer and surplus < 0)) and abs(surplus) <= failures

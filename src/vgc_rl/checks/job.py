@@ -134,7 +134,7 @@ def _stock_showdown() -> Showdown:
 
 
 def compare_with_stock(dex: Dex, games: list[Game], heartbeat: Callable[[], None]) -> None:
-    """Send the same choices to the unpatched simulator; a game that goes differently gets an error."""
+    """Send the same choices to the unpatched simulator; a game that differs gets an error."""
     showdown = _stock_showdown()
     live = dict(enumerate(games))
     seats = {i: [Seat(dex, side, 0) for side in (0, 1)] for i in live}

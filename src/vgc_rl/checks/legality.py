@@ -6,7 +6,7 @@ from vgc_rl.agents.seat import Seat
 
 
 def legality_faults(seat: Seat, verdicts: dict[str, str | None]) -> Iterator[str]:
-    """`verdicts` holds each accepted choice's effect, or None if it is refused for a hidden reason."""
+    """`verdicts` holds each accepted choice's effect, or None if a hidden reason bars it."""
     offered = {seat.choices.text(*pair) for pair in seat.choices.pairs()}
     for text in sorted(offered - verdicts.keys()):
         yield f"offered but not accepted: {text}"

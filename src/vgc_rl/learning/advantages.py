@@ -19,6 +19,6 @@ def advantages(
 
 
 def explained_variance(values: NDArray[np.float32], targets: NDArray[np.float32]) -> float:
-    """1 for a perfect prediction, 0 for no better than the mean; NaN if the targets are all equal."""
+    """1 for a perfect prediction, 0 for no better than the mean; NaN if the targets never vary."""
     variance = float(targets.var())
     return 1 - float((targets - values).var()) / variance if variance else float("nan")

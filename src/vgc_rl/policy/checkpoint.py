@@ -32,6 +32,8 @@ class Checkpoint:
     """What it was trained on."""
     training: dict[str, Any] | None = None
     """Optimizer, progress and pool: only in a checkpoint that training can resume."""
+    source: str = "The checkpoint"
+    """Where it was read from, for messages. Not stored."""
 
     @classmethod
     def of(cls, network: PolicyNetwork, **details: Any) -> Self:
@@ -40,8 +42,13 @@ class Checkpoint:
         return cls(dex.format, network.architecture, schema_for(dex), weights, **details)
 
     def network(self, dex: Dex) -> PolicyNetwork:
-        network = PolicyNetwork(dex, self.architecture)
-        network.load_state_dict(self.fitted(self.weights, dex))
+        try:
+            network = PolicyNetwork(dex, self.architecture)
+            network.load_state_dict(self.fitted(self.weights, dex))
+        except (RuntimeError, LookupError, TypeError, AttributeError) as error:
+            raise DamagedFileError(
+                f"{self.source} is damaged: its weights do not match its description."
+            ) from error
         return network
 
     def fitted(self, tensors: dict[str, Tensor], dex: Dex) -> dict[str, Tensor]:
@@ -53,7 +60,7 @@ class Checkpoint:
                 continue
             if axis.endswith("columns") and (unknown := set(stored) - set(wanted)):
                 raise UserError(
-                    f"The checkpoint comes from a newer vgc-rl: it reads {min(unknown)!r}, which "
+                    f"{self.source} comes from a newer vgc-rl: it reads {min(unknown)!r}, which "
                     "this one lacks. Upgrade vgc-rl to open it."
                 )
             old = tensors[name].movedim(dimension, 0)
@@ -67,6 +74,7 @@ class Checkpoint:
         if not all(tensor.isfinite().all() for tensor in self.weights.values()):
             raise FloatingPointError("a weight is not finite")
         contents = vars(self) | {"architecture": asdict(self.architecture)}
+        del contents["source"]
         buffer = io.BytesIO()
         torch.save({"kind": KIND, "version": VERSION, **contents}, buffer)
         return buffer.getvalue()
@@ -88,7 +96,8 @@ class Checkpoint:
             raise DamagedFileError(f"{path} is not a vgc-rl checkpoint.")
         try:
             check_version(path, contents.pop("version"), VERSION)
-            return cls(**contents | {"architecture": Architecture(**contents["architecture"])})
+            architecture = Architecture(**contents.pop("architecture"))
+            return cls(**contents, architecture=architecture, source=str(path))
         except (KeyError, TypeError) as error:
             raise DamagedFileError(f"{path} is damaged: {error!r}.") from error
 

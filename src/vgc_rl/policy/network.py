@@ -1,8 +1,8 @@
 """The policy and value network.
 
-Each Pokémon and the field become a token, and attention mixes them. An option is scored from its own
-features, its user, its target, its move and a summary of the battle. A pair's score is the sum of its
-two options' and a term for how they go together; the policy is a softmax over the legal pairs.
+Each Pokémon and the field become a token, and attention mixes them. An option is scored from its
+own features, its user, its target, its move and a summary of the battle. A pair's score is the sum
+of its two options' and a term for how they go together; the policy is a softmax over legal pairs.
 """
 
 import functools

@@ -44,7 +44,11 @@ class EncodeJob:
         for number, replay in enumerate(replays):
             # Whole battles are set aside, since the turns of one battle are much alike.
             part = held_out if number % HELD_OUT_EVERY == 1 else training
-            part += examples_in(replay, dex, encoder)
+            try:
+                part += examples_in(replay, dex, encoder)
+            except (LookupError, TypeError, ValueError) as error:
+                problem = f"{self.shard.path} has a battle that cannot be read ({error!r})."
+                return Examples(b"", b"", 0, problem)
             heartbeat()
         return Examples(_packed(training), _packed(held_out), len(training))
 

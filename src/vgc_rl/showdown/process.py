@@ -15,8 +15,9 @@ from vgc_rl.showdown.install import ensure_installed, find_node
 _SCRIPT = Path(__file__).parent / "js" / "worker.js"
 
 # Out of the terminal's process group, a child never sees Ctrl-C; it ends when its input closes.
+DETACHED: dict[str, Any]
 if sys.platform == "win32":
-    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    DETACHED = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
     DETACHED = {"start_new_session": True}
 
@@ -31,8 +32,10 @@ class Showdown:
     def __init__(self, stock: bool = False) -> None:
         package = ensure_installed() / "node_modules" / "pokemon-showdown"
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+        # Battles make much short-lived garbage, which a larger young heap collects less often.
+        command = [find_node(), "--max-semi-space-size=64", str(_SCRIPT), str(package)]
         self._process = subprocess.Popen(
-            [find_node(), "--max-semi-space-size=64", _SCRIPT, package, *["--stock"] * stock],
+            [*command, "--stock"] if stock else command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,

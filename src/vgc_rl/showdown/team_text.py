@@ -4,10 +4,12 @@ Showdown's own importer skips what it does not understand, so that `evs: 252 atk
 Pokémon with no EVs. This one reads it, or names the line.
 """
 
-import json
+import difflib
 import re
 from dataclasses import dataclass, field
 from typing import Any
+
+import orjson
 
 from vgc_rl.config import to_id
 
@@ -69,8 +71,8 @@ def parse_teams(text: str) -> list[TeamText]:
 
 def _parse_json(text: str) -> list[TeamText]:
     try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
+        data = orjson.loads(text)
+    except ValueError as error:
         return [TeamText(problem=f"It is not valid JSON: {error}.")]
     if not isinstance(data, list):
         return []
@@ -120,7 +122,7 @@ def _parse_lines(lines: list[tuple[int, str]]) -> list[TeamText]:
     # With a member short, what passed for a title may be that member.
     if title and 0 < len(last.sets) < TEAM_SIZE and not last.problem:
         last.problem = f"{title[:60]!r} has no set, and the team has only {len(last.sets)} Pokémon."
-    return [team for team in teams if team.sets or team.packed]
+    return [team for team in teams if team.sets or team.packed or team.problem]
 
 
 def _is_bullet_list(lines: list[tuple[int, str]], position: int) -> bool:
@@ -138,9 +140,10 @@ def _is_detail(line: str) -> bool:
     if "@" in line or (line.endswith(")") and not to_id(line).startswith("abilityasone")):
         return False
     label, colon, _ = line.partition(":")
-    return bool(
-        _MOVE.fullmatch(line) or _NATURE.fullmatch(line) or (colon and to_id(label) in _FIELDS)
-    )
+    # A misspelt label counts too, so that the error points at it.
+    if colon and difflib.get_close_matches(to_id(label[:40]), _FIELDS, n=1, cutoff=0.8):
+        return True
+    return bool(_MOVE.fullmatch(line) or _NATURE.fullmatch(line))
 
 
 def _read_heading(line: str) -> PokemonSet:
@@ -167,6 +170,8 @@ def _read_detail(line: str, pokemon: PokemonSet) -> None:
         line = f"Nature: {nature[1]}"
     label, _, value = (part.strip() for part in line.partition(":"))
     label = to_id(label)
+    if label not in _FIELDS:
+        raise ValueError("has an unknown label")
     key = _TEXT_FIELDS.get(label) or _STAT_FIELDS.get(label) or label
     if key in pokemon:
         raise ValueError("repeats what the set already gives")
@@ -175,9 +180,11 @@ def _read_detail(line: str, pokemon: PokemonSet) -> None:
     elif label in _STAT_FIELDS:
         pokemon[key] = _read_stats(value)
     elif label in _NUMBER_FIELDS:
-        if not value.isdecimal():
+        if not value.isdecimal() or len(value) > 4:
             raise ValueError("needs a whole number")
         pokemon[key] = int(value)
+    elif label == "shiny":  # Some event moves are legal only with it.
+        pokemon[key] = to_id(value) in ("yes", "true")
 
 
 def _read_stats(text: str) -> dict[str, int]:

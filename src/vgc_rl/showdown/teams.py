@@ -82,7 +82,13 @@ def fingerprint(teams: Sequence[str]) -> str:
 
 def _read(path: Path) -> Iterator[tuple[str, TeamText]]:
     for file in _team_files(path) if path.is_dir() else [path]:
-        texts = parse_teams(read_text(file, MAX_FILE_BYTES))
+        try:
+            texts = parse_teams(read_text(file, MAX_FILE_BYTES))
+        except UserError as error:
+            if file == path or file.suffix:
+                raise
+            log.warning("Skipped: %s", error)  # With no suffix, nothing says that it is a team.
+            continue
         if not texts and file != path:
             log.warning("Skipped %s: it holds no team.", file)
         for number, text in enumerate(texts, start=1):

@@ -1,16 +1,29 @@
 """Ctrl-C and SIGTERM: both stop the work, but neither in the middle of a save."""
 
 import contextlib
+import math
 import signal
 import threading
+import time
 from collections.abc import Iterator
+
+ECHO_SECONDS = 1.0
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def stop_on_signals() -> None:
+    last = -math.inf
+
+    def stop(*_: object) -> None:
+        # Launchers such as `uv run` pass on a signal that the terminal has sent here as well.
+        nonlocal last
+        if time.monotonic() - last > ECHO_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
     for number in _SIGNALS:
-        signal.signal(number, signal.default_int_handler)
+        signal.signal(number, stop)
 
 
 @contextlib.contextmanager

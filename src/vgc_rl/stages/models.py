@@ -1,7 +1,5 @@
 """Makes networks for a config, and checks that stored ones fit it."""
 
-from pathlib import Path
-
 import torch
 
 from vgc_rl.config import Config
@@ -17,7 +15,7 @@ def new_network(setting: Setting, purpose: str) -> PolicyNetwork:
     return PolicyNetwork(setting.dex, Architecture(config.width, config.attention_layers))
 
 
-def differences(checkpoint: Checkpoint, config: Config) -> list[str]:
+def _differences(checkpoint: Checkpoint, config: Config) -> list[str]:
     """The settings that `checkpoint` needs and `config` lacks."""
     stored = {
         "format": (checkpoint.format, config.base_format),
@@ -27,10 +25,10 @@ def differences(checkpoint: Checkpoint, config: Config) -> list[str]:
     return [f"{key}={old} (now {new})" for key, (old, new) in stored.items() if old != new]
 
 
-def require_fit(checkpoint: Checkpoint, path: Path, config: Config) -> None:
-    if found := differences(checkpoint, config):
+def require_fit(checkpoint: Checkpoint, config: Config) -> None:
+    if found := _differences(checkpoint, config):
         raise UserError(
-            f"{path} was made with {' and '.join(found)}. To go on with it, set that back. To "
-            "start anew, use `vgc-rl run --fresh` or `vgc-rl seed-pool --fresh`, which move the old "
-            "run aside; or work in another folder."
+            f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "
+            "back. To start anew, use `vgc-rl run --fresh` or `vgc-rl seed-pool --fresh`, which "
+            "move the old run aside; or work in another folder."
         )

@@ -31,7 +31,7 @@ def run(setting: Setting, started: float, minutes: float, fresh: bool = False) -
         if fresh:
             workspace.set_run_aside(config, seeds_too=True)
         if checkpoint := load_latest(config):
-            require_fit(checkpoint, config.checkpoint_path, config)
+            require_fit(checkpoint, config)
         for teacher in TEACHERS:
             _prepare_seed(setting, teacher, minutes)
         train_loop.train(setting, deadline=started + 60 * minutes)
@@ -48,7 +48,7 @@ def _prepare_seed(setting: Setting, teacher: str, minutes: float) -> None:
     shards = matching_shards()
     if (
         origin
-        and asdict(provenance) in origin["sources"]
+        and asdict(provenance) in origin.get("sources", ())
         and {shard.checksum for shard in shards} <= set(origin["shards"])
     ):
         log.info("%s is already cloned.", teacher)

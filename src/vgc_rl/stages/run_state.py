@@ -85,19 +85,25 @@ def load_latest(config: Config) -> Checkpoint | None:
 def resume_or_start(setting: Setting) -> RunState:
     config = setting.config
     checkpoint, seed = load_latest(config), workspace.seed_path(config, STARTING_SEED)
-    if checkpoint:
-        require_fit(checkpoint, config.checkpoint_path, config)
+    # A run stopped before its first episode has learned nothing, and a seed may have come since.
+    if checkpoint and not _is_untrained(checkpoint):
+        require_fit(checkpoint, config)
         state = _resume(setting, checkpoint)
-        log.info("Resuming %s after episode %d.", config.checkpoint_path, state.progress.episode)
+        log.info("Resuming %s after episode %d.", checkpoint.source, state.progress.episode)
         return state
-    if workspace.previous_checkpoint(config).exists() or any(
-        config.pool_dir.glob(workspace.SNAPSHOT_PATTERN)
-    ):
+    remains = [
+        workspace.previous_checkpoint(config),
+        *config.pool_dir.glob(workspace.SNAPSHOT_PATTERN),
+    ]
+    if not checkpoint and any(path.exists() for path in remains):
         log.warning("%s is gone, but files of its run remain.", config.checkpoint_path)
         workspace.set_run_aside(config, seeds_too=False)
     if seed.exists():
-        checkpoint = Checkpoint.load(seed)
-        require_fit(checkpoint, seed, config)
+        try:
+            checkpoint = Checkpoint.load(seed)
+        except DamagedFileError as error:
+            raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
+        require_fit(checkpoint, config)
         network = checkpoint.network(setting.dex)
         log.info("Starting from %s.", seed)
     else:
@@ -108,6 +114,10 @@ def resume_or_start(setting: Setting) -> RunState:
             seed,
         )
     return RunState(network, make_optimizer(network))
+
+
+def _is_untrained(checkpoint: Checkpoint) -> bool:
+    return checkpoint.training is not None and checkpoint.training["progress"]["episode"] == 0
 
 
 def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:

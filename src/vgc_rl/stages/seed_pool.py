@@ -47,7 +47,9 @@ def seed_pool(setting: Setting, fresh: bool = False) -> None:
             origin = origins[teacher]
             if not found:
                 log.warning("No replays of %s; `vgc-rl replay-gen` records them.", teacher)
-            elif origin and all(origin[key] == now for key, now in _recipe(setting, found).items()):
+            elif origin and all(
+                origin.get(key) == now for key, now in _recipe(setting, found).items()
+            ):
                 log.info("%s is up to date: there are no new replays.", seed_path(config, teacher))
             else:
                 clone_teacher(setting, teacher, found)
@@ -63,7 +65,7 @@ def seed_origin(setting: Setting, teacher: str) -> dict[str, Any] | None:
     except DamagedFileError as error:
         log.warning("%s It will be cloned again.", error)
         return None
-    require_fit(seed, path, setting.config)
+    require_fit(seed, setting.config)
     return seed.origin
 
 

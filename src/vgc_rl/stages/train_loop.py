@@ -20,7 +20,8 @@ from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.reporting.training_log import TrainingLog
 from vgc_rl.stages import self_play, workspace
 from vgc_rl.stages.interrupts import uninterrupted
-from vgc_rl.stages.run_state import RunState, Saver, read_pool, resume_or_start
+from vgc_rl.stages.run_state import STARTING_SEED, RunState, Saver, read_pool, resume_or_start
+from vgc_rl.stages.seed_pool import seed_origin
 from vgc_rl.stages.setting import Setting
 from vgc_rl.stopwatch import Stopwatch
 
@@ -36,6 +37,7 @@ def train(setting: Setting, deadline: float = math.inf, fresh: bool = False) -> 
     with workspace.sole_trainer(config):
         teams = len(setting.training_teams)
         if fresh:
+            seed_origin(setting, STARTING_SEED)  # If the seed does not fit, move nothing.
             workspace.set_run_aside(config, seeds_too=False)
         state = resume_or_start(setting)
         if state.progress.episode >= (config.num_episodes or math.inf):
@@ -68,8 +70,8 @@ class _Trainer:
     def run(self) -> None:
         progress = self.state.progress
         finished = progress.episode
-        self.saver.hold(self.state)
         try:
+            self.saver.hold(self.state)
             self._save()  # From the first moment, so that snapshots never lack a checkpoint.
             with progress_bar("Training", self.config.num_episodes, " episodes", finished) as bar:
                 last, headline = False, ""

@@ -1,7 +1,7 @@
 """Moves used, the PP that they cost, and the HP that changes hands."""
 
 from vgc_rl.battle.state import BattleState, Pokemon
-from vgc_rl.battle.tracker import illusion
+from vgc_rl.battle.tracker import illusion, possessions
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_health
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Move
@@ -61,7 +61,9 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
     opposing = state.foe if line.args[0].startswith(state.role) else state.mine
     foes = opposing.standing()
     pressing = [foe for foe in foes if foe.ability == "pressure" and state.working_ability(foe)]
-    if not pressing or "mustpressure" in move.flags or move.target in _HITS_ALL_FOES:
+    if not pressing or "notarget" in line.tags:
+        return 0
+    if "mustpressure" in move.flags or move.target in _HITS_ALL_FOES:
         return len(pressing)
     if move.target == "foeSide":
         return 0
@@ -113,6 +115,7 @@ def _health(state: BattleState, line: Line) -> None:
             _act(mon)
         elif not line.source and mon is not state.mover:
             mon.times_hit += 1
+            possessions.pass_sticky_barb(state, mon)
         elif line.source == "psn" and mon.status == "tox":
             mon.status_turns += 1
     elif line.source == "move: Lunar Dance":

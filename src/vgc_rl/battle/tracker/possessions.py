@@ -27,6 +27,8 @@ def reveal_source(state: BattleState, line: Line) -> None:
     owner = state.find(ident)
     if kind == "ability":
         owner.reveal_ability(effect)
+    elif effect == "stickybarb":  # It changes hands unannounced.
+        owner.item = effect
     # A berry may have been stolen or flung; its own line says whose it was.
     elif line.kind in ("-damage", "-heal", "-status") and not effect.endswith("berry"):
         _reveal_item(owner, effect)
@@ -55,6 +57,17 @@ def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None
         ours, theirs = mon.ability, other.ability
         mon.replace_ability(theirs)
         other.replace_ability(ours)
+
+
+def pass_sticky_barb(state: BattleState, struck: Pokemon) -> None:
+    """It clings to an empty-handed attacker, and no line says so."""
+    attacker = state.mover
+    if struck.item != "stickybarb" or not attacker or attacker.item != "":
+        return
+    touches = "contact" in state.dex.moves[state.move].flags
+    if touches and state.working_item(struck) and state.working_ability(attacker) != "longreach":
+        _lose_item(struck)
+        attacker.item = "stickybarb"
 
 
 def _reveal_item(mon: Pokemon, item: str) -> None:

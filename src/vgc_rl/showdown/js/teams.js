@@ -1,15 +1,25 @@
 // Validates teams with Showdown's own rules, and packs the legal ones.
 "use strict";
 
-const { Teams, TeamValidator } = require("./sim");
+const { Teams, TeamValidator, toID } = require("./sim");
+
+/** @param {?object} stats @param {number} usual @returns {object} */
+function wholeStats(stats, usual) {
+  const filled = TeamValidator.fillStats(stats, usual);
+  if (!Object.values(filled).every(Number.isInteger)) throw new Error("a stat is not a number");
+  return filled;
+}
 
 /**
- * Only what affects a battle, under the dex's own spelling. Nicknames are dropped here, so none
+ * Only what affects a battle or legality, under the dex's own spelling. Nicknames are dropped here, so none
  * ever reaches a protocol line.
  * @param {object} set @param {object} dex @returns {object}
  */
 function plainSet(set, dex) {
-  const named = (table, text) => (text ? table.get(String(text)).name : "");
+  const named = (table, text) => {
+    const entry = table.get(String(text ?? ""));
+    return entry.exists ? entry.name : String(text ?? "");
+  };
   return {
     name: "",
     species: named(dex.species, set.species),
@@ -19,8 +29,9 @@ function plainSet(set, dex) {
     nature: named(dex.natures, set.nature),
     teraType: named(dex.types, set.teraType),
     gender: /^[MF]$/i.test(set.gender ?? "") ? set.gender.toUpperCase() : "",
-    evs: TeamValidator.fillStats(set.evs, 0),
-    ivs: TeamValidator.fillStats(set.ivs, 31),
+    evs: wholeStats(set.evs, 0),
+    ivs: wholeStats(set.ivs, 31),
+    shiny: Boolean(set.shiny),
     level: Number(set.level) || 100,
   };
 }
@@ -29,9 +40,11 @@ function plainSet(set, dex) {
 class NamingValidator extends TeamValidator {
   /** @param {object} set @param {object} teamHas @returns {?string[]} */
   validateSet(set, teamHas) {
-    const { species } = set;
+    const { species, item, ability, moves } = set;
+    const spellings = new Map([species, item, ability, ...moves].map((text) => [toID(text), text]));
+    const asWritten = (problem) => problem.replace(/"(\w+)"/, (_, id) => `"${spellings.get(id) ?? id}"`);
     const named = (problem) => (problem.includes(species) ? problem : `${species}: ${problem}`);
-    return super.validateSet(set, teamHas)?.map(named) ?? null;
+    return super.validateSet(set, teamHas)?.map(asWritten).map(named) ?? null;
   }
 }
 

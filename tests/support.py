@@ -1,0 +1,130 @@
+"""Scripted battles on the real simulator, and the command line as a user runs it."""
+
+import itertools
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.checks.differential import differences
+from vgc_rl.rollout.arena import Match
+from vgc_rl.showdown.dex import load_dex
+from vgc_rl.showdown.simulator import BattleSpec, advance
+
+REG_MB = "gen9championsvgc2026regmb"
+REG_I = "gen9vgc2025regi"
+ROOT = Path(__file__).parent.parent
+DATA = Path(__file__).parent / "data"
+VGC_RL = [sys.executable, "-m", "vgc_rl"]
+
+_FILLERS = ["Pikachu", "Snorlax", "Umbreon", "Vaporeon", "Jolteon", "Flareon"]
+_ids = itertools.count(10**9)
+
+
+def mon(species, moves="splash", ability="honeygather", item="", nature="Serious", evs="", tera=""):
+    """A packed set. The simulator does not validate, so a scene may use any moves it needs."""
+    extras = f",,,,,{tera}" if tera else ""
+    return (
+        f"{species.split('-')[0]}|{species}|{item}|{ability}|{moves}|{nature}|{evs}|M|||50|{extras}"
+    )
+
+
+def team(*members):
+    fillers = [mon(name) for name in _FILLERS if not any(name in member for member in members)]
+    return "]".join([*members, *fillers][:6])
+
+
+class Duel:
+    """One battle, played choice by choice. Each step is checked against the true state."""
+
+    def __init__(self, showdown, ours, theirs, format=REG_MB, open_sheets=True, order="1234"):
+        self.showdown, self.id, self.dex = showdown, next(_ids), load_dex(showdown, format)
+        self.seats = [Seat(self.dex, side, 0) for side in (0, 1)]
+        spec = BattleSpec(format, (team(*ours), team(*theirs)), 1, open_sheets)
+        self._deliver(advance(showdown, {self.id: spec}, {}))
+        if order:
+            self.play("team 1234", f"team {order}")
+
+    def play(self, ours="move 1, move 1", theirs="move 1, move 1"):
+        """Each choice must be one that is on offer."""
+        answers = [
+            choice and seat.answer(Pick(*seat.choices.find(choice)))
+            for seat, choice in zip(self.seats, (ours, theirs), strict=True)
+        ]
+        self._deliver(advance(self.showdown, {}, {self.id: answers}))
+
+    def _deliver(self, updates):
+        [update] = updates
+        assert "error" not in update, update["error"]
+        for seat, view in zip(self.seats, update["views"], strict=True):
+            assert not any("[Invalid choice]" in line for line in view["lines"]), view["lines"]
+            seat.receive(view["lines"], view["request"])
+        if not update["ended"]:
+            for seat in self.seats:
+                if seat.steps[-1].request:
+                    assert list(differences(seat, self.truth())) == []
+
+    def truth(self):
+        return self.showdown.call("trueStates", ids=[self.id])[0]
+
+    def offered(self, slot):
+        return [option.text for option in self.seats[0].choices.slots[slot]]
+
+    @property
+    def state(self):
+        return self.seats[0].state
+
+    @property
+    def ours(self):
+        return self.state.mine.team
+
+    @property
+    def theirs(self):
+        return self.state.foe.team
+
+
+def matches(teams, players, count, format=REG_MB):
+    pairs = [(teams[i % len(teams)], teams[(3 * i + 1) % len(teams)]) for i in range(count)]
+    return [Match(BattleSpec(format, pair, i, i % 3 != 2), players) for i, pair in enumerate(pairs)]
+
+
+def vgc_rl(*arguments, status=0, **options):
+    result = subprocess.run(
+        [*VGC_RL, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        timeout=200,
+        **options,
+    )
+    assert result.returncode == status, result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def curves(run_dir):
+    """Each TensorBoard curve as (step, value) pairs."""
+    events = EventAccumulator(str(run_dir)).Reload()
+    return {
+        tag: [(e.step, e.value) for e in events.Scalars(tag)] for tag in events.Tags()["scalars"]
+    }
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def all_gone(processes):
+    def alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(alive, processes))

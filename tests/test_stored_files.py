@@ -1,0 +1,181 @@
+"""Workspaces that are old, damaged or on a full disk.
+
+`data/v1` is a workspace as format version 1 wrote it. Never regenerate it: add a folder beside it.
+"""
+
+import errno
+import json
+import logging
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+from support import DATA
+
+from vgc_rl.config_file import load_config
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.learning import ppo
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.encoder import Encoder, stack
+from vgc_rl.rollout.examples import examples_in
+from vgc_rl.rollout.replays import read_header, read_replays
+from vgc_rl.stages import pipeline, replay_gen, seed_pool, train_loop
+from vgc_rl.stages.reproduce import reproduce
+from vgc_rl.stages.run_state import read_pool, resume_or_start
+from vgc_rl.stages.setting import open_setting
+
+CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
+PREVIOUS = Path("checkpoints/ppo_checkpoint.previous.pt")
+SEED = Path("checkpoints/pool/seed_fuzzy_heuristic.pt")
+SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
+
+
+@pytest.fixture(scope="module")
+def shared_setting():
+    """Its paths are relative, so one set of workers serves every test's workspace."""
+    with open_setting(load_config(DATA / "v1" / "settings.ppoconfig")) as setting:
+        yield setting
+
+
+@pytest.fixture
+def setting(shared_setting, workspace, monkeypatch, caplog):
+    shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
+    monkeypatch.setattr(shared_setting, "config", shared_setting.config)
+    caplog.set_level(logging.INFO, "vgc_rl")
+    return shared_setting
+
+
+def configure(setting, **changes):
+    setting.config = setting.config.model_copy(update=changes)
+
+
+def episode_saved():
+    return Checkpoint.load(CHECKPOINT).training["progress"]["episode"]
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+def test_version_1_opens_whole_and_plays_the_same(setting):
+    assert read_header(SHARD).battles == len(read_replays(SHARD)) == 2
+    assert reproduce(Path("failed_battle.json")) > 0
+    state = resume_or_start(setting)
+    assert state.progress.episode == 2
+    assert len(state.optimizer.state) == len(list(state.network.parameters()))
+    assert list(read_pool(setting, state.pool)) == [SEED.name, "snapshot_000002.pt"]
+
+    examples = stack(list(examples_in(read_replays(SHARD)[0], setting.dex, Encoder(setting.dex))))
+    logits, values = state.network({n: torch.from_numpy(a) for n, a in examples.items()})
+    expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
+    assert values.tolist() == pytest.approx(expected["values"], abs=1e-3)
+    assert logits.softmax(1).amax(1).tolist() == pytest.approx(expected["top"], abs=1e-3)
+
+
+def test_a_finished_run_names_num_episodes_and_trains_on_when_it_is_raised(setting, caplog):
+    train_loop.train(setting)
+    assert "Raise or unset num_episodes" in caplog.text and episode_saved() == 2
+    configure(setting, num_episodes=3, eval_teams=Path("never read"))
+    train_loop.train(setting)
+    assert episode_saved() == 3
+
+
+def test_a_truncated_checkpoint_falls_back_aloud_and_is_kept(setting, caplog):
+    shutil.copy(CHECKPOINT, PREVIOUS)
+    truncate(CHECKPOINT)
+    damaged = CHECKPOINT.read_bytes()
+    configure(setting, num_episodes=3)
+    train_loop.train(setting)
+    assert "Falling back" in caplog.text and episode_saved() == 3
+    assert [path.read_bytes() for path in CHECKPOINT.parent.glob("*.damaged-*")] == [damaged]
+
+
+def test_with_no_good_checkpoint_training_does_not_restart(setting):
+    truncate(CHECKPOINT)
+    with pytest.raises(UserError, match=r"damaged.*--fresh"):
+        train_loop.train(setting)
+
+
+def test_a_bad_pool_file_is_named_and_skipped(setting, caplog):
+    truncate(Path("checkpoints/pool/snapshot_000002.pt"))
+    configure(setting, num_episodes=3, self_play_prob=0)
+    train_loop.train(setting)
+    assert "snapshot_000002.pt is damaged" in caplog.text and episode_saved() == 3
+
+
+def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(setting, monkeypatch):
+    before = Checkpoint.load(CHECKPOINT).weights
+    monkeypatch.setattr(ppo.losses, "entropy", lambda log_probs: log_probs.sum(1) * float("nan"))
+    configure(setting, num_episodes=3)
+    with pytest.raises(RunError, match="diverged"):
+        train_loop.train(setting)
+    after = Checkpoint.load(CHECKPOINT).weights
+    assert episode_saved() == 2 and all(torch.equal(before[name], after[name]) for name in before)
+
+
+@pytest.mark.parametrize("writes_that_fit", [1, 2, 3, 4])
+def test_a_full_disk_leaves_the_last_good_state_whole(setting, monkeypatch, writes_that_fit):
+    room = iter(range(writes_that_fit))
+
+    def fsync(descriptor):
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    configure(setting, num_episodes=3)
+    with monkeypatch.context() as patch, pytest.raises(RunError, match="No space left"):
+        patch.setattr(os, "fsync", fsync)
+        train_loop.train(setting)
+    assert episode_saved() == 2 and not list(Path().rglob("*.partial"))
+    assert Path("checkpoints/pool/snapshot_000002.pt").exists()
+
+
+def test_another_network_size_is_refused_with_what_differs(setting):
+    configure(setting, width=32)
+    with pytest.raises(UserError, match=r"width=8 \(now 32\).*--fresh"):
+        train_loop.train(setting)
+    with pytest.raises(UserError, match=r"seed_fuzzy_heuristic\.pt was made with width=8"):
+        train_loop.train(setting, fresh=True)
+    assert episode_saved() == 2
+
+
+def test_with_no_seed_training_warns_and_starts_from_scratch(setting, caplog):
+    shutil.rmtree("checkpoints")
+    configure(setting, num_episodes=1)
+    train_loop.train(setting)
+    assert "from scratch" in caplog.text and episode_saved() == 1
+
+
+def test_seed_pool_notices_new_replays_and_skips_bad_shards(setting, caplog):
+    seed_pool.seed_pool(setting)
+    assert "is up to date" in caplog.text
+    replay_gen.record(setting, "fuzzy_heuristic", 2)
+    assert read_replays(SHARD) != read_replays(SHARD.with_name("000002.jsonl.gz"))
+    SHARD.with_name("not-gzip.jsonl.gz").write_bytes(b"junk")
+    truncate(shutil.copy(SHARD, SHARD.with_name("half.jsonl.gz")))
+    before = SEED.read_bytes()
+    seed_pool.seed_pool(setting)
+    assert SEED.read_bytes() != before
+    assert (
+        "not-gzip.jsonl.gz is damaged" in caplog.text and "half.jsonl.gz is damaged" in caplog.text
+    )
+
+
+def test_seed_pool_with_no_replays_names_the_command(setting):
+    shutil.rmtree("replays")
+    with pytest.raises(UserError, match="vgc-rl replay-gen"):
+        seed_pool.seed_pool(setting)
+
+
+def test_run_counts_a_stage_as_done_only_on_a_match(setting, monkeypatch):
+    monkeypatch.setattr(pipeline, "TEACHERS", ["fuzzy_heuristic"])
+
+    def shards_after_run(**changes):
+        configure(setting, **changes)
+        pipeline.run(setting, started=0, minutes=0.01)
+        return len(list(SHARD.parent.iterdir()))
+
+    assert shards_after_run(open_team_sheets=0.5) == 2
+    assert shards_after_run() == 2
+    assert [s["open_team_sheets"] for s in Checkpoint.load(SEED).origin["sources"]] == [0.5]

@@ -1,0 +1,142 @@
+"""Scenes that trackers get wrong. `Duel` also compares every step with the true state."""
+
+import pytest
+from support import REG_I, Duel, mon
+
+from vgc_rl.battle.stats import stats_of
+from vgc_rl.checks.differential import differences
+
+GARCHOMP = mon("Garchomp", "splash,protect", nature="Jolly", evs=",32,,,,32")
+CHARIZARD = mon("Charizard", "splash", "blaze", "charizarditey")
+
+
+def test_stat_points_survive_the_open_sheet_and_stay_private(showdown):
+    duel = Duel(showdown, [GARCHOMP], [GARCHOMP], order="")
+    assert (duel.ours[0].stats["atk"], duel.ours[0].stats["spe"]) == (182, 169)
+    assert duel.theirs[0].stats is None
+    assert duel.theirs[0].nature == "jolly"
+
+
+def test_champions_move_data(dex):
+    moves = dex.moves
+    assert moves["protect"].pp == 8
+    assert (moves["firstimpression"].power, moves["tropkick"].power) == (100, 85)
+    assert (moves["makeitrain"].accuracy, moves["snaptrap"].type) == (0.95, "Steel")
+
+
+@pytest.mark.parametrize("format", [REG_I, "gen9championsvgc2026regmb"])
+def test_regenerator_heals_once(showdown, format):
+    slowbro = mon("Slowbro", "bellydrum", "regenerator")
+    duel = Duel(showdown, [], [slowbro], format)
+    duel.play()
+    duel.play(theirs="switch 3, move 1")
+    assert duel.theirs[0].hp == pytest.approx(1 / 2 + 1 / 3, abs=0.015)
+
+
+def test_an_opposing_mega_takes_its_forme_ability_and_weather(showdown):
+    duel = Duel(showdown, [], [CHARIZARD], open_sheets=False)
+    duel.play(theirs="move 1 mega, move 1")
+    mega = duel.theirs[0]
+    assert (mega.species.id, mega.ability, mega.item) == (
+        "charizardmegay",
+        "drought",
+        "charizarditey",
+    )
+    assert duel.state.foe.gimmick_used
+    duel.play()
+    assert duel.state.turns_left == {"sunnyday": 3}
+
+
+def test_an_unseen_rock_shows_when_the_weather_outlasts_five_turns(showdown):
+    duel = Duel(
+        showdown, [], [mon("Pelipper", ability="drizzle", item="damprock")], open_sheets=False
+    )
+    assert duel.state.turns_left == {"raindance": 5}
+    for _ in range(5):
+        duel.play()
+    assert duel.state.turns_left == {"raindance": 3}
+
+
+def test_psych_up_and_costar_copy_from_their_target(showdown):
+    ours = [
+        mon("Slowbro", "psychup"),
+        mon("Scizor", "swordsdance"),
+        mon("Flamigo", ability="costar"),
+    ]
+    duel = Duel(showdown, ours, [], REG_I)
+    duel.play("move 1 -2, move 1")
+    assert duel.ours[0].boosts == duel.ours[1].boosts == {"atk": 2}
+    duel.play("switch 3, move 1")
+    assert (duel.ours[2].boosts, duel.ours[1].boosts) == ({"atk": 2}, {"atk": 4})
+
+
+def test_transform_into_a_mega_takes_its_stats(showdown):
+    duel = Duel(showdown, [CHARIZARD], [mon("Ditto", "transform")])
+    duel.play("move 1 mega, move 1", "move 1 1, move 1")
+    ditto = duel.theirs[0]
+    assert (ditto.species.id, ditto.pp) == ("charizardmegay", {"splash": 5})
+    assert stats_of(duel.dex, ditto)["spa"] == 159 + 20
+    duel.play(theirs="switch 3, move 1")
+    assert (ditto.species.id, list(ditto.pp)) == ("ditto", ["transform"])
+
+
+def test_a_joined_round_is_the_users_own_move(showdown):
+    theirs = [mon("Gengar", "round"), mon("Slowbro", "round")]
+    duel = Duel(showdown, [], theirs, open_sheets=False)
+    duel.play(theirs="move 1 2, move 1 2")
+    assert duel.theirs[1].pp == {"round": duel.dex.moves["round"].pp - 1}
+
+
+@pytest.mark.parametrize("open_sheets", [True, False])
+def test_a_broken_illusion_leaves_the_disguise_untouched(showdown, open_sheets):
+    theirs = [mon("Zoroark", "nastyplot", "illusion"), mon("Slowbro"), mon("Gengar"), GARCHOMP]
+    duel = Duel(showdown, [mon("Snorlax", "tackle")], theirs, open_sheets=open_sheets)
+    zoroark, disguise = duel.theirs[0], duel.theirs[3]
+    assert duel.state.foe.active[0] is disguise
+    assert duel.seats[1].state.mine.active[0].base.id == "zoroark"
+    duel.play("move 1 1, move 1")
+    assert duel.state.foe.active[0] is zoroark
+    assert zoroark.hp < 1 and zoroark.boosts == {"spa": 2} and "nastyplot" in zoroark.pp
+    assert disguise.hp == 1 and not disguise.boosts and "nastyplot" not in disguise.pp
+
+
+def test_pressure_takes_an_extra_point_only_when_targeted(showdown):
+    duel = Duel(showdown, [mon("Absol", ability="pressure")], [mon("Slowbro", "tackle")])
+    full = duel.theirs[0].pp["tackle"]
+    duel.play(theirs="move 1 1, move 1")
+    duel.play(theirs="move 1 2, move 1")
+    assert duel.theirs[0].pp["tackle"] == full - 3
+
+
+def test_a_sticky_barb_moves_unannounced(showdown):
+    duel = Duel(showdown, [], [mon("Scizor", "tackle"), mon("Slowbro", item="stickybarb")], REG_I)
+    duel.play(theirs="move 1 -2, move 1")
+    assert [member.item for member in duel.theirs[:2]] == ["stickybarb", ""]
+
+
+def test_lines_that_a_server_adds_change_nothing(showdown):
+    duel = Duel(showdown, [], [])
+    seat, request = duel.seats[0], duel.seats[0].steps[-1].request
+    seat.receive(
+        ["|c|someone|hi|faint|p1a: Pikachu", "|newthing|1", "plain text", "|", ""], request
+    )
+    assert list(differences(seat, duel.truth())) == []
+
+
+@pytest.mark.parametrize(
+    ("attribute", "wrong"),
+    [
+        ("hp", 0.9),
+        ("status", "brn"),
+        ("boosts", {"atk": 1}),
+        ("types", ("Fire",)),
+        ("item", "leftovers"),
+        ("ability", "static"),
+        ("pp", {"splash": 1}),
+        ("volatiles", {"taunt": 1}),
+    ],
+)
+def test_the_differential_check_notices_a_wrong_belief(showdown, attribute, wrong):
+    duel = Duel(showdown, [], [])
+    setattr(duel.theirs[0], attribute, wrong)
+    assert len(list(differences(duel.seats[0], duel.truth()))) == 1
