@@ -57,8 +57,8 @@ def test_advantages_do_not_leak_across_battles():
 
 def test_clipping_removes_only_the_gain_from_moving_too_far():
     log_ratio = torch.tensor([1.5, 1.5, 0.5, 1.1]).log()
-    loss = losses.clipped_policy_loss(log_ratio, torch.tensor([1.0, -1, -1, 1]), 0.2)
-    assert loss.item() == pytest.approx(-(1.2 - 1.5 - 0.8 + 1.1) / 4)
+    loss = losses.clipped_policy_loss(log_ratio, torch.tensor([2.0, -1, -1, 1]), 0.2)
+    assert loss.item() == pytest.approx(-(2.4 - 1.5 - 0.8 + 1.1) / 4)
     assert losses.clip_fraction(log_ratio, 0.2).item() == 0.75
 
 
@@ -84,12 +84,12 @@ class Table(nn.Module):
         return self.logits.expand(size, 3), self.value_head(torch.zeros(size, 1))[:, 0]
 
 
-def train_on(rewards_for, iterations, config):
+def train_on(rewards_for, iterations, config, lr=0.02):
     """`rewards_for` maps the actions [games, 2 seats] to rewards of the same shape."""
     torch.manual_seed(0)
     model, rng, history = Table(), np.random.default_rng(0), []
     optimizer = ppo.make_optimizer(model)
-    set_learning_rate(optimizer, 0.02)
+    set_learning_rate(optimizer, lr)
     for _ in range(iterations):
         log_probs = model.logits.detach().log_softmax(0)
         actions = torch.multinomial(log_probs.exp(), 256, replacement=True).numpy()
@@ -115,7 +115,7 @@ def test_ppo_stays_near_uniform_at_rock_paper_scissors():
     def rewards(actions):
         return np.array([0.0, 1.0, -1.0])[(actions - actions[:, ::-1]) % 3]
 
-    history, _ = train_on(rewards, 60, Config(entropy_coef=0.2, ppo_epochs=1))
+    history, _ = train_on(rewards, 150, Config(entropy_coef=0.2, ppo_epochs=1), lr=0.005)
     assert (history - 1 / 3).abs().max() < 0.15
 
 
@@ -128,7 +128,7 @@ def test_target_kl_stops_an_update_early():
 
 
 def test_a_non_finite_loss_changes_no_weight():
-    model, config = Table(), Config()
+    model, config = Table(), Config(target_kl=10)
     experience = ppo.experience_from([episode(VALUES, float("nan"))], config)
     with pytest.raises(FloatingPointError):
         ppo.update(

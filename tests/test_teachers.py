@@ -91,7 +91,7 @@ def test_only_the_yardstick_mega_evolves_and_with_the_first_slot(showdown):
 
 
 def test_poke_envs_players_survive_a_locked_move_and_a_joined_round(showdown):
-    theirs = [mon("Gengar", "round"), mon("Slowbro", "round")]
+    theirs = [mon("Scizor", "round"), mon("Slowbro", "round")]
     ours = [mon("Dratini", "dig"), mon("Snorlax")]
     for name in ("simple_heuristic", "max_base_power"):
         duel = Duel(showdown, ours, theirs, REG_I, open_sheets=False)

@@ -81,7 +81,7 @@ def test_transform_into_a_mega_takes_its_stats(showdown):
 
 
 def test_a_joined_round_is_the_users_own_move(showdown):
-    theirs = [mon("Gengar", "round"), mon("Slowbro", "round")]
+    theirs = [mon("Scizor", "round"), mon("Slowbro", "round")]
     duel = Duel(showdown, [], theirs, open_sheets=False)
     duel.play(theirs="move 1 2, move 1 2")
     assert duel.theirs[1].pp == {"round": duel.dex.moves["round"].pp - 1}
@@ -89,7 +89,7 @@ def test_a_joined_round_is_the_users_own_move(showdown):
 
 @pytest.mark.parametrize("open_sheets", [True, False])
 def test_a_broken_illusion_leaves_the_disguise_untouched(showdown, open_sheets):
-    theirs = [mon("Zoroark", "nastyplot", "illusion"), mon("Slowbro"), mon("Gengar"), GARCHOMP]
+    theirs = [mon("Zoroark", "nastyplot", "illusion"), mon("Slowbro"), mon("Scizor"), GARCHOMP]
     duel = Duel(showdown, [mon("Snorlax", "tackle")], theirs, open_sheets=open_sheets)
     zoroark, disguise = duel.theirs[0], duel.theirs[3]
     assert duel.state.foe.active[0] is disguise

@@ -49,7 +49,11 @@ class Config(BaseModel):
     """The settings that every stage reads."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+        frozen=True,
+        validate_default=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
     )
 
     format: Annotated[str, AfterValidator(to_id)] = DEFAULT_FORMAT

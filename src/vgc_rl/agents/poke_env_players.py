@@ -37,7 +37,7 @@ class PokeEnvAgent:
             seat.choices.slots, (order.first_order, order.second_order), strict=True
         ):
             free = [option for option in options if not option.claims & claimed]
-            option = _matching(free, wish, request, self._mega)
+            option = free[0] if len(options) == 1 else _matching(free, wish, request, self._mega)
             if option is None:
                 option, intended = _default(free, seat.rng), False
             claimed |= option.claims
@@ -83,8 +83,6 @@ def _matching(
     options: list[Option], wish: SingleBattleOrder, request: Request, mega: bool
 ) -> Option | None:
     """The option that plays `wish`, if Showdown would accept it."""
-    if len(options) == 1:
-        return options[0]
     if isinstance(wish.order, Pokemon):
         party, name = request["side"]["pokemon"], f": {wish.order.name}"
         switches = (option for option in options if option.kind is Kind.SWITCH)

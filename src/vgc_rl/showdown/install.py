@@ -69,6 +69,7 @@ def install_into(folder: Path) -> None:
         attempts = folder / ".staging"
         attempts.mkdir(exist_ok=True)
         staging = attempts / str(len(list(attempts.iterdir())))
+        staging.mkdir()
         _copy_files(folder, staging)
         result = subprocess.run(
             [npm, "ci", "--ignore-scripts"],

@@ -53,7 +53,7 @@ def usable_shards(setting: Setting, teacher: str) -> list[Shard]:
     shards = []
     for path in sorted((setting.config.replay_dir / teacher).glob(f"*{SUFFIX}")):
         try:
-            shards.append(read_header(path))
+            shards.append(read_header(path.absolute()))
         except UserError as error:
             log.warning("Skipping a shard: %s", error)
     wanted = (setting.dex.format, teacher, TEACHERS[teacher])

@@ -58,6 +58,9 @@ class _Turn:
         self.wide_guard = False
         self.decoy: int | None = None
         self.score = sum(plan.upfront for plan in ours)
+        one, other = ours
+        if (move := one.move) and move is other.move and (move.field_effect or move.side_condition):
+            self.score -= one.payoff + other.payoff  # The second fails, or undoes Trick Room.
 
     def play(self, theirs: list[Plan]) -> float:
         for plan in sorted((*self.ours, *theirs), key=lambda plan: plan.order, reverse=True):

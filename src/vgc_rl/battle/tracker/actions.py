@@ -54,6 +54,8 @@ def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
         wearer = illusion.illusionist(side)
         if wearer and (move in wearer.pp or not wearer.moves_known):
             illusion.unmask(state.dex, side, int(ident[2] == "b"), wearer)
+        elif mon is wearer:
+            illusion.rule_out(state, ident)
 
 
 def _pressure(state: BattleState, line: Line, move: Move) -> int:

@@ -1,6 +1,6 @@
 """Illusion: what was credited to a disguise goes to its wearer once the truth is out."""
 
-from vgc_rl.battle.state import Entrance, Pokemon, Side
+from vgc_rl.battle.state import BattleState, Entrance, Pokemon, Side
 from vgc_rl.showdown.dex import Dex
 
 _FIELD_STATE = (
@@ -79,6 +79,16 @@ def unmask(dex: Dex, side: Side, slot: int, wearer: Pokemon) -> None:
                 wearer.pp[move] = max(0, wearer.pp.get(move, dex.moves[move].pp) - spent)
     disguise.leave_field()
     _restore(disguise)
+
+
+def rule_out(state: BattleState, ident: str) -> None:
+    """The Pokémon at `ident` did what no Illusion can, so any suspicion moves to its lookalike."""
+    side, slot = state.side(ident), int(ident[2] == "b")
+    suspect, partner = side.active[slot], side.active[1 - slot]
+    if not (side.identity_guessed and suspect and partner):
+        return
+    if suspect is illusionist(side) and ident[3:] == f": {partner.name}":
+        unmask(state.dex, side, 1 - slot, suspect)
 
 
 def _copy_field_state(source: Pokemon, destination: Pokemon) -> None:

@@ -134,13 +134,24 @@ def _replace(state: BattleState, line: Line) -> None:
 def _details_change(state: BattleState, line: Line) -> None:
     species = read_details(state.dex, line.args[1])[0]
     mon = member(state.side(line.args[0]), species)
+    illusion.rule_out(state, line.args[0])
+    _carry_stats(state, mon, species)
     change_base(mon, species)
     if not mon.hp and len(species.abilities) > 1:  # Fainting undid a Mega or a Tera forme.
         mon.ability = mon.base_ability = mon.first_ability
 
 
 def _forme_change(state: BattleState, line: Line) -> None:
-    state.find(line.args[0]).take_forme(state.dex.species[to_id(line.args[1])])
+    mon, species = state.find(line.args[0]), state.dex.species[to_id(line.args[1])]
+    _carry_stats(state, mon, species)
+    mon.take_forme(species)
+
+
+def _carry_stats(state: BattleState, mon: Pokemon, forme: Species) -> None:
+    """Until the next request states them, since Transform may copy them first."""
+    if mon.stats and not mon.transformed:
+        mon.altered_stats = {}
+        mon.stats = stats_of(state.dex, mon, forme)
 
 
 def _mega(state: BattleState, line: Line) -> None:
@@ -155,6 +166,8 @@ def _terastallize(state: BattleState, line: Line) -> None:
 
 
 def _transform(state: BattleState, line: Line) -> None:
+    for ident in line.args[:2]:
+        illusion.rule_out(state, ident)
     mon, model = state.find(line.args[0]), state.find(line.args[1])
     mon.take_forme(model.species)
     mon.transformed, mon.times_hit = True, model.times_hit
