@@ -83,9 +83,16 @@ class Pokemon:
         self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
         self.perish_count = self.protect_streak = self.protect_turn = 0
         self.paradox_stat = self.last_move = self.first_move = ""
+        self.restore_moves()
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
-        if self.own_moves:
-            (self.pp, self.moves_known), self.own_moves = self.own_moves, None
+
+    def restore_moves(self) -> None:
+        if self.own_moves is None:
+            return
+        own, self.moves_known = self.own_moves
+        if not self.transformed:  # Mimic borrowed one slot; the others went on being spent.
+            own = {move: self.pp.get(move, pp) for move, pp in own.items()}
+        self.pp, self.own_moves = own, None
 
     def take_forme(self, species: Species) -> None:
         self.species, self.types, self.added_type = species, species.types, ""
@@ -151,6 +158,8 @@ class BattleState:
     mover: Pokemon | None = None
     """Who used the latest move: the source of effects whose line does not name one."""
     move: str = ""
+    struck: Pokemon | None = None
+    """Whom a move last damaged."""
 
     def side(self, ident: str) -> Side:
         return self.mine if ident.startswith(self.role) else self.foe

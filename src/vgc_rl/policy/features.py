@@ -29,7 +29,7 @@ def pokemon_features(matchups: Matchups, side: Side, mon: Pokemon) -> Features:
         "full_hp": mon.hp == 1,
         "no_item": mon.item == "",
         "item_unknown": mon.item is None,
-        "moves_unknown": 0 if mon.moves_known else 1 - len(mon.pp) / 4,
+        "moves_unknown": 0 if mon.moves_known else max(0, 1 - len(mon.pp) / 4),
         "is_mega": mon.species.is_mega,
         "can_mega": fighter.species is not mon.species,
         "speed": math.log2(fighter.speed / 120),

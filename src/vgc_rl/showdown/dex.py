@@ -33,6 +33,8 @@ class Move:
     power: int
     accuracy: float
     pp: int
+    base_pp: int
+    """Without PP Ups."""
     priority: int
     target: str
     flags: frozenset[str]

@@ -6,8 +6,6 @@ from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_health
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Move
 
-MAX_MOVES = 4
-
 # These name another move as their source, yet are the user's own choice.
 _COMBINED_MOVES = ("round", "firepledge", "grasspledge", "waterpledge")
 _UNTIL_NEXT_ACTION = ("destinybond", "glaiverush", "grudge", "mustrecharge")
@@ -16,7 +14,7 @@ _HITS_ALL_FOES = ("all", "allAdjacent", "allAdjacentFoes")
 
 def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
     if move not in mon.pp:
-        if mon.moves_known or len(mon.pp) == MAX_MOVES or move == "struggle":
+        if mon.moves_known or move == "struggle":
             return
         mon.pp[move] = state.dex.full_pp(move, mon.transformed)
     mon.pp[move] = max(0, mon.pp[move] - amount)
@@ -50,7 +48,7 @@ def _move(state: BattleState, line: Line) -> None:
 def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
     """A move that is not on its sheet gives an Illusion away."""
     mon, side = state.find(ident), state.side(ident)
-    if move not in mon.pp and (mon.moves_known or len(mon.pp) == MAX_MOVES) and move != "struggle":
+    if move not in mon.pp and mon.moves_known and move != "struggle":
         wearer = illusion.illusionist(side)
         if wearer and (move in wearer.pp or not wearer.moves_known):
             illusion.unmask(state.dex, side, int(ident[2] == "b"), wearer)
@@ -117,6 +115,7 @@ def _health(state: BattleState, line: Line) -> None:
             _act(mon)
         elif not line.source and mon is not state.mover:
             mon.times_hit += 1
+            state.struck = mon
             possessions.pass_sticky_barb(state, mon)
         elif line.source == "psn" and mon.status == "tox":
             mon.status_turns += 1

@@ -2,7 +2,7 @@
 
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import stats_of
-from vgc_rl.battle.tracker import possessions
+from vgc_rl.battle.tracker import illusion, possessions
 from vgc_rl.battle.tracker.actions import spend_pp
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 from vgc_rl.battle.tracker.roster import copy_crit_volatiles
@@ -87,8 +87,8 @@ def _bring_down(mon: Pokemon) -> None:
 
 
 def _change_types(state: BattleState, mon: Pokemon, line: Line) -> None:
-    if "silent" in line.tags and not line.args[0].endswith(mon.name):
-        return  # The types of its disguise.
+    if "silent" in line.tags and illusion.illusionist(state.side(line.args[0])):
+        return  # These may be the types of a disguise.
     if len(line.args) > 2:
         mon.types, mon.added_type = tuple(line.args[2].split("/")), ""
     else:  # Reflect Type names whom it copied, not the types.
@@ -103,7 +103,7 @@ def _change_types(state: BattleState, mon: Pokemon, line: Line) -> None:
 def _mimic(state: BattleState, mon: Pokemon, copied: str) -> None:
     mon.own_moves = mon.own_moves or (mon.pp, mon.moves_known)
     mon.pp = {(copied if move == "mimic" else move): pp for move, pp in mon.pp.items()}
-    mon.pp[copied] = state.dex.moves[copied].pp
+    mon.pp[copied] = state.dex.moves[copied].base_pp
 
 
 def _swap_attack_and_defence(state: BattleState, mon: Pokemon) -> None:
@@ -144,7 +144,8 @@ def _activate(state: BattleState, line: Line) -> None:
     move = state.dex.moves.get(effect) if line.args[1].startswith("move: ") else None
     if effect == "trapped" or (move and move.volatile == "partiallytrapped"):
         volatile = "partiallytrapped" if move else "trapped"
-        mon.volatiles[volatile], mon.captors[volatile] = state.turn, other
+        captor = state.struck if other is mon else other  # Jaw Lock holds its user too.
+        mon.volatiles[volatile], mon.captors[volatile] = state.turn, captor or other
     elif effect == "commander":
         mon.volatiles["commanding"] = other.volatiles["commanded"] = state.turn
         mon.captors["commanding"] = other

@@ -85,7 +85,7 @@ def rule_out(state: BattleState, ident: str) -> None:
     """The Pokémon at `ident` did what no Illusion can, so any suspicion moves to its lookalike."""
     side, slot = state.side(ident), int(ident[2] == "b")
     suspect, partner = side.active[slot], side.active[1 - slot]
-    if not (side.identity_guessed and suspect and partner):
+    if not (suspect and partner):
         return
     if suspect is illusionist(side) and ident[3:] == f": {partner.name}":
         unmask(state.dex, side, 1 - slot, suspect)

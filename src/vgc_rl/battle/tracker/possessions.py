@@ -27,7 +27,11 @@ def reveal_source(state: BattleState, line: Line) -> None:
     owner = state.find(ident)
     if kind == "ability":
         owner.reveal_ability(effect)
-    elif effect == "stickybarb":  # It changes hands unannounced.
+    elif effect == "stickybarb" != owner.item:
+        # It may have changed hands unseen. Whoever still holds one is about to show it.
+        for holder in state.foe.standing():
+            if holder.item == effect and not state.foe.open_sheet:
+                holder.item = None
         owner.item = effect
     # A berry may have been stolen or flung; its own line says whose it was.
     elif line.kind in ("-damage", "-heal", "-status") and not effect.endswith("berry"):
@@ -89,7 +93,8 @@ def _item(state: BattleState, line: Line) -> None:
 
 
 def _end_item(state: BattleState, line: Line) -> None:
-    if "weaken" not in line.tags:  # That one repeats the berry's `[eat]` line.
+    # These two announce the effect of a berry that is already eaten, and may have been another's.
+    if "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
         _lose_item(state.find(line.args[0]))
 
 

@@ -169,12 +169,13 @@ def _transform(state: BattleState, line: Line) -> None:
     for ident in line.args[:2]:
         illusion.rule_out(state, ident)
     mon, model = state.find(line.args[0]), state.find(line.args[1])
+    mon.restore_moves()
     mon.take_forme(model.species)
     mon.transformed, mon.times_hit = True, model.times_hit
     mon.types, mon.added_type, mon.boosts = model.types, model.added_type, dict(model.boosts)
     mon.altered_stats = {s: value for s, value in stats_of(state.dex, model).items() if s != "hp"}
     mon.replace_ability(model.ability)
-    mon.own_moves = mon.own_moves or (mon.pp, mon.moves_known)
+    mon.own_moves = (mon.pp, mon.moves_known)
     mon.pp = {move: state.dex.full_pp(move, transformed=True) for move in model.pp}
     mon.moves_known = model.moves_known
     copy_crit_volatiles(model, mon)

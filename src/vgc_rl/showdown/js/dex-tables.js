@@ -43,6 +43,7 @@ function moveRow(move, dex) {
     power: move.basePower,
     accuracy: move.accuracy === true ? 1 : move.accuracy / 100,
     pp: calculatePP ? calculatePP(move, 3) : move.noPPBoosts ? move.pp : (move.pp * 8) / 5,
+    base_pp: move.pp,
     priority: move.priority,
     target: move.target,
     flags: Object.keys(move.flags),
