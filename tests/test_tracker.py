@@ -100,6 +100,23 @@ def test_a_broken_illusion_leaves_the_disguise_untouched(showdown, open_sheets):
     assert disguise.hp == 1 and not disguise.boosts and "nastyplot" not in disguise.pp
 
 
+def test_an_illusion_of_a_transformed_partner_is_seen_through(showdown):
+    theirs = [
+        mon("Gengar", "memento"),
+        mon("Ditto", "splash,transform"),
+        mon("Zoroark", ability="illusion"),
+    ]
+    duel = Duel(showdown, [], [*theirs, mon("Scizor", "memento,splash")])
+    duel.play(theirs="move 1 1, move 1")
+    duel.play(None, "switch 4, pass")
+    duel.play(theirs="move 2, move 2 -1")
+    duel.play(theirs="move 1 1, move 2")
+    duel.play(None, "switch 3, pass")
+    assert "|switch|p2a: Ditto|Scizor" in "".join(duel.seats[0].steps[-1].lines)
+    assert duel.state.foe.active[0] is duel.theirs[2]
+    assert duel.theirs[3].hp == 0
+
+
 def test_pressure_takes_an_extra_point_only_when_targeted(showdown):
     duel = Duel(showdown, [mon("Absol", ability="pressure")], [mon("Slowbro", "tackle")])
     full = duel.theirs[0].pp["tackle"]
@@ -112,6 +129,32 @@ def test_a_sticky_barb_moves_unannounced(showdown):
     duel = Duel(showdown, [], [mon("Scizor", "tackle"), mon("Slowbro", item="stickybarb")], REG_I)
     duel.play(theirs="move 1 -2, move 1")
     assert [member.item for member in duel.theirs[:2]] == ["stickybarb", ""]
+
+
+def test_a_flung_micle_berry_leaves_the_targets_own_item(showdown):
+    theirs = [mon("Scizor", "tackle", item="leftovers")]
+    duel = Duel(showdown, [mon("Gengar", "fling", item="micleberry")], theirs, REG_I)
+    duel.play("move 1 1, move 1", "move 1 2, move 1")
+    assert duel.theirs[0].item == "leftovers"
+
+
+def test_mimic_borrows_a_move_without_its_pp_ups(showdown):
+    duel = Duel(showdown, [mon("Gengar")], [mon("Slowbro", "mimic,growl")], REG_I)
+    duel.play(theirs="move 1 1, move 1")
+    duel.play(theirs="move 2, move 1")
+    assert duel.theirs[0].pp == {"splash": 40, "growl": 63}
+    duel.play(theirs="switch 3, move 1")
+    assert duel.theirs[0].pp == {"mimic": 15, "growl": 63}
+
+
+def test_jaw_lock_frees_its_user_when_the_target_leaves(showdown):
+    duel = Duel(
+        showdown, [mon("Slowbro", "splash,memento")], [mon("Scizor", "jawlock,splash")], REG_I
+    )
+    duel.play(theirs="move 1 1, move 1")
+    assert "trapped" in duel.theirs[0].volatiles
+    duel.play("move 2 1, move 1", "move 2, move 1")
+    assert "trapped" not in duel.theirs[0].volatiles
 
 
 def test_lines_that_a_server_adds_change_nothing(showdown):

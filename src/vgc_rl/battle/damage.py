@@ -1,7 +1,8 @@
 """Damage estimates. An `Attack` works out what depends on the user alone, once for all targets."""
 
-from vgc_rl.battle import move_rules
+from vgc_rl.battle import modifiers, move_rules
 from vgc_rl.battle.fighter import RAIN, STAGES, SUN, Fighter, Scene, without_immunity
+from vgc_rl.battle.move_use import accuracy_of, blocks_priority, priority_of
 from vgc_rl.showdown.dex import Move
 
 LOWEST_ROLL = 0.85
@@ -10,101 +11,6 @@ LEVEL_FACTOR = 22
 """2 x level / 5 + 2, at level 50."""
 SPREAD = ("allAdjacent", "allAdjacentFoes")
 FIRST_TURN_ONLY = ("fakeout", "firstimpression")
-
-_MOLD_BREAKERS = ("moldbreaker", "teravolt", "turboblaze")
-_RETYPING = {
-    "pixilate": "Fairy",
-    "refrigerate": "Ice",
-    "aerilate": "Flying",
-    "galvanize": "Electric",
-    "dragonize": "Dragon",
-}
-_FLAG_BOOSTS = {
-    "toughclaws": ("contact", 1.3),
-    "ironfist": ("punch", 1.2),
-    "strongjaw": ("bite", 1.5),
-    "megalauncher": ("pulse", 1.5),
-    "sharpness": ("slicing", 1.5),
-    "punkrock": ("sound", 1.3),
-}
-_TYPE_BOOSTS = {
-    ("transistor", "Electric"): 1.3,
-    ("dragonsmaw", "Dragon"): 1.5,
-    ("rockypayload", "Rock"): 1.5,
-    ("steelworker", "Steel"): 1.5,
-    ("steelyspirit", "Steel"): 1.5,
-    ("firemane", "Fire"): 1.5,
-    ("waterbubble", "Water"): 2.0,
-}
-_PINCH_TYPES = {"blaze": "Fire", "torrent": "Water", "overgrow": "Grass", "swarm": "Bug"}
-_TERRAIN_BOOSTS = {
-    "electricterrain": "Electric",
-    "grassyterrain": "Grass",
-    "psychicterrain": "Psychic",
-}
-_SIGNATURE_ITEMS = {
-    **dict.fromkeys(["adamantorb", "adamantcrystal"], ("dialga", ("Dragon", "Steel"))),
-    **dict.fromkeys(["lustrousorb", "lustrousglobe"], ("palkia", ("Dragon", "Water"))),
-    **dict.fromkeys(["griseousorb", "griseouscore"], ("giratina", ("Dragon", "Ghost"))),
-    "souldew": ("lati", ("Dragon", "Psychic")),
-}
-# A defender's ability, and its multiplier for attacks of a type or with a flag.
-_GUARDS: dict[str, dict[str, float]] = {
-    **{ability: {"Water": 0.0} for ability in ("waterabsorb", "stormdrain")},
-    **{ability: {"Electric": 0.0} for ability in ("voltabsorb", "lightningrod", "motordrive")},
-    **{ability: {"Fire": 0.0} for ability in ("flashfire", "wellbakedbody")},
-    **{ability: {"Fire": 0.5} for ability in ("heatproof", "waterbubble")},
-    "sapsipper": {"Grass": 0.0},
-    "eartheater": {"Ground": 0.0},
-    "dryskin": {"Water": 0.0, "Fire": 1.25},
-    "thickfat": {"Fire": 0.5, "Ice": 0.5},
-    "purifyingsalt": {"Ghost": 0.5},
-    "fluffy": {"Fire": 2.0, "contact": 0.5},
-    "soundproof": {"sound": 0.0},
-    "punkrock": {"sound": 0.5},
-    "bulletproof": {"bullet": 0.0},
-    "windrider": {"wind": 0.0},
-}
-_PRIORITY_BLOCKERS = ("armortail", "queenlymajesty", "dazzling")
-_SCREEN_BREAKERS = ("brickbreak", "psychicfangs", "ragingbull")
-
-
-def priority_of(scene: Scene, user: Fighter, move: Move) -> int:
-    ability = user.ability
-    if (
-        (ability == "prankster" and move.category == "Status")
-        or (ability == "galewings" and move.type == "Flying" and user.hp == 1)
-        or (move.id == "grassyglide" and scene.terrain == "grassyterrain" and user.grounded)
-    ):
-        return move.priority + 1
-    return move.priority + (3 if ability == "triage" and "heal" in move.flags else 0)
-
-
-def blocks_priority(scene: Scene, target: Fighter) -> bool:
-    return (
-        target.ability in _PRIORITY_BLOCKERS
-        or target.ally_ability in _PRIORITY_BLOCKERS
-        or (scene.terrain == "psychicterrain" and target.grounded)
-    )
-
-
-def accuracy_of(scene: Scene, user: Fighter, move: Move) -> float:
-    accuracy, stage = move.accuracy, user.boosts.get("accuracy", 0)
-    if user.ability == "noguard" or (accuracy == 1 and stage >= 0):
-        return 1.0
-    if move.id in ("thunder", "hurricane") or move.id.endswith(
-        ("windstorm", "boltstorm", "searstorm")
-    ):
-        if user.weather in RAIN:
-            return 1.0
-        if user.weather in SUN and move.id in ("thunder", "hurricane"):
-            accuracy = 0.5
-    elif move.id == "blizzard" and user.weather == "snowscape":
-        return 1.0
-    accuracy *= (3 + max(stage, 0)) / (3 - min(stage, 0))
-    accuracy *= 1.3 if user.ability == "compoundeyes" else 1.0
-    accuracy *= 1.1 if user.item == "widelens" else 1.0
-    return min(1.0, accuracy * (5 / 3 if scene.gravity else 1.0))
 
 
 class Attack:
@@ -121,7 +27,7 @@ class Attack:
         self.physical, self.reach, self.type = move.category == "Physical", move.target, move.type
         self.priority = priority_of(scene, user, move)
         self.accuracy = accuracy_of(scene, user, move)
-        self.ignores_ability = move.ignores_ability or user.ability in _MOLD_BREAKERS
+        self.ignores_ability = move.ignores_ability or user.ability in modifiers.MOLD_BREAKERS
         self.hits = move.hits
         if self.hits % 1:
             self.hits = (
@@ -156,19 +62,19 @@ class Attack:
             self.reach = "allAdjacentFoes"
         elif user.ability == "liquidvoice" and "sound" in move.flags:
             self.type = "Water"
-        elif move.type == "Normal" and user.ability in _RETYPING:
-            self.type = _RETYPING[user.ability]
+        elif move.type == "Normal" and user.ability in modifiers.RETYPING:
+            self.type = modifiers.RETYPING[user.ability]
             return 1.2
         return 1.0
 
     def _power_boosts(self) -> float:
         scene, user, move, kind = self.scene, self.user, self.move, self.type
         ability, item, volatiles = user.ability, user.item, user.mon.volatiles
-        factor = _TYPE_BOOSTS.get((ability, kind), 1.0) * scene.auras.get(kind, 1.0)
-        if ability in _FLAG_BOOSTS:
-            flag, boost = _FLAG_BOOSTS[ability]
+        factor = modifiers.TYPE_BOOSTS.get((ability, kind), 1.0) * scene.auras.get(kind, 1.0)
+        if ability in modifiers.FLAG_BOOSTS:
+            flag, boost = modifiers.FLAG_BOOSTS[ability]
             factor *= boost if flag in move.flags else 1.0
-        elif _PINCH_TYPES.get(ability) == kind and user.hp <= 1 / 3:
+        elif modifiers.PINCH_TYPES.get(ability) == kind and user.hp <= 1 / 3:
             factor *= 1.5
         elif (ability == "sheerforce" and move.has_secondary) or (
             ability == "sandforce"
@@ -180,8 +86,8 @@ class Attack:
             factor *= 1.2
         if scene.dex.items[item].boosted_type == kind or item.endswith("mask"):
             factor *= 1.2
-        elif item in _SIGNATURE_ITEMS:
-            owner, kinds = _SIGNATURE_ITEMS[item]
+        elif item in modifiers.SIGNATURE_ITEMS:
+            owner, kinds = modifiers.SIGNATURE_ITEMS[item]
             factor *= 1.2 if user.mon.base.id.startswith(owner) and kind in kinds else 1.0
         elif item == ("muscleband" if self.physical else "wiseglasses") or (
             item == "punchingglove" and "punch" in move.flags
@@ -189,7 +95,7 @@ class Attack:
             factor *= 1.1
         elif item == "normalgem" and kind == "Normal":
             factor *= 1.3
-        if user.grounded and _TERRAIN_BOOSTS.get(scene.terrain) == kind:
+        if user.grounded and modifiers.TERRAIN_BOOSTS.get(scene.terrain) == kind:
             factor *= 1.3
         if user.ally_ability == "powerspot" or (
             user.ally_ability == "battery" and not self.physical
@@ -329,8 +235,8 @@ class Attack:
         """The multipliers that depend on the target's ability, item and side."""
         user, move = self.user, self.move
         factor = 0.75 if target.ally_ability == "friendguard" and not self.ignores_ability else 1.0
-        if ability in _GUARDS:
-            for trait, multiplier in _GUARDS[ability].items():
+        if ability in modifiers.GUARDS:
+            for trait, multiplier in modifiers.GUARDS[ability].items():
                 if trait == self.type or trait in move.flags:
                     factor *= multiplier
         elif (ability in ("multiscale", "shadowshield") and target.hp == 1) or (
@@ -367,7 +273,9 @@ class Attack:
             return False
         move = self.move
         return not (
-            move.always_crits or move.id in _SCREEN_BREAKERS or self.user.ability == "infiltrator"
+            move.always_crits
+            or move.id in modifiers.SCREEN_BREAKERS
+            or self.user.ability == "infiltrator"
         )
 
 

@@ -1,7 +1,7 @@
 """Whether a status move is bound to do nothing."""
 
-from vgc_rl.battle.damage import blocks_priority, priority_of
 from vgc_rl.battle.fighter import Fighter, Scene
+from vgc_rl.battle.move_use import blocks_priority, priority_of
 from vgc_rl.showdown.dex import Move
 
 REDIRECTION = ("followme", "ragepowder")

@@ -1,10 +1,10 @@
 """Describes each option by what it would do: damage, knock-outs, order of play and risk."""
 
 from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.damage import accuracy_of, priority_of
 from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
 from vgc_rl.battle.futility import is_futile
 from vgc_rl.battle.matchups import Matchups
+from vgc_rl.battle.move_use import accuracy_of, priority_of
 from vgc_rl.battle.speed_control import speed_gain
 from vgc_rl.policy.features import Features
 from vgc_rl.showdown.dex import Move

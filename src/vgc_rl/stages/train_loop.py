@@ -20,7 +20,8 @@ from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.reporting.training_log import TrainingLog
 from vgc_rl.stages import self_play, workspace
 from vgc_rl.stages.interrupts import uninterrupted
-from vgc_rl.stages.run_state import STARTING_SEED, RunState, Saver, read_pool, resume_or_start
+from vgc_rl.stages.run_state import STARTING_SEED, RunState, read_pool, resume_or_start
+from vgc_rl.stages.saver import Saver
 from vgc_rl.stages.seed_pool import seed_origin
 from vgc_rl.stages.setting import Setting
 from vgc_rl.stopwatch import Stopwatch

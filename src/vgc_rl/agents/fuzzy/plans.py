@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from vgc_rl.agents.fuzzy.effects import side_effects
 from vgc_rl.agents.fuzzy.lineup import standing
 from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.damage import SPREAD, Attack, accuracy_of, priority_of
+from vgc_rl.battle.damage import SPREAD, Attack
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.futility import is_futile
 from vgc_rl.battle.matchups import Matchups
+from vgc_rl.battle.move_use import accuracy_of, priority_of
 from vgc_rl.showdown.dex import Move
 
 KNOCK_OUT = 0.45

@@ -30,9 +30,14 @@ def illusionist(side: Side) -> Pokemon | None:
     return None
 
 
-def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, health: str) -> Pokemon:
+def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: str) -> Pokemon:
     """Put into `slot` the Pokémon that looks like `shown`, and return who that is."""
     mon, wearer = shown, illusionist(side)
+    if wearer and any(other.name == name and other is not shown for other in side.team):
+        # One member's name on another's species: it has copied a partner that is transformed.
+        side.active[slot], wearer.brought = wearer, True
+        return wearer
+    shown.name, shown.brought = name, True
     if wearer and wearer is not shown:
         if shown.stats and wearer.stats and shown.stats["hp"] != wearer.stats["hp"]:
             # Our own lines show the disguise too, but with the true maximum HP.

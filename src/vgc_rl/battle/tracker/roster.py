@@ -74,9 +74,8 @@ def _switch(state: BattleState, line: Line) -> None:
         _leave(state, leaving)
     side.active[slot] = None
 
-    shown = member(side, species)
-    shown.name, shown.brought = ident.partition(": ")[2], True
-    mon = illusion.enter(state.dex, side, slot, shown, health)
+    shown, name = member(side, species), ident.partition(": ")[2]
+    mon = illusion.enter(state.dex, side, slot, shown, name, health)
     if mon is shown and mon.base is not species:
         change_base(mon, species)
     read_health(mon, health)
