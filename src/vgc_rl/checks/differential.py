@@ -17,6 +17,7 @@ Truth = dict[str, Any]
 SHOWN_HP_ERROR = 0.0101
 """The opponent's HP comes in whole percents."""
 REGENERATED_HP_ERROR = 0.02
+"""Regenerator's unannounced third is rounded too. It alone leaves a fraction of a percent."""
 
 # The simulator's private bookkeeping, which no line announces.
 _UNANNOUNCED = frozenset(
@@ -85,7 +86,7 @@ def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]
     # On the bench, an ability that has not been seen may have mended it.
     hidden_ability = true["ability"] if mon.ability is None and not on_field else ""
     if hidden_ability != "regenerator":
-        regenerated = true["ability"] == "regenerator" and not on_field
+        regenerated = not on_field and not round(100 * mon.hp, 6).is_integer()
         error = 1e-9 if ours else REGENERATED_HP_ERROR if regenerated else SHOWN_HP_ERROR
         if abs(mon.hp - true["hp"] / true["max_hp"]) > error:
             yield f"hp: tracked {mon.hp:.3f}, truly {true['hp']}/{true['max_hp']}"
