@@ -138,6 +138,14 @@ def test_a_flung_micle_berry_leaves_the_targets_own_item(showdown):
     assert duel.theirs[0].item == "leftovers"
 
 
+def test_an_item_used_on_arrival_is_gone(showdown):
+    duel = Duel(
+        showdown, [mon("Slowbro", "trick", item="whiteherb")], [mon("Scizor", "shellsmash")]
+    )
+    duel.play("move 1 1, move 1")
+    assert duel.theirs[0].item == ""
+
+
 def test_mimic_borrows_a_move_without_its_pp_ups(showdown):
     duel = Duel(showdown, [mon("Gengar")], [mon("Slowbro", "mimic,growl")], REG_I)
     duel.play(theirs="move 1 1, move 1")

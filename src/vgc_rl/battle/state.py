@@ -160,6 +160,8 @@ class BattleState:
     move: str = ""
     struck: Pokemon | None = None
     """Whom a move last damaged."""
+    used_items: dict[Pokemon, str] = field(default_factory=dict)
+    """Used up since the latest move began."""
 
     def side(self, ident: str) -> Side:
         return self.mine if ident.startswith(self.role) else self.foe

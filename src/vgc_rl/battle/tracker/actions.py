@@ -29,6 +29,7 @@ def _move(state: BattleState, line: Line) -> None:
         _see_through_disguise(state, ident, move.id)
     mon = state.mover = state.find(ident)
     state.move = move.id
+    state.used_items.clear()
     if source == "magicbounce":
         return
     _act(mon, keeps_charging=source == "dancer")

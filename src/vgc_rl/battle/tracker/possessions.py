@@ -5,6 +5,7 @@ from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 from vgc_rl.config import to_id
 
 _TAKES_ITEM = ("bestow", "covet", "magician", "pickpocket", "thief")
+_SWAPS_ITEMS = ("trick", "switcheroo")
 _COPIES_ABILITY = ("trace", "receiver", "powerofalchemy", "roleplay")
 _SPREADING_ABILITIES = ("mummy", "lingeringaroma")
 
@@ -90,12 +91,21 @@ def _item(state: BattleState, line: Line) -> None:
         mon.first_move = ""
     if effect_id(line.source) in _TAKES_ITEM:
         _lose_item(state.find(line.tags["of"]))
+    # A White Herb or a seed that is used on arrival is announced as gone before it is as received.
+    if (
+        effect_id(line.source) in _TAKES_ITEM + _SWAPS_ITEMS
+        and state.used_items.get(mon) == mon.item
+    ):
+        _lose_item(mon)
 
 
 def _end_item(state: BattleState, line: Line) -> None:
     # These two announce the effect of a berry that is already eaten, and may have been another's.
     if "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
-        _lose_item(state.find(line.args[0]))
+        mon = state.find(line.args[0])
+        _lose_item(mon)
+        if not line.tags:
+            state.used_items[mon] = to_id(line.args[1])
 
 
 def _ability(state: BattleState, line: Line) -> None:
