@@ -153,7 +153,8 @@ def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
     had locked a Dancer into another move.
     """
     lines = [line.split("|") for step in seat.steps for line in step.lines]
-    moves = [line for line in lines if line[1] == "move" and line[2].endswith(mon.name)]
+    name = "" if mon.base_ability == "illusion" else mon.name  # Its lines bear other names.
+    moves = [line for line in lines if line[1] == "move" and line[2].endswith(name)]
     failures = sum(to_id(line[3]) == move and not line[4] for line in moves)
     pressure = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
     dancer = not seat.state.foe.open_sheet and any(line[-1] == "ability: Dancer" for line in lines)

@@ -8,7 +8,12 @@ const STATS = ["hp", "atk", "def", "spa", "spd", "spe"];
 /** @returns {Object<string, string>} The Gen 9 VGC formats' display names, by id. */
 function vgcFormats() {
   const isVgc = (format) => /^gen9.*vgc/.test(format.id) && format.gameType === "doubles";
-  return Object.fromEntries(Dex.formats.all().filter(isVgc).map(({ id, name }) => [id, name]));
+  return Object.fromEntries(
+    Dex.formats
+      .all()
+      .filter(isVgc)
+      .map(({ id, name }) => [id, name]),
+  );
 }
 
 /** @param {object} species @returns {object} */
@@ -56,7 +61,12 @@ function moveRow(move, dex) {
     status: effect.status ?? "",
     volatile: effect.volatileStatus ?? "",
     target_boosts: (onSelf ? null : effect.boosts) ?? {},
-    self_boosts: (onSelf && move.boosts) || effect.self?.boosts || move.self?.boosts || move.selfBoost?.boosts || {},
+    self_boosts:
+      (onSelf && move.boosts) ||
+      effect.self?.boosts ||
+      move.self?.boosts ||
+      move.selfBoost?.boosts ||
+      {},
     side_condition: move.sideCondition ?? "",
     field_effect: Dex.toID(move.weather ?? move.terrain ?? move.pseudoWeather ?? ""),
     protects: Boolean(move.stallingMove),
@@ -95,19 +105,28 @@ function dexTables({ format }) {
   const multiplier = (attack, defence) =>
     dex.getImmunity(attack, defence) ? 2 ** dex.getEffectiveness(attack, defence) : 0;
   const chartRow = (defence) => Object.fromEntries(types.map((t) => [t, multiplier(t, defence)]));
-  const abilitiesWith = (flag) => dex.abilities.all().filter((a) => a.flags[flag]).map((a) => a.id);
+  const abilitiesWith = (flag) =>
+    dex.abilities
+      .all()
+      .filter((a) => a.flags[flag])
+      .map((a) => a.id);
   const { Abilities, Conditions, Moves } = dex.data;
   const conditionIds = [Abilities, Conditions, Moves].flatMap(Object.keys);
   return {
     is_champions: dex.currentMod.startsWith("champions"),
     species: dex.species.all().filter(official).map(speciesRow),
-    moves: dex.moves.all().filter(official).map((move) => moveRow(move, dex)),
+    moves: dex.moves
+      .all()
+      .filter(official)
+      .map((move) => moveRow(move, dex)),
     items: dex.items.all().map(itemRow),
     abilities: dex.abilities.all().map(({ id }) => id),
     breakable_abilities: abilitiesWith("breakable"),
     unsuppressable_abilities: abilitiesWith("cantsuppress"),
     unpassable: conditionIds.filter((id) => dex.conditions.getByID(id).noCopy),
-    natures: Object.fromEntries(dex.natures.all().map((n) => [n.id, [n.plus ?? "", n.minus ?? ""]])),
+    natures: Object.fromEntries(
+      dex.natures.all().map((n) => [n.id, [n.plus ?? "", n.minus ?? ""]]),
+    ),
     type_chart: Object.fromEntries(types.map((defence) => [defence, chartRow(defence)])),
   };
 }

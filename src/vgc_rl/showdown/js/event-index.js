@@ -56,7 +56,10 @@ function interestsById(dex, id) {
   const cache = interestCache.get(dex);
   if (!cache.has(id)) {
     const tables = [dex.conditions, dex.abilities, dex.items, dex.species];
-    cache.set(id, tables.flatMap((table) => interestsOf(table.getByID(id))));
+    cache.set(
+      id,
+      tables.flatMap((table) => interestsOf(table.getByID(id))),
+    );
   }
   return cache.get(id);
 }

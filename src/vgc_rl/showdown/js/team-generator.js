@@ -58,7 +58,9 @@ class TeamGenerator {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const set = this.drawSet();
       const number = (member) => this.dex.species.get(member.species).num;
-      const clashes = sets.some((other) => other.item === set.item || number(other) === number(set));
+      const clashes = sets.some(
+        (other) => other.item === set.item || number(other) === number(set),
+      );
       if (clashes || this.validator.validateSet(structuredClone(set), {})) continue;
       sets.push(set);
       if (sets.length < 6) continue;

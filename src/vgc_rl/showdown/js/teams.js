@@ -11,8 +11,8 @@ function wholeStats(stats, usual) {
 }
 
 /**
- * Only what affects a battle or legality, under the dex's own spelling. Nicknames are dropped here, so none
- * ever reaches a protocol line.
+ * Only what affects a battle or legality, under the dex's own spelling. Nicknames are dropped here,
+ * so none ever reaches a protocol line.
  * @param {object} set @param {object} dex @returns {object}
  */
 function plainSet(set, dex) {
@@ -42,7 +42,8 @@ class NamingValidator extends TeamValidator {
   validateSet(set, teamHas) {
     const { species, item, ability, moves } = set;
     const spellings = new Map([species, item, ability, ...moves].map((text) => [toID(text), text]));
-    const asWritten = (problem) => problem.replace(/"(\w+)"/, (_, id) => `"${spellings.get(id) ?? id}"`);
+    const asWritten = (problem) =>
+      problem.replace(/"(\w+)"/, (_, id) => `"${spellings.get(id) ?? id}"`);
     const named = (problem) => (problem.includes(species) ? problem : `${species}: ${problem}`);
     return super.validateSet(set, teamHas)?.map(asWritten).map(named) ?? null;
   }
