@@ -1,6 +1,7 @@
 """Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes."""
 
 import math
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from vgc_rl.learning.batches import (
 )
 
 BATCH_SIZE = 192
+LEAST_STEPS = 10
+"""In an epoch: few examples come in smaller batches, or they would teach next to nothing."""
 PEAK_LR = 3e-3
 RAMP_UP = 0.05
 WEIGHT_DECAY = 0.05
@@ -44,18 +47,21 @@ def clone(
     examples: int,
     epochs: int,
     rng: np.random.Generator,
-    time_spent: Callable[[], float] = lambda: 0.0,
+    seconds: float = math.inf,
 ) -> Iterator[tuple[int, float]]:
     """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
 
-    `time_spent` gives the share of a time budget used; the schedule hurries to end within it.
+    If the epochs would take longer than `seconds`, the schedule hurries and ends early.
     """
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
-    seen = 0
+    start = time.monotonic()
+    seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
     for _ in range(epochs):
-        for batch in _shuffled(chunks, rng):
+        for batch in _shuffled(chunks, batch_size, rng):
             size = len(batch["action"])
-            progress = max((seen + size / 2) / (examples * epochs), time_spent())
+            progress = max(
+                (seen + size / 2) / (examples * epochs), (time.monotonic() - start) / seconds
+            )
             if progress >= 1 and seen:
                 return
             set_learning_rate(optimizer, PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
@@ -72,7 +78,7 @@ def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
     """None if there are no examples."""
     count, correct, error = 0, 0, 0.0
     for chunk in chunks:
-        for batch in _batches(chunk(), np.random.default_rng(0)):
+        for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0)):
             logits, values = model(batch)
             count += len(values)
             correct += int((logits.argmax(1) == batch["action"]).sum())
@@ -80,11 +86,13 @@ def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
     return Fit(count, correct / count, error / count) if count else None
 
 
-def _shuffled(chunks: Sequence[Chunk], rng: np.random.Generator) -> Iterator[Batch]:
+def _shuffled(
+    chunks: Sequence[Chunk], batch_size: int, rng: np.random.Generator
+) -> Iterator[Batch]:
     order = rng.permutation(len(chunks))
     for group in np.array_split(order, math.ceil(len(chunks) / CHUNKS_IN_MEMORY)):
-        yield from _batches(concatenate([chunks[i]() for i in group]), rng)
+        yield from _batches(concatenate([chunks[i]() for i in group]), batch_size, rng)
 
 
-def _batches(data: Data, rng: np.random.Generator) -> Iterator[Batch]:
-    return minibatches(data, math.ceil(size_of(data) / BATCH_SIZE), rng)
+def _batches(data: Data, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    return minibatches(data, math.ceil(size_of(data) / batch_size), rng)

@@ -19,6 +19,7 @@ LESSER_TEACHERS_SHARE = 0.1
 RECORDING_SHARE = 0.1
 CLONING_SHARE = 0.12
 """The most of the budget that these may take; they bind only on a slow machine."""
+LEAST_CLONING_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -45,18 +46,28 @@ def _prepare_seed(setting: Setting, teacher: str, minutes: float) -> None:
         shards = replay_gen.usable_shards(setting, teacher)
         return [shard for shard in shards if shard.provenance == provenance]
 
+    share = 1.0 if teacher == STARTING_SEED else LESSER_TEACHERS_SHARE
+    wanted = max(20, round(share * min(MOST_BATTLES, BATTLES_A_MINUTE * minutes)))
     shards = matching_shards()
+    recorded = sum(shard.battles for shard in shards)
     if (
         origin
         and asdict(provenance) in origin.get("sources", ())
         and {shard.checksum for shard in shards} <= set(origin["shards"])
     ):
         log.info("%s is already cloned.", teacher)
+        if teacher == STARTING_SEED and 0 < recorded < wanted / 4:
+            log.warning(
+                "This run began from only %d recorded battles, where this budget would record %d. "
+                "If it was just a trial, `vgc-rl run --fresh` will end up stronger.",
+                recorded,
+                wanted,
+            )
         return
-    share = 1.0 if teacher == STARTING_SEED else LESSER_TEACHERS_SHARE
-    wanted = max(20, round(share * min(MOST_BATTLES, BATTLES_A_MINUTE * minutes)))
     seconds = 60 * minutes * share
-    if (missing := wanted - sum(shard.battles for shard in shards)) > 0:
+    if (missing := wanted - recorded) > 0:
         replay_gen.record(setting, teacher, missing, time.monotonic() + RECORDING_SHARE * seconds)
         shards = matching_shards()
-    seed_pool.clone_teacher(setting, teacher, shards, time.monotonic() + CLONING_SHARE * seconds)
+    seed_pool.clone_teacher(
+        setting, teacher, shards, max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds)
+    )

@@ -5,7 +5,6 @@ import functools
 import logging
 import math
 import shutil
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -70,7 +69,7 @@ def seed_origin(setting: Setting, teacher: str) -> dict[str, Any] | None:
 
 
 def clone_teacher(
-    setting: Setting, teacher: str, shards: Sequence[Shard], deadline: float = math.inf
+    setting: Setting, teacher: str, shards: Sequence[Shard], seconds: float = math.inf
 ) -> None:
     config = setting.config
     torch.set_num_threads(config.n_jobs)
@@ -81,20 +80,18 @@ def clone_teacher(
             log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
             return
         rng = np.random.default_rng(setting.rng("cloning", teacher).getrandbits(64))
-        start = time.monotonic()
-
-        def time_spent() -> float:
-            return (time.monotonic() - start) / max(deadline - start, 1.0)
-
+        seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
-            steps = cloning.clone(network, training, examples, config.clone_epochs, rng, time_spent)
+            steps = cloning.clone(network, training, examples, config.clone_epochs, rng, seconds)
             for size, accuracy in steps:
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)
+                seen += size
         fit = cloning.measure(network, held_out)
 
     sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
     origin = _recipe(setting, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
+    origin["clone_epochs"] = seen // examples  # Fewer if time ran out, so `seed-pool` redoes it.
     path = seed_path(config, teacher)
     Checkpoint.of(network, config=config.as_text(), origin=origin).save(path)
     log.info("Saved %s, from %s decisions. %s", path, f"{examples:,}", _describe(fit))
