@@ -146,6 +146,20 @@ def test_an_item_used_on_arrival_is_gone(showdown):
     assert duel.theirs[0].item == ""
 
 
+def test_a_sides_second_guard_still_lowers_the_odds_of_protect(showdown):
+    duel = Duel(showdown, [], [mon("Scizor", "wideguard"), mon("Slowbro", "wideguard")])
+    duel.play()
+    assert [member.protect_streak for member in duel.theirs[:2]] == [1, 1]
+
+
+def test_weather_started_by_future_sight_keeps_all_its_turns(showdown):
+    ours = [mon("Slowbro", "futuresight,splash")]
+    duel = Duel(showdown, ours, [mon("Sandaconda", ability="sandspit")])
+    for choice in ("move 1 1", "move 2", "move 2"):
+        duel.play(f"{choice}, move 1")
+    assert duel.state.turns_left == {"sandstorm": 5}
+
+
 def test_mimic_borrows_a_move_without_its_pp_ups(showdown):
     duel = Duel(showdown, [mon("Gengar")], [mon("Slowbro", "mimic,growl")], REG_I)
     duel.play(theirs="move 1 1, move 1")

@@ -98,6 +98,9 @@ class Pokemon:
         self.species, self.types, self.added_type = species, species.types, ""
         self.altered_stats = {}
 
+    def extend_protect_streak(self, turn: int) -> None:
+        self.protect_streak, self.protect_turn = self.protect_streak + 1, turn
+
     def reveal_ability(self, ability: str | None) -> None:
         if self.ability is None:
             self.ability = ability
@@ -160,6 +163,8 @@ class BattleState:
     move: str = ""
     struck: Pokemon | None = None
     """Whom a move last damaged."""
+    turn_is_ending: bool = False
+    """A delayed attack is landing, after this turn's timers have run."""
     used_items: dict[Pokemon, str] = field(default_factory=dict)
     """Used up since the latest move began."""
 

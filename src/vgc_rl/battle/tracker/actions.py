@@ -38,6 +38,8 @@ def _move(state: BattleState, line: Line) -> None:
             return  # Dancing locked it into another move, so this one was never used.
         if move.protects:
             mon.protect_streak = 0
+    elif move.id in ("wideguard", "quickguard"):  # A side's second one has no line of its own.
+        mon.extend_protect_streak(state.turn)
     mon.first_move = mon.first_move or move.id
     if chosen:
         mon.last_move = move.id

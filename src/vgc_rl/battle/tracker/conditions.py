@@ -12,8 +12,7 @@ BOOSTS = ("atk", "def", "spa", "spd", "spe", "accuracy", "evasion")
 SINGLE_TURN = ("protect", "endure", "helpinghand", "followme", "ragepowder", "roost", "electrify")
 
 _PARADOX = ("protosynthesis", "quarkdrive")
-_NOT_VOLATILES = ("futuresight", "doomdesire")
-_COUNTS_AS_PROTECTING = ("protect", "endure", "wideguard", "quickguard")
+_DELAYED_ATTACKS = ("futuresight", "doomdesire")
 _SPLIT_STATS = {"powersplit": ("atk", "spa"), "guardsplit": ("def", "spd")}
 
 
@@ -72,7 +71,7 @@ def _start(state: BattleState, line: Line) -> None:
         mon.perish_count = int(effect[-1])
     elif effect.startswith(_PARADOX):
         mon.volatiles[effect[:-3]], mon.paradox_stat = state.turn, effect[-3:]
-    elif effect not in _NOT_VOLATILES:
+    elif effect not in _DELAYED_ATTACKS:
         mon.volatiles[effect if effect.startswith("fallen") else effect.rstrip("123")] = state.turn
         if effect == "powertrick":
             _swap_attack_and_defence(state, mon)
@@ -121,14 +120,15 @@ def _end(state: BattleState, line: Line) -> None:
         _swap_attack_and_defence(state, mon)
     elif effect == "typechange":
         mon.types = mon.species.types
+    elif effect in _DELAYED_ATTACKS:
+        state.mover, state.turn_is_ending = None, True
     mon.volatiles.pop(effect, None)
 
 
 def _single_turn(state: BattleState, line: Line) -> None:
     mon, effect = state.find(line.args[0]), effect_id(line.args[1])
-    if effect in _COUNTS_AS_PROTECTING:
-        mon.protect_streak += 1
-        mon.protect_turn = state.turn
+    if effect in ("protect", "endure"):
+        mon.extend_protect_streak(state.turn)
     if effect in SINGLE_TURN or line.kind == "-singlemove":
         mon.volatiles[effect] = state.turn
 

@@ -25,7 +25,8 @@ EXTENDERS = {
 def _duration(state: BattleState, line: Line, effect: str) -> int:
     setter: Pokemon | None = state.find(line.tags["of"]) if "of" in line.tags else state.mover
     extended = setter and state.working_item(setter) == EXTENDERS.get(effect)
-    return _TURNS.get(effect, _USUAL_TURNS) + (EXTENSION if extended else 0)
+    turns = _TURNS.get(effect, _USUAL_TURNS) + (EXTENSION if extended else 0)
+    return turns + state.turn_is_ending  # `_upkeep` will take that one back.
 
 
 def _weather(state: BattleState, line: Line) -> None:
@@ -69,6 +70,7 @@ def _court_change(state: BattleState, line: Line) -> None:
 
 
 def _upkeep(state: BattleState, line: Line) -> None:
+    state.turn_is_ending = False
     for timers in (state.turns_left, state.mine.conditions, state.foe.conditions):
         for effect, left in timers.items():
             if left and effect not in HAZARDS:
