@@ -125,6 +125,13 @@ def test_pressure_takes_an_extra_point_only_when_targeted(showdown):
     assert duel.theirs[0].pp["tackle"] == full - 3
 
 
+def test_pressure_counts_when_a_move_widens(showdown):
+    ours = [mon("Snorlax", ability="pressure"), mon("Indeedee", ability="psychicsurge")]
+    duel = Duel(showdown, ours, [mon("Slowbro", "expandingforce")], REG_I)
+    duel.play(theirs="move 1 2, move 1")
+    assert duel.theirs[0].pp == {"expandingforce": 14}
+
+
 def test_a_sticky_barb_moves_unannounced(showdown):
     duel = Duel(showdown, [], [mon("Scizor", "tackle"), mon("Slowbro", item="stickybarb")], REG_I)
     duel.play(theirs="move 1 -2, move 1")

@@ -100,7 +100,8 @@ def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]
     for name, believed in (("item", mon.item), ("ability", mon.ability)):
         if believed is not None or side.open_sheet:
             yield from _unequal(name, believed, true[name])
-    yield from _moves(seat, side, mon, true["pp"])
+    if not _forme_is_ahead(state, mon):
+        yield from _moves(seat, side, mon, true["pp"])
     if ours and not mon.altered_stats:
         stats = {stat: value for stat, value in stats_of(state.dex, mon).items() if stat != "hp"}
         yield from _unequal("stats", stats, true["stats"])
@@ -110,7 +111,7 @@ def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]
 
 
 def _forme_is_ahead(state: BattleState, mon: Pokemon) -> bool:
-    """A sheet shows the Crowned forme, which is taken only when the battle starts."""
+    """A sheet shows the Crowned forme and its move, which come only when the battle starts."""
     return not state.turn and mon.base.id.endswith("crowned")
 
 
