@@ -132,6 +132,12 @@ def test_pressure_counts_when_a_move_widens(showdown):
     assert duel.theirs[0].pp == {"expandingforce": 14}
 
 
+def test_imposter_copies_the_crowned_move(showdown):
+    ours = [mon("Zacian", "ironhead", "intrepidsword", "rustedsword")]
+    duel = Duel(showdown, ours, [mon("Scizor"), mon("Ditto", ability="imposter")], REG_I)
+    assert duel.theirs[1].pp == {"behemothblade": 5}
+
+
 def test_a_sticky_barb_moves_unannounced(showdown):
     duel = Duel(showdown, [], [mon("Scizor", "tackle"), mon("Slowbro", item="stickybarb")], REG_I)
     duel.play(theirs="move 1 -2, move 1")

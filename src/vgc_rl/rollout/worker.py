@@ -4,6 +4,7 @@ import gc
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import time
@@ -19,6 +20,7 @@ def main() -> None:
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
     showdown = Showdown()
+    signal.signal(signal.SIGTERM, lambda *_: _exit(showdown))
     jobs: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_listen, args=(jobs, showdown), daemon=True).start()
     last_beat = 0.0

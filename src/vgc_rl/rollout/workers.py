@@ -22,6 +22,7 @@ from vgc_rl.showdown.process import DETACHED
 
 ATTEMPTS = 4
 POLL_SECONDS = 0.2
+GRACE_SECONDS = 1.0
 
 Result = TypeVar("Result")
 
@@ -72,7 +73,11 @@ class _Worker:
         if self.process.poll() is not None:
             return
         with contextlib.suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(self.process.pid).children(recursive=True):
+            children = psutil.Process(self.process.pid).children(recursive=True)
+            self.process.terminate()  # A sound worker then ends and reaps its own Showdown.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(GRACE_SECONDS)
+            for child in children:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     child.kill()
         self.process.kill()

@@ -61,10 +61,10 @@ class Showdown:
     def kill(self) -> None:
         """End the subprocess; safe to call from another thread."""
         self._process.kill()
+        self._process.wait()
 
     def close(self) -> None:
         self.kill()
-        self._process.wait()
         with contextlib.suppress(OSError):
             self._input.close()
         self._output.close()

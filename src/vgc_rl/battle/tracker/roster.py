@@ -7,6 +7,8 @@ from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_details, r
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Species
 
+CROWNED_MOVE_PP = 8
+_CROWNED_MOVES = {"zaciancrowned": "behemothblade", "zamazentacrowned": "behemothbash"}
 _CRIT_VOLATILES = ("dragoncheer", "focusenergy", "laserfocus")
 
 
@@ -21,6 +23,9 @@ def member(side: Side, species: Species) -> Pokemon:
 def change_base(mon: Pokemon, species: Species) -> None:
     mon.base = species
     mon.take_forme(species)
+    if "ironhead" in mon.pp and (move := _CROWNED_MOVES.get(species.id)):
+        mon.pp = {(move if known == "ironhead" else known): pp for known, pp in mon.pp.items()}
+        mon.pp[move] = CROWNED_MOVE_PP
     if len(species.abilities) == 1:
         mon.ability = mon.base_ability = species.abilities[0]
         mon.ability_replaced = False
