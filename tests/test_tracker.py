@@ -127,9 +127,10 @@ def test_pressure_takes_an_extra_point_only_when_targeted(showdown):
 
 def test_pressure_counts_when_a_move_widens(showdown):
     ours = [mon("Snorlax", ability="pressure"), mon("Indeedee", ability="psychicsurge")]
-    duel = Duel(showdown, ours, [mon("Slowbro", "expandingforce")], REG_I)
+    duel = Duel(showdown, ours, [mon("Slowbro", "expandingforce"), mon("Scizor", "howl")], REG_I)
     duel.play(theirs="move 1 2, move 1")
     assert duel.theirs[0].pp == {"expandingforce": 14}
+    assert duel.theirs[1].pp == {"howl": 63}  # A spread among allies meets no Pressure.
 
 
 def test_imposter_copies_the_crowned_move(showdown):

@@ -66,8 +66,8 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
     pressing = [foe for foe in foes if foe.ability == "pressure" and state.working_ability(foe)]
     if not pressing or "notarget" in line.tags:
         return 0
-    # `[spread]` also marks Expanding Force and Tera Starstorm when they widen.
-    if "mustpressure" in move.flags or move.target in _HITS_ALL_FOES or "spread" in line.tags:
+    widened = move.target == "normal" and "spread" in line.tags  # Expanding Force, Tera Starstorm.
+    if "mustpressure" in move.flags or move.target in _HITS_ALL_FOES or widened:
         return len(pressing)
     if move.target == "foeSide":
         return 0
