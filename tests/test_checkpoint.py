@@ -7,7 +7,7 @@ from support import Duel, mon
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.policy import columns, encoder, features
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.encoder import Encoder, stack
+from vgc_rl.policy.encoder import Encoder
 from vgc_rl.policy.network import Architecture, PolicyNetwork
 from vgc_rl.showdown.dex import Dex
 
@@ -23,7 +23,7 @@ def saved(dex, tmp_path):
 
 
 def outputs(path, dex, seat):
-    arrays = stack([Encoder(dex).encode(seat.state, seat.choices)])
+    arrays = Encoder(dex).encode([(seat.state, seat.choices)])
     logits, value = Checkpoint.load(path).network(dex)(
         {n: torch.from_numpy(a) for n, a in arrays.items()}
     )

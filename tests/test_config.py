@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from support import REG_I, ROOT
 
-from vgc_rl.config import Config, describe_keys, usable_cores
+from vgc_rl.config import Config, describe_keys
 from vgc_rl.config_file import MAX_BYTES, load_config
+from vgc_rl.cores import usable_cores
 from vgc_rl.errors import UserError
 
 

@@ -18,7 +18,7 @@ def observations(
 
     def look():
         for seat in reversed(duel.seats):  # The foe first: a shared cache must not carry a secret.
-            arrays = encoder.encode(seat.state, seat.choices)
+            arrays = encoder.encode([(seat.state, seat.choices)])
         seen.append({name: array.tobytes() for name, array in arrays.items()})
 
     look()

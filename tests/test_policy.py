@@ -12,7 +12,6 @@ from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.learning import cloning, losses, ppo
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.encoder import Encoder, stack
 from vgc_rl.policy.network import Architecture, PolicyNetwork
 from vgc_rl.rollout.examples import examples_in
 from vgc_rl.rollout.jobs import PlayJob
@@ -141,7 +140,7 @@ def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
     name = "fuzzy_heuristic"
     job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
     replays = [outcome.replay for outcome in job.run(showdown, lambda: None).outcomes]
-    data = stack([one for replay in replays for one in examples_in(replay, dex, Encoder(dex))])
+    data = examples_in(replays, dex)
     before = cloning.measure(copy.deepcopy(network), [lambda: data])
     list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))
     after = cloning.measure(network, [lambda: data])

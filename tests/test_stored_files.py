@@ -18,7 +18,6 @@ from vgc_rl.config_file import load_config
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.learning import ppo
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.encoder import Encoder, stack
 from vgc_rl.rollout.examples import examples_in
 from vgc_rl.rollout.replays import read_header, read_replays
 from vgc_rl.stages import pipeline, replay_gen, seed_pool, train_loop
@@ -67,7 +66,7 @@ def test_version_1_opens_whole_and_plays_the_same(setting):
     assert len(state.optimizer.state) == len(list(state.network.parameters()))
     assert list(read_pool(setting, state.pool)) == [SEED.name, "snapshot_000002.pt"]
 
-    examples = stack(list(examples_in(read_replays(SHARD)[0], setting.dex, Encoder(setting.dex))))
+    examples = examples_in(read_replays(SHARD)[:1], setting.dex)
     logits, values = state.network({n: torch.from_numpy(a) for n, a in examples.items()})
     expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
     assert values.tolist() == pytest.approx(expected["values"], abs=1e-3)

@@ -1,7 +1,6 @@
 """Every setting, declared once: its type, default, limits and meaning."""
 
 import functools
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,18 +15,14 @@ from pydantic import (
     model_validator,
 )
 
+from vgc_rl.cores import usable_cores
+
 DEFAULT_FORMAT = "gen9championsvgc2026regmb"
 BEST_OF_THREE = "bo3"
 MAX_ENVS_PER_CORE = 4
 ATTENTION_HEADS = 4
 
 _SWITCH_WORDS = {"true": 1.0, "yes": 1.0, "on": 1.0, "false": 0.0, "no": 0.0, "off": 0.0}
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 @functools.lru_cache(maxsize=8192)

@@ -17,3 +17,7 @@ class Stopwatch:
             yield
         finally:
             self.seconds[phase] += time.perf_counter() - start
+
+    def reassign(self, seconds: float, source: str, phase: str) -> None:
+        self.seconds[source] -= seconds
+        self.seconds[phase] += seconds

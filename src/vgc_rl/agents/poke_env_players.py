@@ -9,6 +9,7 @@ from poke_env.player import MaxBasePowerPlayer, Player, SimpleHeuristicsPlayer
 from poke_env.player.battle_order import DoubleBattleOrder, SingleBattleOrder
 from poke_env.teambuilder import Teambuilder
 
+from vgc_rl.agents import poke_env_caches
 from vgc_rl.agents.seat import Pick, Seat
 from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.showdown.simulator import Request
@@ -21,6 +22,7 @@ _silent = logging.Logger("poke-env battle", logging.ERROR)
 
 class PokeEnvAgent:
     def __init__(self, decide: Callable[[DoubleBattle], DoubleBattleOrder], mega: bool = False):
+        poke_env_caches.install()
         self._decide, self._mega = decide, mega
 
     def choose(self, seats: Sequence[Seat]) -> list[Pick]:

@@ -1,11 +1,16 @@
 """The agents that have a name, and how a worker builds any agent."""
 
+import functools
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.seat import Agent, RandomAgent
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from vgc_rl.policy.network import PolicyNetwork
 
 YARDSTICK = "simple_heuristic_mega"
 HEURISTICS = ("random", "max_base_power", "simple_heuristic", YARDSTICK, "fuzzy_heuristic")
@@ -27,10 +32,8 @@ def build_agent(spec: AgentSpec, dex: Dex, stopwatch: Stopwatch) -> Agent:
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
         from vgc_rl.agents.neural import NeuralAgent
-        from vgc_rl.policy.checkpoint import Checkpoint
 
-        network = Checkpoint.from_bytes(spec.checkpoint).network(dex)
-        return NeuralAgent(network, spec.greedy, stopwatch)
+        return NeuralAgent(_network(spec.checkpoint, dex), spec.greedy, stopwatch)
     if spec == "random":
         return RandomAgent()
     if spec == "fuzzy_heuristic":
@@ -42,3 +45,10 @@ def build_agent(spec: AgentSpec, dex: Dex, stopwatch: Stopwatch) -> Agent:
     return poke_env_players.simple_heuristic(
         mega={"simple_heuristic": False, YARDSTICK: True}[spec]
     )
+
+
+@functools.lru_cache(maxsize=4)
+def _network(checkpoint: bytes, dex: Dex) -> "PolicyNetwork":
+    from vgc_rl.policy.checkpoint import Checkpoint
+
+    return Checkpoint.from_bytes(checkpoint).network(dex)

@@ -16,7 +16,8 @@ from vgc_rl.showdown.simulator import Request
 class Thought(NamedTuple):
     """What a network saw and made of a decision."""
 
-    observation: Arrays
+    batch: Arrays
+    row: int
     action: int
     log_prob: float
     value: float

@@ -1,13 +1,15 @@
 """A Pokémon as the damage formula sees it: stats, types and effects, with the field applied."""
 
-import functools
+from collections.abc import Mapping
 
+from vgc_rl.battle import modifiers
+from vgc_rl.battle.defence import Defence, multipliers_of
+from vgc_rl.battle.modifiers import RAIN, SUN
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.stats import stats_of
+from vgc_rl.battle.traits import Traits
 from vgc_rl.showdown.dex import Dex, Species
 
-SUN = ("sunnyday", "desolateland")
-RAIN = ("raindance", "primordialsea")
 STAGES = {stage: (2 + max(stage, 0)) / (2 - min(stage, 0)) for stage in range(-6, 7)}
 WEATHER_ABILITIES = {
     "drought": "sunnyday",
@@ -44,6 +46,8 @@ _FIELD_STATS = {
 }
 _STATUS_STATS = {"guts": "atk", "marvelscale": "def", "quickfeet": "spe"}
 _RUINS = {"swordofruin": "def", "beadsofruin": "spd", "tabletsofruin": "atk", "vesselofruin": "spa"}
+_AURAS = (("fairyaura", "Fairy"), ("darkaura", "Dark"))
+_UNNERVING = ("unnerve", "asoneglastrier", "asonespectrier")
 _EMBODIED_STAT = {"Grass": "spe", "Fire": "atk", "Water": "spd", "Rock": "def"}
 
 
@@ -60,7 +64,8 @@ class Scene:
         self.trick_room = "trickroom" in state.turns_left
         self.ruins = [(ruin, stat) for ruin, stat in _RUINS.items() if ruin in present]
         aura = 0.75 if "aurabreak" in present else 4 / 3
-        self.auras = {kind: aura for kind in ("Fairy", "Dark") if f"{kind.lower()}aura" in present}
+        self.auras = tuple((kind, aura) for name, kind in _AURAS if name in present)
+        self.unnerving = [mon for mon, name in self.abilities.items() if name in _UNNERVING]
 
 
 def mega_forme(dex: Dex, mon: Pokemon) -> Species | None:
@@ -72,9 +77,9 @@ class Fighter:
     """With `gimmick`, the Pokémon as it would be after Mega Evolving or Terastallizing."""
 
     __slots__ = (
-        "ability", "ally_ability", "base_types", "boosts", "factors", "grounded", "hp", "is_active",
-        "item", "max_hp", "mon", "side", "species", "speed", "stats", "tera_type", "types",
-        "weaknesses", "weather",
+        "ability", "base_types", "boosts", "defence", "factors", "grounded", "hp", "is_active",
+        "item", "max_hp", "mon", "multipliers", "side", "species", "speed", "stats", "stats_now",
+        "tera_type", "traits", "types", "weather",
     )  # fmt: skip
 
     def __init__(self, scene: Scene, side: Side, mon: Pokemon, gimmick: bool = False) -> None:
@@ -91,29 +96,94 @@ class Fighter:
             self.weather = WEATHER_ABILITIES.get(self.ability, self.weather)
         if self.item == "utilityumbrella" and self.weather in SUN + RAIN:
             self.weather = ""
-        self.ally_ability = ""
-        for ally in side.active if self.is_active else ():
-            if ally and ally is not mon:
-                self.ally_ability = scene.abilities.get(ally, "")
         self.stats = stats_of(dex, mon, forme)
         self.max_hp = self.stats["hp"]
         self.grounded = self._is_grounded(scene)
-        self.weaknesses = _weaknesses(dex, self.types, self.grounded, self.item == "ringtarget")
         self.factors = self._stat_factors(scene)
-        self.speed = self.stat("spe")
-
-    def stat(self, stat: str) -> float:
+        self.stats_now = self._stats_now()
         """With boosts, item, ability and field."""
-        return self.stats[stat] * STAGES[self.boosts.get(stat, 0)] * self.factors.get(stat, 1.0)
+        self.speed = self.stats_now["spe"]
+        ally_ability = ""
+        for ally in side.active if self.is_active else ():
+            if ally and ally is not mon:
+                ally_ability = scene.abilities.get(ally, "")
+        self.traits = self._traits(scene, ally_ability)
+        self.defence = self._defence(scene, ally_ability)
+        self.multipliers = multipliers_of(self.defence)
 
     @property
     def can_flinch(self) -> bool:
         return self.ability not in ("innerfocus", "shielddust") and self.item != "covertcloak"
 
     @property
+    def holds_on(self) -> bool:
+        """Whether it survives any single hit."""
+        return self.hp == 1 and (self.item == "focussash" or self.ability == "sturdy")
+
+    @property
+    def has_decoy(self) -> bool:
+        return self.species.id == "mimikyu" or "substitute" in self.mon.volatiles
+
+    @property
     def weight(self) -> float:
         factor = {"heavymetal": 2.0, "lightmetal": 0.5}.get(self.ability, 1.0)
         return self.species.weight * factor * (0.5 if self.item == "floatstone" else 1.0)
+
+    def _stats_now(self) -> Mapping[str, float]:
+        boosts, factors = self.boosts, self.factors
+        if not boosts and not factors:
+            return self.stats
+        return {
+            stat: value * factors.get(stat, 1.0) * STAGES[boosts.get(stat, 0)]
+            for stat, value in self.stats.items()
+        }
+
+    def _traits(self, scene: Scene, ally_ability: str) -> Traits:
+        mon, ability, hp = self.mon, self.ability, self.hp
+        in_a_pinch = hp <= 1 / 3 and ability in modifiers.PINCH_TYPES
+        return Traits(
+            scene.dex,
+            self.species,
+            self.types,
+            (*self.base_types, mon.added_type) if mon.added_type else self.base_types,
+            self.tera_type,
+            ability,
+            ally_ability if ally_ability in modifiers.ALLY_BOOSTS else "",
+            self.item,
+            self.grounded,
+            self.weather,
+            scene.terrain,
+            scene.gravity,
+            scene.auras,
+            tuple(mon.volatiles),
+            mon.status == "brn",
+            in_a_pinch or (hp == 1 and ability in modifiers.NEED_FULL_HP),
+            mon.has_acted,
+            self.boosts.get("accuracy", 0),
+            bool(self.tera_type) and self.stats_now["atk"] > self.stats_now["spa"],
+        )
+
+    def _defence(self, scene: Scene, ally_ability: str) -> Defence:
+        item, conditions = self.item, self.side.conditions
+        if scene.dex.items[item].resisted_type:
+            item_counts = all(mon in self.side.active for mon in scene.unnerving)
+        else:
+            item_counts = item in ("ringtarget", "abilityshield")
+        return Defence(
+            scene.dex,
+            self.types,
+            bool(self.tera_type),
+            self.grounded,
+            self.ability,
+            item if item_counts else "",
+            self.traits.ability_is_primed,
+            ally_ability == "friendguard",
+            self.ability in modifiers.PRIORITY_BLOCKERS
+            or ally_ability in modifiers.PRIORITY_BLOCKERS
+            or (scene.terrain == "psychicterrain" and self.grounded),
+            tuple(name for name in modifiers.SCREENS if name in conditions) if conditions else (),
+            "glaiverush" in self.mon.volatiles,
+        )
 
     def _use_gimmick(self, dex: Dex) -> Species | None:
         forme = mega_forme(dex, self.mon)
@@ -142,7 +212,7 @@ class Fighter:
             return True
         return not (
             "Flying" in self.types
-            or self.ability in ("levitate", "eelevate")
+            or self.ability in modifiers.FLOATING
             or self.item == "airballoon"
             or "magnetrise" in volatiles
         )
@@ -181,19 +251,3 @@ class Fighter:
         for stat, factor in effects:
             factors[stat] = factors.get(stat, 1.0) * factor
         return factors
-
-
-@functools.cache
-def _weaknesses(dex: Dex, types: tuple[str, ...], grounded: bool, ringed: bool) -> dict[str, float]:
-    row = dict(dex.weaknesses(types))
-    for attacking, multiplier in row.items():
-        if not multiplier and (ringed or (attacking == "Ground" and grounded)):
-            row[attacking] = without_immunity(dex, types, attacking)
-    return row
-
-
-def without_immunity(dex: Dex, types: tuple[str, ...], attacking: str) -> float:
-    multiplier = 1.0
-    for defending in types:
-        multiplier *= dex.weaknesses((defending,))[attacking] or 1.0
-    return multiplier

@@ -1,7 +1,7 @@
 """Whether a status move is bound to do nothing."""
 
 from vgc_rl.battle.fighter import Fighter, Scene
-from vgc_rl.battle.move_use import blocks_priority, priority_of
+from vgc_rl.battle.traits import priority_of
 from vgc_rl.showdown.dex import Move
 
 REDIRECTION = ("followme", "ragepowder")
@@ -44,9 +44,9 @@ def _is_unaffected(scene: Scene, user: Fighter, move: Move, target: Fighter) -> 
     ability, mon = target.ability, target.mon
     if ability == "goodasgold" or (ability == "magicbounce" and "reflectable" in move.flags):
         return True
-    if target.side is not user.side and priority_of(scene, user, move) > 0:
+    if target.side is not user.side and priority_of(user.traits, move) > 0:
         pranked = user.ability == "prankster" and "Dark" in target.types
-        if pranked or blocks_priority(scene, target):
+        if pranked or target.defence.blocks_priority:
             return True
     if ("powder" in move.flags or move.id == "leechseed") and "Grass" in target.types:
         return True

@@ -2,14 +2,20 @@
 
 from typing import NamedTuple
 
+from vgc_rl.battle.attack import SPREAD, Attack, attacks_of
 from vgc_rl.battle.choices import Option
-from vgc_rl.battle.damage import LOWEST_ROLL, SPREAD, Attack
+from vgc_rl.battle.damage import LOWEST_ROLL, damage
 from vgc_rl.battle.fighter import Fighter, Scene, mega_forme
 from vgc_rl.battle.move_rules import FIXED_DAMAGE
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.showdown.dex import Move
 
+ROLLS = 16
 MEAN_ROLL = (1 + LOWEST_ROLL) / 2
+ALMOST_ALL = 0.99
+"""What a blow takes from one that holds on."""
+SPEED_CERTAINTY = 8
+"""A foe's speed is only a guess, so a small lead in it counts for little."""
 
 # Stand-ins for a foe's unseen attacks: a physical and a special one of each type.
 _TYPICAL_ATTACKS = {
@@ -45,9 +51,6 @@ class Hit(NamedTuple):
     """The chance that it knocks out."""
 
 
-NO_HIT = Hit(0.0, 0.0, 0.0)
-
-
 class Threat(NamedTuple):
     """The best that one Pokémon can do to another, accuracy included."""
 
@@ -56,13 +59,14 @@ class Threat(NamedTuple):
     attack: Attack | None
 
 
-NO_THREAT = Threat(0.0, 0.0, None)
-
-
 def ko_chance(most: float, hp: float) -> float:
     if most < hp:
         return 0.0
-    return min(1.0, (1 - hp / most) / (1 - LOWEST_ROLL) + 1 / 16)
+    return min(1.0, (1 - hp / most) / (1 - LOWEST_ROLL) + 1 / ROLLS)
+
+
+def _reaches_with_several_targets(own: int, opposing: int) -> tuple[str, ...]:
+    return SPREAD if opposing > 1 else ("allAdjacent",) if own > 1 else ()
 
 
 class Matchups:
@@ -74,8 +78,13 @@ class Matchups:
         """Everyone who may still fight, as a Mega if it can still become one."""
         self._variants: dict[tuple[Pokemon, bool], Fighter] = {}
         self._attacks: dict[Fighter, dict[str, Attack]] = {}
-        self._hits: dict[tuple[Attack, Fighter], Hit] = {}
+        self._hits: dict[tuple[Attack, Fighter, Fighter], Hit] = {}
         self._threats: dict[tuple[Fighter, Fighter], Threat] = {}
+        ours, theirs = state.mine.remaining(), state.foe.remaining()
+        self.reaches_with_several_targets = {
+            state.mine: _reaches_with_several_targets(ours, theirs),
+            state.foe: _reaches_with_several_targets(theirs, ours),
+        }
         self.mine, self.foes = self._enlist(state.mine), self._enlist(state.foe)
         self.my_slots = [self.fighters.get(mon) if mon else None for mon in state.mine.active]
         self.foe_slots = [self.fighters.get(mon) if mon else None for mon in state.foe.active]
@@ -105,7 +114,7 @@ class Matchups:
 
     def victims(self, slot: int, option: Option, attack: Attack) -> list[Fighter]:
         """Whom our attack hits."""
-        if attack.reach in SPREAD:
+        if attack.is_spread:
             ally = self.my_slots[1 - slot]
             hits_ally = ally and attack.reach == "allAdjacent"
             return [*self.foe_active, ally] if ally and hits_ally else self.foe_active
@@ -116,78 +125,65 @@ class Matchups:
     def attacks(self, user: Fighter) -> dict[str, Attack]:
         """Its usable attacks, by move id."""
         if user not in self._attacks:
-            self._attacks[user] = {m.id: Attack(self.scene, user, m) for m in self._arsenal(user)}
+            self._attacks[user] = attacks_of(user.traits, self._arsenal(user))
         return self._attacks[user]
 
     def attack(self, user: Fighter, move: Move) -> Attack:
-        return self.attacks(user).get(move.id) or Attack(self.scene, user, move)
+        return self.attacks(user).get(move.id) or Attack(user.traits, move)
 
-    def _arsenal(self, user: Fighter) -> list[Move]:
+    def _arsenal(self, user: Fighter) -> tuple[str, ...]:
         mon, moves = user.mon, self.state.dex.moves
         if locked := mon.last_move if "encore" in mon.volatiles else self.state.choice_lock(mon):
-            usable = [moves[locked]]
-        else:
-            usable = [moves[move] for move, pp in mon.pp.items() if pp]
-            if not mon.moves_known and len(mon.pp) < 4:
-                seen = {move.type for move in usable if move.power}
-                special = user.stats["spa"] > user.stats["atk"]
-                unseen = [kind for kind in user.species.types if kind not in seen]
-                usable += [moves[_TYPICAL_ATTACKS[kind][special]] for kind in unseen]
-        return [move for move in usable if move.category != "Status"]
+            return (locked,)
+        usable = mon.usable_moves()
+        if mon.moves_known or len(mon.pp) >= 4:
+            return usable
+        seen = {moves[move].type for move in usable if moves[move].power}
+        special = user.stats["spa"] > user.stats["atk"]
+        unseen = (kind for kind in user.species.types if kind not in seen)
+        return (*usable, *(_TYPICAL_ATTACKS[kind][special] for kind in unseen))
 
-    def hit(self, attack: Attack, target: Fighter) -> Hit:
-        if hit := self._hits.get((attack, target)):
-            return hit
-        most = (
-            attack.damage(target, self._has_several_targets(attack)) * attack.hits / target.max_hp
-        )
-        hp = target.hp
-        if not most:
-            hit = NO_HIT
-        elif attack.move.id in FIXED_DAMAGE:
-            hit = Hit(most, min(most, hp), float(most >= hp))
-        elif target.species.id == "mimikyu" and not attack.ignores_ability:
-            hit = Hit(0.125, min(0.125, hp), 0.0)
-        elif "substitute" in target.mon.volatiles and "bypasssub" not in attack.move.flags:
-            hit = Hit(min(most, 0.25, hp * 0.99), min(most, 0.25, hp), 0.0)
-        elif most >= hp == 1 == attack.hits and (
-            target.item == "focussash" or target.ability == "sturdy"
-        ):
-            hit = Hit(0.99, min(0.99, most * MEAN_ROLL), 0.0)
-        else:
-            hit = Hit(most, min(hp, most * MEAN_ROLL), ko_chance(most, hp))
-        self._hits[attack, target] = hit
+    def hit(self, attack: Attack, user: Fighter, target: Fighter) -> Hit:
+        hit = self._hits.get((attack, user, target))
+        if hit is None:
+            hit = self._hits[attack, user, target] = Hit(*self.estimate(attack, user, target))
         return hit
 
-    def _has_several_targets(self, attack: Attack) -> bool:
-        if attack.reach not in SPREAD:
-            return False
-        state, user = self.state, attack.user
-        opposing = state.foe if user.side is state.mine else state.mine
-        return opposing.remaining() > 1 or (
-            attack.reach == "allAdjacent" and user.side.remaining() > 1
-        )
+    def estimate(
+        self, attack: Attack, user: Fighter, target: Fighter
+    ) -> tuple[float, float, float]:
+        """A `Hit`'s fields, worked out anew. `policy.estimates` mirrors the plain cases."""
+        spread = attack.is_spread and attack.reach in self.reaches_with_several_targets[user.side]
+        most = damage(attack, user, target, spread) * attack.hits / target.max_hp
+        hp = target.hp
+        if not most:
+            return 0.0, 0.0, 0.0
+        if attack.move.id in FIXED_DAMAGE:
+            return most, min(most, hp), float(most >= hp)
+        if target.species.id == "mimikyu" and not attack.strike.ignores_ability:
+            return 0.125, min(0.125, hp), 0.0
+        if "substitute" in target.mon.volatiles and "bypasssub" not in attack.move.flags:
+            return min(most, 0.25, hp * ALMOST_ALL), min(most, 0.25, hp), 0.0
+        if most < hp:
+            return most, most * MEAN_ROLL, 0.0
+        if attack.hits == 1 and target.holds_on:
+            return ALMOST_ALL, min(ALMOST_ALL, most * MEAN_ROLL), 0.0
+        return most, min(hp, most * MEAN_ROLL), ko_chance(most, hp)
 
     def threat(self, user: Fighter, target: Fighter) -> Threat:
-        if threat := self._threats.get((user, target)):
-            return threat
-        threat = NO_THREAT
-        for attack in self.attacks(user).values():
-            _, dealt, ko = self.hit(attack, target)
-            dealt, ko = dealt * attack.accuracy, ko * attack.accuracy
-            if dealt + ko > threat.dealt + threat.ko:
-                threat = Threat(dealt, ko, attack)
-        self._threats[user, target] = threat
+        threat = self._threats.get((user, target))
+        if threat is None:
+            most_dealt, most_ko, best = 0.0, 0.0, None
+            for attack in self.attacks(user).values():
+                _, dealt, ko = self.estimate(attack, user, target)
+                dealt, ko = dealt * attack.accuracy, ko * attack.accuracy
+                if dealt + ko > most_dealt + most_ko:
+                    most_dealt, most_ko, best = dealt, ko, attack
+            threat = self._threats[user, target] = Threat(most_dealt, most_ko, best)
         return threat
 
     def outspeeds(self, one: Fighter, other: Fighter) -> float:
-        """The chance that `one` moves first at equal priority; speeds are only estimates."""
-        lead = (one.speed - other.speed) / (one.speed + other.speed)
-        chance = max(0.0, min(1.0, 0.5 + 8 * lead))
+        """The chance that `one` moves first at equal priority."""
+        chance = 0.5 + SPEED_CERTAINTY * (one.speed - other.speed) / (one.speed + other.speed)
+        chance = 0.0 if chance < 0 else 1.0 if chance > 1 else chance
         return 1 - chance if self.scene.trick_room else chance
-
-    def acts_first(self, one: Fighter, priority: int, other: Fighter) -> float:
-        """The chance that a move of that priority comes before `other`'s best attack on `one`."""
-        reply = self.threat(other, one).attack
-        theirs = reply.priority if reply else 0
-        return self.outspeeds(one, other) if priority == theirs else float(priority > theirs)

@@ -1,5 +1,12 @@
 """The abilities, items and moves that change damage. Showdown keeps these as code, not data."""
 
+SUN = ("sunnyday", "desolateland")
+RAIN = ("raindance", "primordialsea")
+SCREENS = ("reflect", "lightscreen", "auroraveil")
+FLOATING = ("levitate", "eelevate")
+PRIORITY_BLOCKERS = ("armortail", "queenlymajesty", "dazzling")
+ALLY_BOOSTS = ("powerspot", "battery", "steelyspirit")
+NEED_FULL_HP = ("galewings", "multiscale", "shadowshield", "terashell")
 MOLD_BREAKERS = ("moldbreaker", "teravolt", "turboblaze")
 RETYPING = {
     "pixilate": "Fairy",

@@ -94,6 +94,10 @@ class Pokemon:
             own = {move: self.pp.get(move, pp) for move, pp in own.items()}
         self.pp, self.own_moves = own, None
 
+    def usable_moves(self) -> tuple[str, ...]:
+        pp = self.pp
+        return tuple(pp) if all(pp.values()) else tuple(move for move in pp if pp[move])
+
     def take_forme(self, species: Species) -> None:
         self.species, self.types, self.added_type = species, species.types, ""
         self.altered_stats = {}
@@ -142,7 +146,7 @@ class Side:
         return [mon for mon in self.active if mon and mon.hp]
 
     def remaining(self) -> int:
-        return (self.size or len(self.team)) - sum(not mon.hp for mon in self.team)
+        return (self.size or len(self.team)) - [mon.hp for mon in self.team].count(0)
 
 
 @dataclass(slots=True, eq=False)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vgc_rl.agents.seat import Seat
-from vgc_rl.battle.damage import Attack, damage_range
+from vgc_rl.battle.attack import Attack
+from vgc_rl.battle.damage import damage_range
 from vgc_rl.battle.fighter import Fighter, Scene
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import level_50_stat, nature_factor
@@ -61,18 +62,19 @@ def _estimates(
         for mon in side.standing():
             mon.stats = _true_stats(state.dex, mon, team.split("]")[mon.index])
     scene = Scene(state)
-    attack = Attack(scene, Fighter(scene, state.side(args[0]), state.find(args[0])), move)
+    user = Fighter(scene, state.side(args[0]), state.find(args[0]))
+    attack = Attack(user.traits, move)
     if attack.hits != 1:
         return {}
     spread = any(arg.startswith("[spread]") for arg in args)
     return {
         mon: Sample(
-            *damage_range(attack, Fighter(scene, state.mine, mon), spread),
+            *damage_range(attack, user, Fighter(scene, state.mine, mon), spread),
             dealt=0,
-            description=f"{attack.user.species.name}'s {move.name} on {mon.species.name}",
+            description=f"{user.species.name}'s {move.name} on {mon.species.name}",
         )
         for mon in state.mine.standing()
-        if mon is not attack.user.mon
+        if mon is not user.mon
     }
 
 

@@ -50,10 +50,9 @@ class _EncodingAgent(RandomAgent):
         self._encoder = Encoder(dex)
 
     def choose(self, seats: Sequence[Seat]) -> list[Pick]:
-        for seat in seats:
-            for name, array in self._encoder.encode(seat.state, seat.choices).items():
-                if not np.isfinite(array).all():
-                    raise FloatingPointError(f"the observation's {name} is not finite")
+        for name, array in self._encoder.encode((s.state, s.choices) for s in seats).items():
+            if not np.isfinite(array).all():
+                raise FloatingPointError(f"the observation's {name} is not finite")
         return super().choose(seats)
 
 

@@ -41,6 +41,21 @@ def serve(
 
 
 @app.command()
+def bench(
+    repeats: Annotated[int, typer.Option(min=1, help="Measurements of each figure.")] = 3,
+    as_json: Json = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Measure our speed against stock Showdown and poke-env. It takes about 4 minutes."""
+    settings = load_config(config, overrides or ())
+    from vgc_rl.bench import benchmark, summary
+
+    figures = summary.summarise(benchmark.measure(settings, repeats))
+    print(json.dumps(figures) if as_json else summary.as_text(figures))
+
+
+@app.command()
 def reproduce(file: Path) -> None:
     """Play a failed battle again from its file, to show the fault."""
     from vgc_rl.stages import reproduce as stage

@@ -1,4 +1,4 @@
-"""Named arrays that share their first axis, and the step that learns from them."""
+"""Named arrays that share their first axis."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 Data = Mapping[str, NDArray[Any]]
 Batch = dict[str, Tensor]
@@ -25,19 +25,6 @@ def minibatches(data: Data, count: int, rng: np.random.Generator) -> Iterator[Ba
     size = size_of(data)
     for rows in np.array_split(rng.permutation(size), min(count, size)):
         yield {name: torch.from_numpy(array[rows]) for name, array in data.items()}
-
-
-def descend(
-    model: nn.Module, optimizer: torch.optim.Optimizer, loss: Tensor, max_norm: float
-) -> float:
-    """One optimizer step; returns the gradient's norm. A non-finite one changes no weight."""
-    optimizer.zero_grad()
-    loss.backward()
-    norm = nn.utils.clip_grad_norm_(model.parameters(), max_norm)
-    if not (loss.isfinite() and norm.isfinite()):
-        raise FloatingPointError(f"the loss is {loss.item()} and its gradient's norm {norm.item()}")
-    optimizer.step()
-    return float(norm)
 
 
 def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:

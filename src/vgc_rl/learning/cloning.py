@@ -1,5 +1,6 @@
 """Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes."""
 
+import functools
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn import functional
 
 from vgc_rl.learning.batches import (
     Batch,
     Data,
     concatenate,
-    descend,
     minibatches,
     set_learning_rate,
     size_of,
 )
+from vgc_rl.learning.descent import Descent
 
 BATCH_SIZE = 192
 LEAST_STEPS = 10
@@ -48,6 +49,7 @@ def clone(
     epochs: int,
     rng: np.random.Generator,
     seconds: float = math.inf,
+    threads: int = 1,
 ) -> Iterator[tuple[int, float]]:
     """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
 
@@ -56,8 +58,9 @@ def clone(
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     start = time.monotonic()
     seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
-    for _ in range(epochs):
-        for batch in _shuffled(chunks, batch_size, rng):
+    batches = (batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng))
+    with Descent(model, optimizer, threads) as descent:
+        for batch in batches:
             size = len(batch["action"])
             progress = max(
                 (seen + size / 2) / (examples * epochs), (time.monotonic() - start) / seconds
@@ -65,12 +68,19 @@ def clone(
             if progress >= 1 and seen:
                 return
             set_learning_rate(optimizer, PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
-            logits, values = model(batch)
-            loss = functional.cross_entropy(logits, batch["action"])
-            loss = loss + VALUE_WEIGHT * functional.mse_loss(values, batch["outcome"])
-            descend(model, optimizer, loss, max_norm=1.0)
+            terms = descent.look(functools.partial(_terms, model), batch)
+            descent.step(max_norm=1.0)
             seen += size
-            yield size, (logits.argmax(1) == batch["action"]).float().mean().item()
+            yield size, terms["accuracy"]
+
+
+def _terms(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+    logits, values = model(batch)
+    value_loss = functional.mse_loss(values, batch["outcome"])
+    return {
+        "loss": functional.cross_entropy(logits, batch["action"]) + VALUE_WEIGHT * value_loss,
+        "accuracy": (logits.argmax(1) == batch["action"]).float().mean(),
+    }
 
 
 @torch.no_grad()

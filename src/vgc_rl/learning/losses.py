@@ -13,7 +13,8 @@ def clipped_policy_loss(log_ratio: Tensor, advantages: Tensor, clip_range: float
 
 def entropy(log_probs: Tensor) -> Tensor:
     """Entropies [batch] from log-probabilities [batch, actions]."""
-    return -(log_probs.exp() * log_probs).sum(1)
+    # `exp` is far slower than `softmax` on the huge negatives of illegal actions.
+    return -(log_probs.softmax(1) * log_probs).sum(1)
 
 
 def approximate_kl(log_ratio: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """The PPO update, for any model that maps a batch to masked logits and values."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,7 +15,8 @@ from torch import Tensor, nn
 from vgc_rl.config import Config
 from vgc_rl.learning import losses
 from vgc_rl.learning.advantages import advantages, explained_variance
-from vgc_rl.learning.batches import Batch, Data, concatenate, descend, minibatches
+from vgc_rl.learning.batches import Batch, Data, concatenate, minibatches
+from vgc_rl.learning.descent import Descent
 
 KL_MARGIN = 1.5
 
@@ -81,36 +83,36 @@ def update(
     )
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps = 0
-    with _only_value_head(model, value_only):
+    with _only_value_head(model, value_only), Descent(model, optimizer, config.n_jobs) as descent:
         for batch in batches:
-            terms = _terms(model, batch, config.clip_range)
+            terms = descent.look(functools.partial(_terms, model, config), batch)
             for name, term in terms.items():
-                history[name].append(term.item())
+                history[name].append(term)
             if terms["kl"] > KL_MARGIN * config.target_kl:
                 break
-            loss = (
-                terms["policy_loss"]
-                + config.value_coef * terms["value_loss"]
-                - config.entropy_coef * terms["entropy"]
-            )
-            history["gradient_norm"].append(descend(model, optimizer, loss, config.max_grad_norm))
+            history["gradient_norm"].append(descent.step(config.max_grad_norm))
             steps += 1
+    del history["loss"]
     return {name: fmean(values) for name, values in history.items()} | {
         "optimizer_steps": steps,
         "explained_variance": explained_variance(experience["value"], experience["target"]),
     }
 
 
-def _terms(model: nn.Module, batch: Batch, clip_range: float) -> dict[str, Tensor]:
+def _terms(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
     logits, values = model(batch)
     log_probs = logits.log_softmax(1)
     log_ratio = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
+    policy_loss = losses.clipped_policy_loss(log_ratio, batch["advantage"], config.clip_range)
+    value_loss = (values - batch["target"]).square().mean()
+    entropy = losses.entropy(log_probs).mean()
     return {
-        "policy_loss": losses.clipped_policy_loss(log_ratio, batch["advantage"], clip_range),
-        "value_loss": (values - batch["target"]).square().mean(),
-        "entropy": losses.entropy(log_probs).mean(),
+        "loss": policy_loss + config.value_coef * value_loss - config.entropy_coef * entropy,
+        "policy_loss": policy_loss,
+        "value_loss": value_loss,
+        "entropy": entropy,
         "kl": losses.approximate_kl(log_ratio.detach()),
-        "clip_fraction": losses.clip_fraction(log_ratio.detach(), clip_range),
+        "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range),
     }
 
 

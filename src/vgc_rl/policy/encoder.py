@@ -1,25 +1,29 @@
 """Turns what one side knows, and its legal choices, into arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind, Option
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState, Pokemon
-from vgc_rl.policy.features import Features, field_features, move_features, pokemon_features
-from vgc_rl.policy.option_features import OptionDescriber
+from vgc_rl.policy.estimates import PLACES, TEAM, TOKENS, Estimates
+from vgc_rl.policy.features import field_features, matchup_features, move_features, pokemon_features
+from vgc_rl.policy.option_features import describe_options
+from vgc_rl.policy.options import Listing, list_options
 from vgc_rl.policy.schema import schema_for
+from vgc_rl.policy.tables import Array, Table
 from vgc_rl.showdown.dex import Dex
 
-TEAM = 6
-NOBODY = 2 * TEAM
+NOBODY = TOKENS
 """Tokens 0 to 5 are our team and 6 to 11 the opponent's; this one stands for no Pokémon."""
 IDS = 7
+_NO_MOVES = (0, 0, 0, 0)
 
 Arrays = dict[str, NDArray[np.generic]]
-"""
+"""A batch of observations. After the batch's own axis:
+
 pokemon      [12, columns]
 pokemon_ids  [12, 7]        species, item, ability and four moves; species 0 marks an unused token
 field        [columns]
@@ -38,10 +42,6 @@ def pair_of(action: int) -> tuple[int, int]:
     return divmod(action, MAX_OPTIONS)
 
 
-def stack(observations: Sequence[Arrays]) -> Arrays:
-    return {name: np.array([one[name] for one in observations]) for name in observations[0]}
-
-
 class Encoder:
     def __init__(self, dex: Dex) -> None:
         self._dex = dex
@@ -50,80 +50,79 @@ class Encoder:
             for axis, names in schema_for(dex).items()
         }
 
-    def encode(self, state: BattleState, choices: Choices) -> Arrays:
-        matchups = Matchups(state)
-        describer = OptionDescriber(matchups)
-        tokens: dict[Pokemon | None, int] = {None: NOBODY}
-        pokemon: dict[int, Features] = {}
-        pokemon_ids = np.zeros((NOBODY, IDS), np.int16)
-        for offset, side in ((0, state.mine), (TEAM, state.foe)):
-            for mon in side.team:
-                token = tokens[mon] = offset + mon.index
-                if mon.brought is not False:
-                    pokemon[token] = pokemon_features(matchups, side, mon)
-                    pokemon_ids[token] = self._ids(matchups, mon)
-
-        options: dict[int, Features] = {}
-        option_ids = np.zeros((2 * MAX_OPTIONS, 3), np.int16)
-        for slot, offered in enumerate(choices.slots):
-            start = slot * MAX_OPTIONS
-            for row, option in enumerate(offered, start):
-                options[row] = describer.describe(slot, option)
-            option_ids[start : start + len(offered)] = [
-                self._option_ids(matchups, tokens, slot, option) for option in offered
-            ]
-
-        first, second = (np.array([o.claims for o in offered]) for offered in choices.slots)
-        legal = np.zeros((MAX_OPTIONS, MAX_OPTIONS), np.bool_)
-        legal[: len(first), : len(second)] = (first[:, None] & second) == 0
-        on_field = (*matchups.my_slots, *matchups.foe_slots)
+    def encode(self, decisions: Iterable[tuple[BattleState, Choices]]) -> Arrays:
+        judged = [(Matchups(state), choices) for state, choices in decisions]
+        batch = [matchups for matchups, _ in judged]
+        estimates = Estimates(batch)
+        listing = list_options(judged, estimates, self._index["moves"])
+        estimates.finish()
+        field = Table(self._index["field_columns"], len(batch))
+        for row, matchups in enumerate(batch):
+            field.set_row(row, field_features(matchups))
         return {
-            "pokemon": self._table("pokemon_columns", pokemon, NOBODY),
-            "pokemon_ids": pokemon_ids,
-            "field": self._table("field_columns", {0: field_features(matchups)}, 1)[0],
-            "active": np.array([tokens[f.mon] if f else NOBODY for f in on_field], np.int16),
-            "options": self._table("option_columns", options, 2 * MAX_OPTIONS),
-            "option_ids": option_ids,
-            "legal": legal,
+            **self._pokemon(batch, estimates),
+            "field": field.array(len(batch)),
+            "active": _tokens(estimates.slots),
+            **self._options(len(batch), listing, estimates),
         }
 
     def move_table(self) -> NDArray[np.float16]:
         """Each move's fixed properties, by its row in the vocabulary."""
         rows = self._index["moves"]
-        features = {rows[move.id]: move_features(move) for move in self._dex.moves.values()}
-        return self._table("move_columns", features, len(rows))
+        table = Table(self._index["move_columns"], len(rows))
+        for move in self._dex.moves.values():
+            table.set_row(rows[move.id], move_features(move))
+        return table.array(len(rows))
 
-    def _table(self, axis: str, rows: dict[int, Features], height: int) -> NDArray[np.float16]:
-        column, width = self._index[axis], len(self._index[axis])
-        table = np.zeros(height * width, np.float32)
-        cells = table.data
-        for row, features in rows.items():
-            start = row * width
-            for name, value in features.items():
-                if value:
-                    cells[start + column[name]] = value  # type: ignore[call-overload]
-        # Half precision halves what workers send; the learner sees the very same numbers.
-        return table.astype(np.float16).reshape(height, width)
+    def _pokemon(self, batch: list[Matchups], estimates: Estimates) -> Arrays:
+        table = Table(self._index["pokemon_columns"], len(batch) * TOKENS)
+        rows: list[int] = []
+        listed: list[int] = []
+        for decision, matchups in enumerate(batch):
+            for offset, side in ((0, matchups.state.mine), (TEAM, matchups.state.foe)):
+                for mon in side.team:
+                    if mon.brought is not False:
+                        rows.append(decision * TOKENS + offset + mon.index)
+                        table.set_row(rows[-1], pokemon_features(matchups, side, mon))
+                        listed += self._ids(matchups, mon)
+        ids = np.zeros((len(batch) * TOKENS, IDS), np.int16)
+        ids[rows] = np.fromiter(listed, np.int16, len(listed)).reshape(-1, IDS)
+        decisions, tokens = np.nonzero(estimates.present.reshape(-1, PLACES)[:, :TOKENS])
+        table.set_columns(
+            decisions * TOKENS + tokens, matchup_features(estimates, decisions * PLACES + tokens)
+        )
+        return {
+            "pokemon": table.array(len(batch), TOKENS),
+            "pokemon_ids": ids.reshape(-1, TOKENS, IDS),
+        }
 
-    def _ids(self, matchups: Matchups, mon: Pokemon) -> list[int]:
-        index, fighter = self._index, matchups.fighters.get(mon)
-        moves = [index["moves"][move] for move, pp in mon.pp.items() if pp][:4]
-        return [
-            index["species"][(fighter or mon).species.id],
+    def _ids(self, matchups: Matchups, mon: Pokemon) -> tuple[int, ...]:
+        index, shown = self._index, matchups.fighters.get(mon) or mon
+        return (
+            index["species"][shown.species.id],
             index["items"][mon.item or ""],
-            index["abilities"][(fighter or mon).ability or ""],
-            *moves,
-            *[0] * (4 - len(moves)),
-        ]
+            index["abilities"][shown.ability or ""],
+            *map(index["moves"].__getitem__, mon.usable_moves()),
+            *_NO_MOVES,
+        )[:IDS]
 
-    def _option_ids(
-        self, matchups: Matchups, tokens: dict[Pokemon | None, int], slot: int, option: Option
-    ) -> tuple[int, int, int]:
-        party = matchups.state.mine.party
-        if option.kind in (Kind.LEADS, Kind.BACK):
-            return tokens[party[option.members[0]]], tokens[party[option.members[1]]], 0
-        if option.kind is Kind.SWITCH:
-            return tokens[party[slot]], tokens[party[option.members[0]]], 0
-        target = matchups.target(option)
-        move = 0 if option.move == "recharge" else self._index["moves"][option.move]
-        return tokens[party[slot]], tokens[target.mon if target else None], move
+    def _options(self, size: int, listing: Listing, estimates: Estimates) -> Arrays:
+        height, by_slot = size * 2 * MAX_OPTIONS, (size, 2, MAX_OPTIONS)
+        table = Table(self._index["option_columns"], height)
+        ids = np.zeros((height, 3), np.int16)
+        claims: Array = np.zeros(height, np.uint8)
+        is_offered: Array = np.zeros(height, np.bool_)
+        for rows, claimed, users, targets, moves in describe_options(listing, estimates, table):
+            ids[rows] = np.column_stack([_tokens(users), _tokens(targets), moves])
+            claims[rows], is_offered[rows] = claimed, True
+        claims, is_offered = claims.reshape(by_slot), is_offered.reshape(by_slot)
+        clash = claims[:, 0, :, None] & claims[:, 1, None, :]
+        return {
+            "options": table.array(size, 2 * MAX_OPTIONS),
+            "option_ids": ids.reshape(size, 2 * MAX_OPTIONS, 3),
+            "legal": is_offered[:, 0, :, None] & is_offered[:, 1, None, :] & (clash == 0),
+        }
+
+
+def _tokens(places: Array) -> Array:
+    return np.minimum(places % PLACES, NOBODY).astype(np.int16)  # type: ignore[no-any-return]

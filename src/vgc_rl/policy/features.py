@@ -1,19 +1,19 @@
-"""Describes Pokémon, the field and moves by named numbers. A name that is left out is zero."""
+"""Describes Pokémon, the field and moves by named numbers."""
 
 import math
 
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.matchups import Matchups
+from vgc_rl.battle.modifiers import SCREENS
 from vgc_rl.battle.state import Pokemon, Side
 from vgc_rl.policy import columns
+from vgc_rl.policy.estimates import Estimates
+from vgc_rl.policy.tables import Array, Features
 from vgc_rl.showdown.dex import Move
 
-Features = dict[str, float]
-
 _VOLATILES = frozenset(columns.VOLATILES)
-_TYPES = frozenset(columns.TYPES)
+_TYPE_COLUMNS = {kind: f"type_{kind}" for kind in columns.TYPES}
 _TIMED = frozenset(columns.WEATHERS + columns.TERRAINS + columns.ROOMS)
-_SCREENS = ("reflect", "lightscreen", "auroraveil")
 _STATS = [(stat, f"stat_{stat}") for stat in ("atk", "def", "spa", "spd", "spe")]
 
 
@@ -39,8 +39,8 @@ def pokemon_features(matchups: Matchups, side: Side, mon: Pokemon) -> Features:
     for stat, column in _STATS:
         features[column] = (fighter.stats[stat] - 125) / 50
     for kind in fighter.types:
-        if kind in _TYPES:
-            features[f"type_{kind}"] = 1
+        if kind in _TYPE_COLUMNS:
+            features[_TYPE_COLUMNS[kind]] = 1
     if mon.terastallized:
         features["terastallized"] = 1
     elif mon.tera_type and not side.gimmick_used:
@@ -50,10 +50,6 @@ def pokemon_features(matchups: Matchups, side: Side, mon: Pokemon) -> Features:
         features["status_turns"] = min(mon.status_turns, 6) / 3
     if fighter.is_active:
         _add_field_state(features, matchups, fighter)
-    rivals = (
-        (matchups.foe_active or matchups.foes) if mine else (matchups.my_active or matchups.mine)
-    )
-    _add_matchups(features, matchups, fighter, rivals)
     return features
 
 
@@ -74,27 +70,21 @@ def _add_field_state(features: Features, matchups: Matchups, fighter: Fighter) -
         features["perish_urgency"] = 1 / max(1, mon.perish_count)
 
 
-def _add_matchups(
-    features: Features, matchups: Matchups, fighter: Fighter, rivals: list[Fighter]
-) -> None:
-    if not rivals:
-        return
-    rows = []
-    for rival in rivals:
-        deals, ko, _ = matchups.threat(fighter, rival)
-        takes, koed, _ = matchups.threat(rival, fighter)
-        first = matchups.outspeeds(fighter, rival)
-        rows.append((deals, ko, takes, koed, first, ko * first, koed * (1 - first)))
-    all_deals, all_ko, all_takes, all_koed, all_first, ko_first, koed_first = zip(
-        *rows, strict=True
-    )
-    count = len(rivals)
-    features["deals_most"], features["deals_mean"] = max(all_deals), sum(all_deals) / count
-    features["ko_most"], features["ko_mean"] = max(all_ko), sum(all_ko) / count
-    features["takes_most"], features["takes_mean"] = max(all_takes), sum(all_takes) / count
-    features["koed_most"], features["koed_mean"] = max(all_koed), sum(all_koed) / count
-    features["faster_mean"] = sum(all_first) / count
-    features["ko_first"], features["koed_first"] = max(ko_first), max(koed_first)
+def matchup_features(estimates: Estimates, fighters: Array) -> dict[str, Array]:
+    """How each fares against the opposing Pokémon on the field or, with none, all that remain."""
+    rivals, fighters = estimates.rivals[fighters].T, fighters[None, :]
+    counts = estimates.present[rivals]
+    deals, ko, _ = estimates.threats(fighters, rivals)
+    takes, koed, _ = estimates.threats(rivals, fighters)
+    first, count = estimates.outspeeds(fighters, rivals) * counts, counts.sum(0).clip(1)
+    exchanges = {"deals": deals, "ko": ko, "takes": takes, "koed": koed}
+    return {
+        **{f"{name}_most": values.max(0) for name, values in exchanges.items()},
+        **{f"{name}_mean": values.sum(0) / count for name, values in exchanges.items()},
+        "faster_mean": first.sum(0) / count,
+        "ko_first": (ko * first).max(0),
+        "koed_first": (koed * (1 - first)).max(0),
+    }
 
 
 def field_features(matchups: Matchups) -> Features:
@@ -118,7 +108,7 @@ def field_features(matchups: Matchups) -> Features:
                 features[f"{whose}_{condition}"] = 1
             if condition == "tailwind":
                 features[f"{whose}_tailwind_turns"] = left / 3
-            elif condition in _SCREENS:
+            elif condition in SCREENS:
                 features[f"{whose}_screen_turns"] = left / 4
     return features
 

@@ -15,7 +15,8 @@ from torch.nn import functional
 
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.config import ATTENTION_HEADS
-from vgc_rl.policy.encoder import NOBODY, TEAM, Encoder
+from vgc_rl.policy.encoder import NOBODY, Encoder
+from vgc_rl.policy.estimates import TEAM
 from vgc_rl.policy.schema import schema_for
 from vgc_rl.showdown.dex import Dex
 
@@ -55,9 +56,11 @@ class AttentionLayer(nn.Module):
     def forward(self, tokens: Tensor, absent: Tensor) -> Tensor:
         batch, count, width = tokens.shape
         projected = self.query_key_value(self.norm(tokens))
-        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-        query, key, value = heads.unbind()
-        mixed = functional.scaled_dot_product_attention(query, key, value, ~absent[:, None, None])
+        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).unbind(2)
+        query, key, value = (part.transpose(1, 2) for part in heads)
+        # Written out, since torch's fused attention is slower on so few tokens.
+        scores = query @ key.transpose(2, 3) * (width / ATTENTION_HEADS) ** -0.5
+        mixed = scores.masked_fill(absent[:, None, None], ILLEGAL).softmax(3) @ value
         tokens = tokens + self.out(mixed.transpose(1, 2).reshape(batch, count, width))
         return tokens + self.feed_forward(tokens)  # type: ignore[no-any-return]
 
@@ -133,7 +136,8 @@ class PolicyNetwork(nn.Module):
     ) -> Tensor:
         legal = batch["legal"]
         # Most of the 60 rows are padding, so only the offered ones go through the layers.
-        rows = torch.cat([legal.any(2), legal.any(1)], dim=1).flatten().nonzero()[:, 0]
+        pairs = legal.view(torch.uint8)  # Far quicker to reduce than booleans.
+        rows = torch.cat([pairs.amax(2), pairs.amax(1)], dim=1).flatten().nonzero()[:, 0]
         user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
         first_token = rows // (2 * MAX_OPTIONS) * (NOBODY + 1)
         situations = self.as_situation(summary).view(2 * len(legal), -1)

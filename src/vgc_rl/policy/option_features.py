@@ -1,150 +1,178 @@
-"""Describes each option by what it would do: damage, knock-outs, order of play and risk."""
+"""Describes a batch's options by what they would do: damage, knock-outs, order of play and risk.
 
-from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
-from vgc_rl.battle.futility import is_futile
-from vgc_rl.battle.matchups import Matchups
-from vgc_rl.battle.move_use import accuracy_of, priority_of
-from vgc_rl.battle.speed_control import speed_gain
-from vgc_rl.policy.features import Features
-from vgc_rl.showdown.dex import Move
+In each array, the first axis runs over options, and a second one over the foe's two slots.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind
+from vgc_rl.policy.estimates import PLACES, Estimates
+from vgc_rl.policy.options import NO_ATTACK, Listing
+from vgc_rl.policy.tables import Array, Table
+
+Columns = dict[str, Array]
 
 
-class OptionDescriber:
-    def __init__(self, matchups: Matchups) -> None:
-        self._matchups, self._state = matchups, matchups.state
-        self._risks: dict[Fighter, Features] = {}
-        self._pairs: dict[int, Features] = {}
+class Offered(NamedTuple):
+    """What the network and the mask need of some options, besides their features."""
 
-    def describe(self, slot: int, option: Option) -> Features:
-        if option.kind is Kind.MOVE:
-            features = self._move(slot, option)
-        elif option.kind is Kind.SWITCH:
-            incoming = self._matchups.fighters.get(self._state.mine.party[option.members[0]])
-            features = {"switch": 1.0} | (self._risk(incoming) if incoming else {})
-        elif option.kind is Kind.PASS:
-            features = {"pass": 1}
-        else:
-            return self._pair(option) | {"leads" if option.kind is Kind.LEADS else "back": 1}
-        features["second_slot"] = slot
-        return features
+    rows: Array
+    claims: Array
+    users: Array
+    targets: Array
+    moves: Array
 
-    def _move(self, slot: int, option: Option) -> Features:
-        matchups = self._matchups
-        user, target = matchups.user(slot, option.gimmick), matchups.target(option)
-        features: Features = {"move": 1, **self._risk(user)}
-        if option.gimmick:
-            features["gimmick"] = 1
-        elif user is not matchups.fighters[user.mon]:
-            features["forgoes_mega"] = 1
-        move = self._state.dex.moves.get(option.move)
-        if move is None:  # Recharging.
-            return features
-        if option.target < 0:
-            features["at_ally" if target else "at_empty"] = 1
-        elif target:
-            features[f"at_foe_{matchups.foe_slots.index(target)}"] = 1
-            if target is not matchups.foe_slots[option.target - 1]:
-                features["at_empty"] = 1
-        if move.id == user.mon.last_move:
-            features["repeats"] = 1
-        if user.mon.pp.get(move.id) == 1:
-            features["last_pp"] = 1
-        priority = priority_of(matchups.scene, user, move)
-        features["priority"] = priority / 3
-        features["accuracy"] = accuracy_of(matchups.scene, user, move)
-        order = {foe: matchups.acts_first(user, priority, foe) for foe in matchups.foe_active}
-        features["first_mean"] = sum(order.values()) / (len(order) or 1)
-        features["before_target"] = order.get(target, 0) if target else 0
-        if move.category == "Status":
-            self._add_status_move(features, slot, user, move, target)
-        else:
-            self._add_attack(features, slot, option, user, move, order)
-        return features
 
-    def _add_status_move(
-        self, features: Features, slot: int, user: Fighter, move: Move, target: Fighter | None
-    ) -> None:
-        matchups = self._matchups
-        if is_futile(matchups.scene, user, move, target):
-            features["futile"] = 1
-            return
-        if move.protects:
-            features["protect_odds"] = 3.0**-user.mon.protect_streak
-        elif ally := matchups.my_slots[1 - slot]:
-            risk = self._risk(ally)
-            features["ally_takes"], features["ally_koed"] = risk["takes_sum"], risk["koed_most"]
-        features["speed_gain"] = speed_gain(matchups, user, move, [target] if target else [])
+def describe_options(listing: Listing, estimates: Estimates, table: Table) -> list[Offered]:
+    offers = {name: column.astype(np.intp) for name, column in listing.offers.items()}
+    rows, kinds, targets = offers["row"], offers["kind"], offers["target"]
+    is_switch = kinds == Kind.SWITCH
+    table.set_columns(
+        rows,
+        {
+            "pass": kinds == Kind.PASS,
+            "move": kinds == Kind.MOVE,
+            "switch": is_switch,
+            "second_slot": rows // MAX_OPTIONS % 2,
+        },
+    )
+    table.set_columns(rows[is_switch], _risk(estimates, targets[is_switch]))
+    moves = listing.aims["offer"].astype(np.intp)
+    _describe_moves(listing, estimates, table, rows[moves], targets[moves])
+    return [
+        Offered(rows, offers["claims"], offers["user"], targets, offers["move"]),
+        *(_describe_pairs(*preview, estimates, table) for preview in listing.previews.items()),
+    ]
 
-    def _add_attack(
-        self,
-        features: Features,
-        slot: int,
-        option: Option,
-        user: Fighter,
-        move: Move,
-        order: dict[Fighter, float],
-    ) -> None:
-        matchups = self._matchups
-        attack = matchups.attack(user, move)
-        struck, deals, kos, stopped, saved = [], 0.0, 0.0, 0.0, 0.0
-        for victim in matchups.victims(slot, option, attack):
-            hit = matchups.hit(attack, victim)
-            if victim.side is user.side:
-                features["ally_damage"], features["ally_ko"] = hit.dealt, hit.ko
-            elif hit.dealt:
-                struck.append(victim)
-                place = matchups.foe_slots.index(victim)
-                features[f"deals_{place}"], features[f"ko_{place}"] = hit.dealt / victim.hp, hit.ko
-                features["overkill"] = min(2.0, hit.most / victim.hp) / 2
-                deals, kos = deals + hit.dealt * attack.accuracy, kos + hit.ko * attack.accuracy
-                flinch = (
-                    move.effect_chance if move.volatile == "flinch" and victim.can_flinch else 0
-                )
-                if stop := max(hit.ko, flinch) * order[victim]:
-                    threats = [matchups.threat(victim, mine) for mine in matchups.my_active]
-                    stopped += stop * max(threat.dealt for threat in threats)
-                    saved += stop * max(threat.ko for threat in threats)
-        if not struck:
-            features["futile"] = 1
-            return
-        features["deals"], features["ko"] = deals, kos
-        if "charge" in move.flags and not attack.skips_charging:
-            features["charges"] = 1
-        features["stops_damage"], features["stops_ko"] = stopped, saved
-        if move.target_boosts or move.status:
-            features["speed_gain"] = speed_gain(matchups, user, move, struck)
 
-    def _risk(self, fighter: Fighter) -> Features:
-        """What the foes on the field can do to it."""
-        if fighter not in self._risks:
-            matchups = self._matchups
-            most = total = koed = koed_first = 0.0
-            for foe in matchups.foe_active:
-                dealt, ko, _ = matchups.threat(foe, fighter)
-                most, total, koed = max(most, dealt), total + dealt, max(koed, ko)
-                koed_first = max(koed_first, ko * (1 - matchups.acts_first(fighter, 0, foe)))
-            self._risks[fighter] = {
-                "takes_most": most,
-                "takes_sum": total,
-                "koed_most": koed,
-                "koed_first": koed_first,
-            }
-        return self._risks[fighter]
+def _risk(estimates: Estimates, ours: Array) -> Columns:
+    """What the foes on the field can do to each."""
+    foes, ours = estimates.slots[ours // PLACES, 2:], ours[:, None]
+    dealt, ko, _ = estimates.threats(foes, ours)
+    return {
+        "takes_most": dealt.max(1),
+        "takes_sum": dealt.sum(1),
+        "koed_most": ko.max(1),
+        "koed_first": (ko * (1 - estimates.acts_first(ours, 0, foes))).max(1),
+    }
 
-    def _pair(self, option: Option) -> Features:
-        """How well two of ours cover the opposing team between them."""
-        if option.claims not in self._pairs:
-            matchups, foes = self._matchups, self._matchups.foes
-            one, other = (matchups.fighters[self._state.mine.party[i]] for i in option.members)
-            threat = matchups.threat
-            self._pairs[option.claims] = {
-                "pair_deals": sum(max(threat(one, f).dealt, threat(other, f).dealt) for f in foes)
-                / len(foes),
-                "pair_takes": sum(min(threat(f, one).dealt, threat(f, other).dealt) for f in foes)
-                / len(foes),
-                "pair_megas": one.species.is_mega + other.species.is_mega,
-                "pair_weather": (one.ability in WEATHER_ABILITIES)
-                + (other.ability in WEATHER_ABILITIES),
-            }
-        return self._pairs[option.claims]
+
+def _describe_moves(
+    listing: Listing, estimates: Estimates, table: Table, rows: Array, targets: Array
+) -> None:
+    use_numbers = listing.aims["use"].astype(np.intp)
+    move = listing.aims | {name: column[use_numbers] for name, column in listing.uses.items()}
+    actors, aim = move["actor"].astype(np.intp), move["aim"]
+    slots = estimates.slots[actors // PLACES]
+    foes, allies = slots[:, 2:], slots[np.arange(len(rows)), 1 - rows // MAX_OPTIONS % 2]
+    standing, has_target = estimates.present[foes], estimates.present[targets]
+    at_foe = standing & (foes == targets[:, None])
+    order = estimates.acts_first(actors[:, None], move["priority"][:, None], foes) * standing
+    is_attack = move["attack"] != NO_ATTACK
+    works = move["is_move"] * ~is_attack * (1 - move["futile"])
+    ally_risk, may_shield = _risk(estimates, allies), works * (move["protect_odds"] == 0)
+    as_listed = (
+        "gimmick",
+        "forgoes_mega",
+        "repeats",
+        "last_pp",
+        "accuracy",
+        "futile",
+        "speed_gain",
+    )
+    table.set_columns(
+        rows,
+        {
+            **{name: move[name] for name in as_listed},
+            **_risk(estimates, actors),
+            "priority": move["priority"] / 3,
+            "at_foe_0": at_foe[:, 0],
+            "at_foe_1": at_foe[:, 1],
+            "at_ally": (aim < 0) & has_target,
+            "at_empty": np.where(aim < 0, ~has_target, (at_foe & (aim[:, None] == [2, 1])).any(1)),
+            "first_mean": move["is_move"] * order.sum(1) / standing.sum(1).clip(1),
+            "before_target": (order * at_foe).sum(1),
+            "protect_odds": works * move["protect_odds"],
+            "ally_takes": may_shield * ally_risk["takes_sum"],
+            "ally_koed": may_shield * ally_risk["koed_most"],
+        },
+    )
+    # An attack that takes no aim and is not spread counts as hitting the first foe.
+    aimed = np.where(aim[:, None] == 0, standing & (standing.cumsum(1) == 1), at_foe)
+    attacks = {
+        **move,
+        "actor": actors,
+        "order": order,
+        "victims": np.column_stack([foes, allies]),
+        "aimed": np.column_stack([aimed, aim < 0]),
+    }
+    attacks = {name: column[is_attack] for name, column in attacks.items()}
+    table.set_columns(rows[is_attack], _attack_columns(estimates, attacks))
+
+
+def _attack_columns(estimates: Estimates, attack: Columns) -> Columns:
+    """`victims` and `aimed` run over the foe's two slots, then the ally."""
+    numbers, actors, victims = attack["attack"].astype(np.intp), attack["actor"], attack["victims"]
+    reach = estimates.attack["reach"][numbers, None]
+    reached = np.where(reach > 0, reach >= [1, 1, 2], attack["aimed"]) & estimates.present[victims]
+    option, column = np.nonzero(reached)
+    hits = np.zeros((3, *victims.shape))
+    hits[:, option, column] = estimates.hits(
+        numbers[option], actors[option], victims[option, column]
+    )
+    (most, dealt, ko), (_, ally_damage, ally_ko) = hits[..., :2], hits[..., 2]
+
+    foes, struck = victims[:, :2], dealt > 0
+    hp, accuracy = estimates.fighter["hp"][foes], attack["accuracy"]
+    overkill = np.minimum(2.0, most / hp) / 2
+    flinch = attack["flinch"][:, None] * estimates.fighter["can_flinch"][foes]
+    stops = np.maximum(ko, flinch) * attack["order"] * struck
+    ours = estimates.slots[actors // PLACES, None, :2]
+    their_damage, their_ko, _ = estimates.threats(foes[..., None], ours).max(3)
+    return {
+        **{f"deals_{slot}": dealt[:, slot] / hp[:, slot] for slot in (0, 1)},
+        **{f"ko_{slot}": ko[:, slot] for slot in (0, 1)},
+        "deals": dealt.sum(1) * accuracy,
+        "ko": ko.sum(1) * accuracy,
+        "overkill": np.where(struck[:, 1], overkill[:, 1], overkill[:, 0]),
+        "ally_damage": ally_damage,
+        "ally_ko": ally_ko,
+        "futile": ~struck.any(1),
+        "charges": attack["charges"] * struck.any(1),
+        "stops_damage": (stops * their_damage).sum(1),
+        "stops_ko": (stops * their_ko).sum(1),
+    }
+
+
+def _describe_pairs(
+    choices: Choices, members: Columns, estimates: Estimates, table: Table
+) -> Offered:
+    """At previews, how well two of ours cover the opposing team between them."""
+    options = (*choices.slots[0], *choices.slots[1])
+    pairs = np.array([option.members for option in options])
+    members = {name: column.reshape(-1, pairs.max() + 1) for name, column in members.items()}
+    team = members["place"].astype(np.intp)
+    foes = estimates.rivals[team]
+    deals = estimates.threats(team[..., None], foes)[0]
+    takes = estimates.threats(foes, team[..., None])[0]
+    foe_count = estimates.present[foes[:, :1]].sum(2)
+    one, other = pairs.T
+    slot, number = np.divmod(np.arange(len(options)), len(choices.slots[0]))
+    rows = (2 * (team[:, :1] // PLACES) + slot) * MAX_OPTIONS + number
+    columns = {
+        "leads": 1 - slot,
+        "back": slot,
+        "pair_deals": np.maximum(deals[:, one], deals[:, other]).sum(2) / foe_count,
+        "pair_takes": np.minimum(takes[:, one], takes[:, other]).sum(2) / foe_count,
+        "pair_megas": members["is_mega"][:, pairs].sum(2),
+        "pair_weather": members["sets_weather"][:, pairs].sum(2),
+    }
+
+    def flat(array: Array) -> Array:
+        return np.broadcast_to(array, rows.shape).ravel()
+
+    table.set_columns(flat(rows), {name: flat(column) for name, column in columns.items()})
+    claims = np.array([option.claims for option in options])
+    return Offered(*map(flat, (rows, claims, team[:, one], team[:, other], np.array(0))))

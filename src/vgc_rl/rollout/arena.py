@@ -69,12 +69,15 @@ class Arena:
                 battle_id, seed = next(_battle_ids), match.spec.seed
                 seats = Seat(self.dex, 0, seed), Seat(self.dex, 1, seed)
                 games[battle_id], starts[battle_id] = Game(number, match, seats), match.spec
-            with self.stopwatch("simulate"):
+            waited = self.showdown.seconds_waited
+            with self.stopwatch("transfer"):
                 updates = advance(self.showdown, starts, answers, abandoned)
+            self.stopwatch.reassign(self.showdown.seconds_waited - waited, "transfer", "simulate")
             if not games:
                 return
-            for update in updates:
-                self._deliver(games[update["id"]], update)
+            with self.stopwatch("track"):
+                for update in updates:
+                    self._deliver(games[update["id"]], update)
             self.on_step({i: game for i, game in games.items() if self._goes_on(game)})
             self._answer([game for game in games.values() if self._goes_on(game)])
             abandoned = [i for i, game in games.items() if not self._goes_on(game)]

@@ -1,7 +1,7 @@
 """Turns a shard's battles into examples to clone, through the tracker and encoder used in play."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError
-from vgc_rl.policy.encoder import Arrays, Encoder, action_of, stack
+from vgc_rl.policy.encoder import Arrays, Encoder, action_of
 from vgc_rl.rollout.arena import reward_for
 from vgc_rl.rollout.replays import Replay, Shard, read_replays
 from vgc_rl.showdown.dex import Dex, load_dex
@@ -34,42 +34,52 @@ class EncodeJob:
 
     def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Examples:
         dex = load_dex(showdown, self.shard.provenance.format)
-        encoder = Encoder(dex)
-        training: list[Arrays] = []
-        held_out: list[Arrays] = []
         try:
             replays = read_replays(self.shard.path)
+            # Whole battles are set aside, since the turns of one battle are much alike.
+            held_out = examples_in(replays[1::HELD_OUT_EVERY], dex, heartbeat)
+            del replays[1::HELD_OUT_EVERY]
+            training = examples_in(replays, dex, heartbeat)
         except DamagedFileError as error:
             return Examples(b"", b"", 0, str(error))
-        for number, replay in enumerate(replays):
-            # Whole battles are set aside, since the turns of one battle are much alike.
-            part = held_out if number % HELD_OUT_EVERY == 1 else training
-            try:
-                part += examples_in(replay, dex, encoder)
-            except (LookupError, TypeError, ValueError) as error:
-                problem = f"{self.shard.path} has a battle that cannot be read ({error!r})."
-                return Examples(b"", b"", 0, problem)
-            heartbeat()
-        return Examples(_packed(training), _packed(held_out), len(training))
+        except (LookupError, TypeError, ValueError) as error:
+            problem = f"{self.shard.path} has a battle that cannot be read ({error!r})."
+            return Examples(b"", b"", 0, problem)
+        return Examples(_packed(training), _packed(held_out), len(training["action"]))
 
 
-def examples_in(replay: Replay, dex: Dex, encoder: Encoder) -> Iterator[Arrays]:
-    """Observations, each with the teacher's `action` and the battle's `outcome`."""
-    for side, view in enumerate(replay["views"]):
-        seat = Seat(dex, side, replay["seed"])
-        outcome = np.array(reward_for(side, replay["winner"]), np.float32)
-        for step in view or ():
-            seat.receive(step["lines"], step["request"])
-            if step["label"] and step["choice"] and not seat.choices.only_pair():
-                action = np.array(action_of(*seat.choices.find(step["choice"])))
-                yield encoder.encode(seat.state, seat.choices) | {
-                    "action": action,
-                    "outcome": outcome,
-                }
+def examples_in(
+    replays: Iterable[Replay], dex: Dex, heartbeat: Callable[[], None] = lambda: None
+) -> Arrays:
+    """Observations, with the teacher's `action` and the battle's `outcome`."""
+    views = [
+        (Seat(dex, side, replay["seed"]), view, reward_for(side, replay["winner"]))
+        for replay in replays
+        for side, view in enumerate(replay["views"])
+        if view
+    ]
+    encoder = Encoder(dex)
+    batches, labels = [encoder.encode(())], []
+    # All battles advance together, as they do in play, since the encoder is quick only in batches.
+    for number in range(max((len(view) for _, view, _ in views), default=0)):
+        asked = []
+        for place, (seat, view, outcome) in enumerate(views):
+            for step in view[number : number + 1]:
+                seat.receive(step["lines"], step["request"])
+                if step["label"] and step["choice"] and not seat.choices.only_pair():
+                    labels.append((place, action_of(*seat.choices.find(step["choice"])), outcome))
+                    asked.append((seat.state, seat.choices))
+        batches.append(encoder.encode(asked))
+        heartbeat()
+    places, actions, outcomes = np.array(labels).reshape(-1, 3).T
+    examples = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+    examples |= {"action": actions.astype(np.int64), "outcome": outcomes.astype(np.float32)}
+    by_battle = places.argsort(stable=True)
+    return {name: column[by_battle] for name, column in examples.items()}
 
 
-def _packed(examples: list[Arrays]) -> bytes:
+def _packed(examples: Arrays) -> bytes:
     buffer = io.BytesIO()
-    if examples:
-        np.savez_compressed(buffer, allow_pickle=False, **stack(examples))
+    if len(examples["action"]):
+        np.savez_compressed(buffer, allow_pickle=False, **examples)
     return buffer.getvalue()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vgc_rl.agents.roster import AgentSpec, build_agent
 from vgc_rl.agents.seat import Seat
-from vgc_rl.policy.encoder import Arrays, stack
+from vgc_rl.policy.encoder import Arrays
 from vgc_rl.rollout.arena import Arena, Game, Match, reward_for
 from vgc_rl.rollout.replays import Replay, replay_of
 from vgc_rl.showdown.dex import load_dex
@@ -51,6 +51,11 @@ class Outcome:
     trajectories: list[Trajectory] = field(default_factory=list)
     replay: Replay | None = None
 
+    @property
+    def decisions(self) -> int:
+        """Both sides' answers to requests, forced ones included."""
+        return sum(choice is not None for pair in self.answers for choice in pair)
+
 
 def outcome_of(game: Game) -> Outcome:
     return Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
@@ -89,7 +94,10 @@ class PlayJob:
             stopwatch,
             lambda _: heartbeat(),
         )
-        outcomes = {game.number: self._outcome(game) for game in arena.play(self.matches)}
+        outcomes = {}
+        for game in arena.play(self.matches):
+            with stopwatch("transfer"):
+                outcomes[game.number] = self._outcome(game)
         return Report([outcomes[number] for number in sorted(outcomes)], dict(stopwatch.seconds))
 
     def _outcome(self, game: Game) -> Outcome:
@@ -111,9 +119,12 @@ def _trajectory(game: Game, seat: Seat, side: int) -> Trajectory | None:
     next_value = thoughts.pop().value if thoughts and not game.ended else 0.0
     if not thoughts:
         return None
-    observations, actions, log_probs, values = zip(*thoughts, strict=True)
+    batches, rows, actions, log_probs, values = zip(*thoughts, strict=True)
     return Trajectory(
-        stack(observations),
+        {
+            name: np.array([batch[name][row] for batch, row in zip(batches, rows, strict=True)])
+            for name in batches[0]
+        },
         np.array(actions, np.int64),
         np.array(log_probs, np.float32),
         np.array(values, np.float32),

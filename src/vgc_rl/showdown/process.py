@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,14 +44,20 @@ class Showdown:
         )
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
+        self.pid = self._process.pid
+        self.seconds_waited = 0.0
+        """For Node's answers, as against writing and reading JSON here."""
 
     def call(self, operation: str, **arguments: Any) -> Any:
         """Run one of the operations listed in `js/worker.js`."""
+        message = orjson.dumps([operation, arguments]) + b"\n"
+        start = time.perf_counter()
         # A broken pipe shows below as a missing answer, where the cause is reported.
         with contextlib.suppress(OSError):
-            self._input.write(orjson.dumps([operation, arguments]) + b"\n")
+            self._input.write(message)
             self._input.flush()
         line = self._output.readline()
+        self.seconds_waited += time.perf_counter() - start
         if not line.endswith(b"\n"):
             status = self._process.wait()
             self._errors.seek(0)

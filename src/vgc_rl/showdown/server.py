@@ -1,19 +1,46 @@
 """Runs the stock Showdown server through the launcher, which keeps it on loopback."""
 
+import contextlib
 import os
+import socket
 import subprocess
+from collections.abc import Iterator
 
+from vgc_rl.errors import RunError
 from vgc_rl.showdown.install import ensure_installed, find_node
+
+HOST = "127.0.0.1"
 
 
 def serve(port: int) -> int:
     """Run the server until it is stopped, and return its exit status."""
+    with _launch(port, output=None) as server:
+        return server.wait()
+
+
+@contextlib.contextmanager
+def private_server(port: int | None = None) -> Iterator[int]:
+    """A server that lasts for the block; yields its port, by default a free one."""
+    if port is None:
+        with socket.create_server((HOST, 0)) as probe:
+            port = probe.getsockname()[1]
+    with _launch(port, output=subprocess.PIPE) as server:
+        assert server.stdout
+        try:
+            if b"is ready" not in server.stdout.readline():
+                raise RunError("The Showdown server did not start.")
+            yield port
+        finally:
+            server.kill()
+
+
+def _launch(port: int, output: int | None) -> "subprocess.Popen[bytes]":
     launcher = ensure_installed() / "pokemon-showdown"
-    with subprocess.Popen(
+    return subprocess.Popen(
         [find_node(), launcher, "start", "--no-security", str(port)],
         cwd=launcher.parent,
         # The server ends when this pipe closes, so even a killed parent leaves none behind.
         stdin=subprocess.PIPE,
+        stdout=output,
         env=os.environ | {"VGC_RL_EXIT_WITH_STDIN": "1"},
-    ) as server:
-        return server.wait()
+    )

@@ -30,7 +30,7 @@ def reproduce(path: Path) -> int:
                 if refusals := [line for line in view["lines"] if "[Invalid choice]" in line]:
                     raise RunError(f"Showdown refused {seat.role}'s choice: {refusals[0]}")
                 if view["request"] and not seat.choices.only_pair():
-                    encoder.encode(seat.state, seat.choices)
+                    encoder.encode([(seat.state, seat.choices)])
                     if name in agents:
                         agents[name].choose([seat])
             if update["ended"] or sent == len(answers):

@@ -82,7 +82,9 @@ def clone_teacher(
         rng = np.random.default_rng(setting.rng("cloning", teacher).getrandbits(64))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
-            steps = cloning.clone(network, training, examples, config.clone_epochs, rng, seconds)
+            steps = cloning.clone(
+                network, training, examples, config.clone_epochs, rng, seconds, config.n_jobs
+            )
             for size, accuracy in steps:
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)

@@ -29,9 +29,21 @@ class Setting:
         self.config, self._stack = config, stack
         self.failures = Failures(config.run_dir)
         self._teams: dict[Path, list[str]] = {}
-        with Showdown() as showdown:
-            require_vgc_format(showdown, config.format)
-            self.dex = load_dex(showdown, config.base_format)
+        self._showdown: Showdown | None = None
+        stack.callback(self._close_showdown)
+        require_vgc_format(self.showdown, config.format)
+        self.dex = load_dex(self.showdown, config.base_format)
+
+    @property
+    def showdown(self) -> Showdown:
+        """For work done here. It takes a second to start, so it stays until the workers play."""
+        self._showdown = self._showdown or Showdown()
+        return self._showdown
+
+    def _close_showdown(self) -> None:
+        if self._showdown:
+            self._showdown.close()
+            self._showdown = None
 
     @functools.cached_property
     def workers(self) -> Workers:
@@ -63,8 +75,7 @@ class Setting:
         """Distinct teams, in an order that depends on nothing but their contents."""
         path = path or bundled_teams(self.dex.format)
         if path not in self._teams:
-            with Showdown() as showdown:
-                teams = {team.packed for team in load_teams(showdown, self.dex.format, path)}
+            teams = {team.packed for team in load_teams(self.showdown, self.dex.format, path)}
             self._teams[path] = sorted(teams, key=lambda team: fingerprint([team]))
         return self._teams[path]
 
@@ -79,6 +90,7 @@ class Setting:
 
     def play(self, jobs: Iterable[PlayJob]) -> Iterator[Report]:
         for report in self.workers.map(jobs):
+            self._close_showdown()
             self.failures.review(report.outcomes)
             yield report
 

@@ -59,6 +59,32 @@ def train(setting: Setting, deadline: float = math.inf, fresh: bool = False) -> 
             _Trainer(setting, state, curves, deadline).run()
 
 
+def learn_from(
+    collection: self_play.Collection,
+    setting: Setting,
+    state: RunState,
+    rate: float,
+    value_only: bool = False,
+) -> tuple[Metrics, int]:
+    """One PPO update: its statistics, and the number of learner decisions."""
+    if not collection.trajectories:
+        raise RunError("No battle of this iteration gave a decision to learn from.")
+    config = setting.config
+    experience = ppo.experience_from(collection.trajectories, config)
+    set_learning_rate(state.optimizer, rate)
+    statistics = ppo.update(
+        state.network,
+        state.optimizer,
+        experience,
+        config,
+        math.ceil(len(collection.outcomes) / config.batch_size),
+        np.random.default_rng(setting.rng("update", state.progress.episode).getrandbits(64)),
+        value_only,
+    )
+    statistics["learning_rate"] = rate
+    return {f"train/{name}": value for name, value in statistics.items()}, size_of(experience)
+
+
 class _Trainer:
     def __init__(self, setting: Setting, state: RunState, curves: TrainingLog, deadline: float):
         self.setting, self.config, self.state, self.curves = setting, setting.config, state, curves
@@ -123,23 +149,10 @@ class _Trainer:
         return metrics | self._vital_signs(collection, decisions / busy, watch), last
 
     def _update(self, collection: self_play.Collection) -> tuple[Metrics, int]:
-        config, state, episode = self.config, self.state, self.state.progress.episode
-        if not collection.trajectories:
-            raise RunError("No battle of this iteration gave a decision to learn from.")
-        experience = ppo.experience_from(collection.trajectories, config)
-        rate = self.schedule.learning_rate(episode, self._seconds())
-        set_learning_rate(state.optimizer, rate)
-        statistics = ppo.update(
-            state.network,
-            state.optimizer,
-            experience,
-            config,
-            math.ceil(len(collection.outcomes) / config.batch_size),
-            np.random.default_rng(self.setting.rng("update", episode).getrandbits(64)),
-            value_only=self.schedule.is_warming_up(episode, self._seconds()),
-        )
-        statistics["learning_rate"] = rate
-        return {f"train/{name}": value for name, value in statistics.items()}, size_of(experience)
+        episode, seconds = self.state.progress.episode, self._seconds()
+        rate = self.schedule.learning_rate(episode, seconds)
+        value_only = self.schedule.is_warming_up(episode, seconds)
+        return learn_from(collection, self.setting, self.state, rate, value_only)
 
     def _score_pool(self, collection: self_play.Collection) -> Metrics:
         pool, metrics = self.state.pool, {}

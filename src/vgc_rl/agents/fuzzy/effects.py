@@ -3,6 +3,7 @@
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.futility import KEEPS_STATS
 from vgc_rl.battle.matchups import Matchups
+from vgc_rl.battle.modifiers import SCREENS
 from vgc_rl.battle.speed_control import speed_gain
 from vgc_rl.showdown.dex import Move
 
@@ -26,7 +27,7 @@ def side_effects(matchups: Matchups, user: Fighter, move: Move, targets: list[Fi
     )
     for target in targets:
         value += move.effect_chance * _harm(matchups, move, target)
-    if move.side_condition in ("reflect", "lightscreen", "auroraveil"):
+    if move.side_condition in SCREENS:
         value += SCREEN * (1.6 if move.id == "auroraveil" else 1)
     elif move.category == "Status" and "heal" in move.flags:
         patients = matchups.my_active if move.target == "allies" else [user]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from vgc_rl.agents.fuzzy.effects import side_effects
 from vgc_rl.agents.fuzzy.lineup import standing
+from vgc_rl.battle.attack import SPREAD, Attack
 from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.damage import SPREAD, Attack
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.futility import is_futile
 from vgc_rl.battle.matchups import Matchups
-from vgc_rl.battle.move_use import accuracy_of, priority_of
+from vgc_rl.battle.traits import accuracy_of, priority_of
 from vgc_rl.showdown.dex import Move
 
 KNOCK_OUT = 0.45
@@ -54,12 +54,12 @@ def our_plan(matchups: Matchups, slot: int, option: Option) -> Plan:
     if move := matchups.state.dex.moves.get(option.move):
         plan.move, plan.order = (
             move,
-            _order(matchups, user, priority_of(matchups.scene, user, move)),
+            _order(matchups, user, priority_of(user.traits, move)),
         )
         if move.category == "Status":
             _plan_status_move(matchups, plan, user, move, matchups.target(option))
         else:
-            _plan_attack(matchups, plan, option, matchups.attack(user, move))
+            _plan_attack(matchups, plan, option, user, matchups.attack(user, move))
     return plan
 
 
@@ -83,23 +83,25 @@ def _plan_status_move(
         return
     reached = matchups.foe_active if move.target in SPREAD else [target] if target else []
     foes = [fighter for fighter in reached if fighter.side is not user.side]
-    plan.chance = accuracy_of(matchups.scene, user, move) * _ability_to_act(user)
+    plan.chance = accuracy_of(user.traits, move) * _ability_to_act(user)
     if move.protects:
         plan.chance /= 3**user.mon.protect_streak
     plan.targets = [2 + matchups.foe_slots.index(foe) for foe in foes]
     plan.payoff = side_effects(matchups, user, move, foes)
 
 
-def _plan_attack(matchups: Matchups, plan: Plan, option: Option, attack: Attack) -> None:
-    user, move = attack.user, attack.move
+def _plan_attack(
+    matchups: Matchups, plan: Plan, option: Option, user: Fighter, attack: Attack
+) -> None:
+    move = attack.move
     victims = matchups.victims(plan.place, option, attack)
-    hits = {v: matchups.hit(attack, v) for v in victims if v.side is not user.side}
+    hits = {v: matchups.hit(attack, user, v) for v in victims if v.side is not user.side}
     foes = [victim for victim, hit in hits.items() if hit.dealt]
     if not foes:
         plan.upfront += FUTILE
     slots = [*matchups.my_slots, *matchups.foe_slots]
     plan.attack, plan.targets = attack, [slots.index(victim) for victim in victims]
-    plan.chance = _reliability(attack)
+    plan.chance = _reliability(attack, user)
     survivors = [foe for foe in foes if hits[foe].ko < 0.5]
     dealt = sum(hit.dealt for hit in hits.values())
     plan.payoff = side_effects(matchups, user, move, survivors) if foes else 0.0
@@ -119,15 +121,17 @@ def foe_plans(matchups: Matchups) -> list[Plan]:
         guesses = []
         for place, mine in enumerate(matchups.my_slots):
             if mine and (attack := matchups.threat(foe, mine).attack):
-                targets = [0, 1] if attack.reach in SPREAD else [place]
-                hits = [matchups.hit(attack, t) for p in targets if (t := matchups.my_slots[p])]
+                targets = [0, 1] if attack.is_spread else [place]
+                hits = [
+                    matchups.hit(attack, foe, t) for p in targets if (t := matchups.my_slots[p])
+                ]
                 appeal = math.exp(FOE_FOCUS * sum(hit.dealt + KNOCK_OUT * hit.ko for hit in hits))
                 guesses.append((appeal, attack, targets))
         total = sum(appeal for appeal, _, _ in guesses)
         for appeal, attack, targets in guesses:
             order, chance = (
                 _order(matchups, foe, attack.priority),
-                appeal / total * _reliability(attack),
+                appeal / total * _reliability(attack, foe),
             )
             plans.append(Plan(2 + slot, foe, order, attack.move, attack, targets, chance))
     return plans
@@ -143,9 +147,9 @@ def _ability_to_act(fighter: Fighter) -> float:
     return {"slp": 0.3, "frz": 0.25, "par": 0.85}.get(fighter.mon.status, 1.0)
 
 
-def _reliability(attack: Attack) -> float:
+def _reliability(attack: Attack, user: Fighter) -> float:
     """The chance that it lands this turn."""
-    user, move = attack.user, attack.move
+    move = attack.move
     chance = attack.accuracy * _ability_to_act(user)
     if "charge" in move.flags and not attack.skips_charging:
         return chance * 0.35

@@ -3,9 +3,8 @@
 from vgc_rl.agents.fuzzy.lineup import Scores
 from vgc_rl.agents.fuzzy.plans import KNOCK_OUT, Plan, foe_plans, our_plan
 from vgc_rl.battle.choices import Choices
-from vgc_rl.battle.damage import SPREAD
 from vgc_rl.battle.futility import REDIRECTION
-from vgc_rl.battle.matchups import MEAN_ROLL, Matchups, ko_chance
+from vgc_rl.battle.matchups import ALMOST_ALL, MEAN_ROLL, Matchups, ko_chance
 
 SHORTLIST = 5
 OWN_LOSSES = 0.8
@@ -85,7 +84,7 @@ class _Turn:
 
     def _attack(self, plan: Plan, chance: float) -> None:
         assert plan.attack
-        if plan.attack.reach in SPREAD:
+        if plan.attack.is_spread:
             for target in plan.targets:
                 guarded = self.wide_guard and target < 2
                 self._strike(plan, target, chance * (ONLY_DELAYED if guarded else 1))
@@ -100,12 +99,12 @@ class _Turn:
         victim, hp = self.fighters[target], self.hp[target]
         if victim is None or hp <= 0:
             return
-        assert plan.attack
-        hit = self.matchups.hit(plan.attack, victim)
+        assert plan.attack and plan.fighter
+        hit = self.matchups.hit(plan.attack, plan.fighter, victim)
         if not hit.most:
             return
         power = self.power[plan.place]
-        holds_on = hit.most == 0.99 and hp == 1  # A Focus Sash, or Sturdy.
+        holds_on = hit.most == ALMOST_ALL and hp == 1
         most = hit.most if holds_on else hit.most * power
         ko = hit.ko if hp == victim.hp and power == 1 else ko_chance(most, hp)
         dealt = min(hp, most * MEAN_ROLL)

@@ -1,5 +1,6 @@
 """The parts of a protocol line."""
 
+import functools
 from collections.abc import Callable
 
 from vgc_rl.battle.state import BattleState, Pokemon
@@ -31,6 +32,7 @@ def effect_id(effect: str) -> str:
     return to_id(effect.rpartition(": ")[2])
 
 
+@functools.lru_cache(maxsize=4096)
 def read_details(dex: Dex, details: str) -> tuple[Species, int, str]:
     """The species, level and Tera type in "Ogerpon, L50, F, tera:Grass"."""
     name, *rest = details.split(", ")

@@ -6,17 +6,13 @@ const readline = require("node:readline");
 
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
-const { installEventIndex } = require("./event-index");
 const { probeChoices } = require("./legality");
-const { installLookupCaches } = require("./lookup-caches");
+const { installPatches } = require("./patches");
 const { generateTeams } = require("./team-generator");
 const { validateTeams } = require("./teams");
 const { trueStates } = require("./true-state");
 
-if (!process.argv.includes("--stock")) {
-  installEventIndex();
-  installLookupCaches();
-}
+if (!process.argv.includes("--stock")) installPatches();
 
 const operations = {
   advance,

@@ -1,0 +1,1 @@
+"""`vgc-rl bench`: our speed, beside that of stock Showdown and poke-env."""

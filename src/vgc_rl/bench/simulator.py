@@ -1,0 +1,41 @@
+"""The same seeded battles, in our simulator and in the stock one."""
+
+from collections.abc import Sequence
+
+import psutil
+
+from vgc_rl.errors import RunError
+from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import Update, advance
+
+
+def turns_per_cpu_second(
+    ours: Showdown, stock: Showdown, battles: Sequence[Outcome], at_once: int
+) -> tuple[float, float]:
+    """Ours, and the stock one's. They take turns, so that a drift in speed hits both alike."""
+    seconds = [0.0, 0.0]
+    for start in range(0, len(battles), at_once):
+        logs = []
+        for i, showdown in enumerate((ours, stock)):
+            before = _cpu_seconds(showdown)
+            logs.append(play_again(showdown, battles[start : start + at_once]))
+            seconds[i] += _cpu_seconds(showdown) - before
+        if logs[0] != logs[1]:
+            raise RunError("Our simulator's log differs from the stock one's; see `vgc-rl verify`.")
+    turns = sum(battle.turns for battle in battles)
+    return turns / seconds[0], turns / seconds[1]
+
+
+def play_again(showdown: Showdown, battles: Sequence[Outcome]) -> list[Update]:
+    """Send each battle's recorded choices, and return all that the sides were told."""
+    log = advance(showdown, {i: battle.match.spec for i, battle in enumerate(battles)}, {})
+    for step in range(max(len(battle.answers) for battle in battles)):
+        choices = {i: b.answers[step] for i, b in enumerate(battles) if step < len(b.answers)}
+        log += advance(showdown, {}, choices)
+    return log + advance(showdown, {}, {}, drop=list(range(len(battles))))
+
+
+def _cpu_seconds(showdown: Showdown) -> float:
+    times = psutil.Process(showdown.pid).cpu_times()
+    return times.user + times.system

@@ -1,0 +1,66 @@
+"""Gradient steps, with each batch shared out among threads."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+from vgc_rl.learning.batches import Batch
+
+MOST_SHARES = 4
+"""Past this, the shares would spend their time waiting for Python's lock."""
+LEAST_SHARE = 48
+
+Terms = Callable[[Batch], dict[str, Tensor]]
+"""Means over a batch. The one named `loss` is descended."""
+
+
+class Descent:
+    """A small network's operations are too brief for torch to spread well over threads. Whole
+    passes over parts of the batch spread better, and their gradients add up to the same."""
+
+    def __init__(self, model: nn.Module, optimizer: torch.optim.Optimizer, threads: int) -> None:
+        self._optimizer, self._threads = optimizer, threads
+        self._parameters = [p for p in model.parameters() if p.requires_grad]
+        self._pool = ThreadPoolExecutor(MOST_SHARES)
+        self._loss = math.nan
+
+    def look(self, terms_of: Terms, batch: Batch) -> dict[str, float]:
+        """Work out the terms and the loss's gradient."""
+        size = len(next(iter(batch.values())))
+        shares = max(1, min(self._threads, MOST_SHARES, size // LEAST_SHARE))
+
+        def work(share: int) -> tuple[dict[str, float], tuple[Tensor, ...]]:
+            torch.set_num_threads(self._threads // shares)
+            start, end = share * size // shares, (share + 1) * size // shares
+            terms = terms_of({name: column[start:end] for name, column in batch.items()})
+            weight = (end - start) / size
+            gradients = torch.autograd.grad(weight * terms["loss"], self._parameters)
+            return {name: weight * term.item() for name, term in terms.items()}, gradients
+
+        figures, gradients = zip(*self._pool.map(work, range(shares)), strict=True)
+        self._optimizer.zero_grad()
+        for parameter, (first, *rest) in zip(
+            self._parameters, zip(*gradients, strict=True), strict=True
+        ):
+            parameter.grad = sum(rest, first).contiguous()
+        totals = {name: sum(share[name] for share in figures) for name in figures[0]}
+        self._loss = totals["loss"]
+        return totals
+
+    def step(self, max_norm: float) -> float:
+        """Follow that gradient, and return its norm. A non-finite one changes no weight."""
+        norm = float(nn.utils.clip_grad_norm_(self._parameters, max_norm))
+        if not (math.isfinite(self._loss) and math.isfinite(norm)):
+            raise FloatingPointError(f"the loss is {self._loss} and its gradient's norm {norm}")
+        self._optimizer.step()
+        return norm
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
