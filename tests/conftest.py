@@ -1,9 +1,14 @@
-import pytest
-from support import REG_MB
+import logging
+import shutil
 
+import pytest
+from support import DATA, REG_MB
+
+from vgc_rl.config_file import load_config
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.teams import bundled_teams, load_teams
+from vgc_rl.stages.setting import open_setting
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +34,19 @@ def workspace(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def shared_setting():
+    """Its paths are relative, so one set of workers serves every test's workspace."""
+    with open_setting(load_config(DATA / "v1" / "settings.ppoconfig")) as setting:
+        yield setting
+
+
+@pytest.fixture
+def setting(shared_setting, workspace, monkeypatch, caplog):
+    """In a copy of the workspace that the first release left."""
+    shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
+    monkeypatch.setattr(shared_setting, "config", shared_setting.config)
+    caplog.set_level(logging.INFO, "vgc_rl")
+    return shared_setting

@@ -105,6 +105,10 @@ def vgc_rl(*arguments, status=0, **options):
     return result
 
 
+def configure(setting, **changes):
+    setting.config = setting.config.model_copy(update=changes)
+
+
 def curves(run_dir):
     """Each TensorBoard curve as (step, value) pairs."""
     events = EventAccumulator(str(run_dir)).Reload()

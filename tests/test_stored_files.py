@@ -5,16 +5,14 @@
 
 import errno
 import json
-import logging
 import os
 import shutil
 from pathlib import Path
 
 import pytest
 import torch
-from support import DATA
+from support import configure
 
-from vgc_rl.config_file import load_config
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.learning import ppo
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -23,31 +21,11 @@ from vgc_rl.rollout.replays import read_header, read_replays
 from vgc_rl.stages import pipeline, replay_gen, seed_pool, train_loop
 from vgc_rl.stages.reproduce import reproduce
 from vgc_rl.stages.run_state import read_pool, resume_or_start
-from vgc_rl.stages.setting import open_setting
 
 CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
 PREVIOUS = Path("checkpoints/ppo_checkpoint.previous.pt")
 SEED = Path("checkpoints/pool/seed_fuzzy_heuristic.pt")
 SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
-
-
-@pytest.fixture(scope="module")
-def shared_setting():
-    """Its paths are relative, so one set of workers serves every test's workspace."""
-    with open_setting(load_config(DATA / "v1" / "settings.ppoconfig")) as setting:
-        yield setting
-
-
-@pytest.fixture
-def setting(shared_setting, workspace, monkeypatch, caplog):
-    shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
-    monkeypatch.setattr(shared_setting, "config", shared_setting.config)
-    caplog.set_level(logging.INFO, "vgc_rl")
-    return shared_setting
-
-
-def configure(setting, **changes):
-    setting.config = setting.config.model_copy(update=changes)
 
 
 def episode_saved():
@@ -152,10 +130,10 @@ def test_seed_pool_notices_new_replays_and_skips_bad_shards(setting, caplog):
     replay_gen.record(setting, "fuzzy_heuristic", 2)
     assert read_replays(SHARD) != read_replays(SHARD.with_name("000002.jsonl.gz"))
     SHARD.with_name("not-gzip.jsonl.gz").write_bytes(b"junk")
-    truncate(shutil.copy(SHARD, SHARD.with_name("half.jsonl.gz")))
+    truncate(shutil.copy(SHARD.with_name("000002.jsonl.gz"), SHARD.with_name("half.jsonl.gz")))
     before = SEED.read_bytes()
     seed_pool.seed_pool(setting)
-    assert SEED.read_bytes() != before
+    assert SEED.read_bytes() != before and "2 battles of an earlier fuzzy" in caplog.text
     assert (
         "not-gzip.jsonl.gz is damaged" in caplog.text and "half.jsonl.gz is damaged" in caplog.text
     )

@@ -5,6 +5,8 @@ import random
 
 from support import REG_I, Duel, matches, mon
 
+from vgc_rl.agents.fuzzy import after_evolving
+from vgc_rl.agents.fuzzy.turn import score_turn
 from vgc_rl.agents.roster import build_agent
 from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.stopwatch import Stopwatch
@@ -71,6 +73,27 @@ def test_it_terastallizes_to_survive(showdown):
         mon("Gothitelle", ability="shadowtag"),
     ]
     assert favourite(Duel(showdown, ours, theirs, REG_I)).split(", ")[0].endswith("terastallize")
+
+
+def test_it_does_not_waste_a_turn_on_two_protects(showdown):
+    ours = [mon(name, "protect,tackle") for name in ("Flapple", "Appletun")]
+    weavile = mon("Weavile", "icepunch", evs=",32,,,,32")
+    trapper = mon("Gengar", "icebeam", "shadowtag", evs=",,,32,,32")
+    assert "move 1, move 1" not in picks(Duel(showdown, ours, [weavile, trapper]))
+
+
+def test_it_reckons_with_the_weather_that_a_mega_will_bring(showdown):
+    ours = [mon("Blastoise", "watergun,ember"), mon("Umbreon")]
+    sun_bringer = mon("Charizard", "protect", item="charizarditey")
+
+    def against_snorlax(partner):
+        duel = Duel(showdown, ours, [mon("Snorlax"), partner])
+        seat = duel.seats[0]
+        scores = score_turn(after_evolving(seat.state), seat.choices)
+        water, fire = (scores.get(seat.choices.find(f"move {n} 1, move 1"), -9) for n in (1, 2))
+        return "water" if water > fire else "fire"
+
+    assert (against_snorlax(mon("Vaporeon")), against_snorlax(sun_bringer)) == ("water", "fire")
 
 
 def test_its_games_vary(showdown):

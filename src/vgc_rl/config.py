@@ -56,10 +56,14 @@ class Config(BaseModel):
     teams: UserPath | None = None
     """A file or folder of teams to train on. Unset: the bundled teams."""
     eval_teams: UserPath | None = None
-    """Teams for `eval`; training never reads them. Unset: `teams`."""
+    """Teams for `eval` and `rate`; training never reads them. Unset: `teams`."""
     validation_teams: UserPath | None = None
-    """Teams for evaluation during training. Unset: a tenth of `teams` is set aside when there
-    are 100 or more, else the training teams are used."""
+    """Teams for evaluation during training, and for choosing `best`. Unset: a tenth of `teams` is
+    set aside when there are 100 or more, else the training teams are used."""
+    my_team: UserPath | None = None
+    """Train a specialist: in every battle the learner holds this team, against the others."""
+    team_mutation: Chance = Field(default=0.0, ge=0, le=1)
+    """Share of the teams in recording and training that are legal variants of `teams`."""
     open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
     """`true`, `false`, or the chance that a battle has open sheets."""
     max_turns: int = Field(default=100, ge=1, le=1000)
@@ -123,7 +127,7 @@ class Config(BaseModel):
     eval_interval: int = Field(default=30, ge=1)
     """Iterations between evaluations during training."""
     eval_battles: int = Field(default=64, ge=0)
-    """Battles against each fixed opponent in those evaluations; 0 turns them off."""
+    """Battles against each opponent in those evaluations; 0 turns them, and `best`, off."""
     save_seconds: float = Field(default=60, ge=0)
     """Seconds between saves of the checkpoint; 0 saves every iteration."""
     stall_seconds: float = Field(default=120, gt=0)

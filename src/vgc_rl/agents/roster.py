@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 YARDSTICK = "simple_heuristic_mega"
 HEURISTICS = ("random", "max_base_power", "simple_heuristic", YARDSTICK, "fuzzy_heuristic")
-TEACHERS = {"fuzzy_heuristic": 1, "simple_heuristic": 1, "max_base_power": 1}
-"""With each one's version. Raise it when its play changes, and its old replays go unused."""
+TEACHERS = {"fuzzy_heuristic": 2, "simple_heuristic": 1, "max_base_power": 1}
+"""With each one's version. Raise it when its play changes: old replays then give way to new."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from vgc_rl.cli import stages, teams, tools
+from vgc_rl.cli import judging, stages, teams, tools
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
 from vgc_rl.stages.interrupts import stop_on_signals
@@ -23,6 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(stages.app)
+app.add_typer(judging.app)
 app.add_typer(tools.app)
 app.add_typer(teams.app, name="teams")
 

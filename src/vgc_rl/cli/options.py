@@ -1,10 +1,16 @@
 """The options that commands share."""
 
 import math
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+
+class Mode(StrEnum):
+    GREEDY = "greedy"
+    SAMPLED = "sampled"
 
 
 def _positive(value: float | None) -> float | None:
@@ -24,4 +30,10 @@ Overrides = Annotated[
 Fresh = Annotated[bool, typer.Option("--fresh", help="Move the present run aside and start anew.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Battles = Annotated[int, typer.Option("-n", "--battles", min=1, help="How many battles.")]
+ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
+AGENT_HELP = (
+    "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, latest, "
+    "best, RUN/latest, RUN/best, or a checkpoint's path."
+)
+Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
 MINUTES = typer.Option(callback=_positive, help="The time budget.")

@@ -1,33 +1,16 @@
-"""The commands that record, clone, train and evaluate."""
+"""The commands that record, clone and train."""
 
-import json
 import math
 import time
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
+from vgc_rl.cli.judging import print_evaluation
+from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Overrides
 from vgc_rl.config_file import load_config
 
-if TYPE_CHECKING:
-    from vgc_rl.stages.setting import Setting
-
 app = typer.Typer()
-
-Agent = Annotated[
-    str,
-    typer.Argument(
-        help="random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
-        "latest, or a checkpoint's path."
-    ),
-]
-
-
-class Mode(StrEnum):
-    GREEDY = "greedy"
-    SAMPLED = "sampled"
 
 
 @app.command()
@@ -48,7 +31,7 @@ def run(
         battles = 2 * max(10, min(250, round(20 * minutes)))
         _ = setting.eval_teams  # A bad team must show now, not after the training.
         pipeline.run(setting, started, minutes, fresh)
-        _evaluate(setting, "latest", YARDSTICK, battles, Mode.GREEDY, as_json=False)
+        print_evaluation(setting, "latest", YARDSTICK, battles, team_a=settings.my_team)
 
 
 @app.command()
@@ -81,6 +64,15 @@ def seed_pool(fresh: Fresh = False, config: ConfigFile = None, overrides: Overri
 @app.command()
 def train(
     minutes: Annotated[float | None, MINUTES] = None,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", metavar="AGENT", help="Fine-tune this agent, in a run of its own."),
+    ] = None,
+    exploit: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Learn to beat this frozen agent, in a run of its own."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(metavar="RUN", help="What to call that run.")] = None,
     fresh: Fresh = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -88,44 +80,14 @@ def train(
     """Train by PPO self-play, from the checkpoint or else the seed. Ctrl-C saves and stops."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import train_loop
+    from vgc_rl.stages import offshoots, train_loop
     from vgc_rl.stages.setting import open_setting
 
     with open_setting(settings) as setting:
-        train_loop.train(setting, deadline, fresh)
-
-
-@app.command("eval")
-def evaluate(
-    a: Agent,
-    b: Agent,
-    battles: Battles = 200,
-    mode: Annotated[Mode, typer.Option(help="How neural agents choose.")] = Mode.GREEDY,
-    as_json: Json = False,
-    config: ConfigFile = None,
-    overrides: Overrides = None,
-) -> None:
-    """Play A against B, in pairs of battles with teams and seats swapped."""
-    settings = load_config(config, overrides or ())
-    from vgc_rl.stages.setting import open_setting
-
-    with open_setting(settings) as setting:
-        _evaluate(setting, a, b, battles, mode, as_json)
-
-
-def _evaluate(setting: "Setting", a: str, b: str, battles: int, mode: Mode, as_json: bool) -> None:
-    from vgc_rl.stages import evaluation
-
-    score = evaluation.evaluate(setting, a, b, battles, greedy=mode is Mode.GREEDY)
-    result = {"mode": mode.value, **score.as_json()}
-    if as_json:
-        print(json.dumps(result))
-        return
-    low, high = result["ci95"]
-    teams = setting.config.eval_teams or setting.config.teams or "the bundled teams"
-    print(
-        f"{a} wins {score.win_rate:.1%} against {b} (95% interval {low:.1%} to {high:.1%}): "
-        f"{score.wins} wins, {score.losses} losses and {score.ties} ties on {teams}."
-    )
-    if score.errors:
-        print(f"{score.errors} more battles failed, and are not counted.")
+        if (start, exploit, name) == (None, None, None):
+            train_loop.train(setting, deadline, fresh)
+            return
+        offshoots.open_offshoot(setting, offshoots.Offshoot(start, exploit, name), fresh)
+        train_loop.train(setting, deadline)
+        for line in offshoots.exploit_report(setting):
+            print(line)

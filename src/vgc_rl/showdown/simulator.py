@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NotRequired, TypedDict
+from dataclasses import dataclass, replace
+from typing import Any, NotRequired, Self, TypedDict
 
 from vgc_rl.showdown.process import Showdown
 
@@ -19,6 +19,9 @@ class BattleSpec:
     teams: tuple[str, str]
     seed: int
     open_sheets: bool
+
+    def reversed(self) -> Self:
+        return replace(self, teams=(self.teams[1], self.teams[0]))
 
 
 class View(TypedDict):

@@ -75,6 +75,16 @@ def generate_teams(showdown: Showdown, format_id: str, count: int, seed: int) ->
     return teams
 
 
+def mutate_teams(
+    showdown: Showdown, format_id: str, teams: Sequence[str], count: int, seed: int
+) -> list[str]:
+    """Up to `count` distinct legal variants of packed `teams`, none of them among those."""
+    variants: list[str] = showdown.call(
+        "mutateTeams", format=format_id, teams=teams, count=count, seed=prng_seed(seed)
+    )
+    return variants
+
+
 def fingerprint(teams: Sequence[str]) -> str:
     """A short name for a set of packed teams, whatever their order and files."""
     return hashlib.sha256("\n".join(sorted(teams)).encode()).hexdigest()[:16]

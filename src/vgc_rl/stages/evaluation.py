@@ -1,20 +1,27 @@
-"""Plays one agent against another, in pairs of battles with teams and seats swapped."""
+"""Plays one agent against another, in pairs of battles that cancel the luck of the draw."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
-from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec
-from vgc_rl.errors import UserError
+from vgc_rl.agents.roster import AgentSpec
 from vgc_rl.learning.intervals import wilson_interval
-from vgc_rl.reporting.console import progress_bar
+from vgc_rl.learning.ratings import Result
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
 from vgc_rl.stages.setting import Setting
 
 JOB_BATTLES = 100
 A, B = "A", "B"
+
+
+class Pairing(NamedTuple):
+    a: AgentSpec
+    b: AgentSpec
+    teams: Sequence[str]
+    teams_a: Sequence[str] | None = None
+    teams_b: Sequence[str] | None = None
+    """If either agent has teams of its own, each keeps its team, and only the seats swap."""
 
 
 @dataclass
@@ -46,59 +53,56 @@ class Score:
     def win_rate(self) -> float:
         return self.wins / self.battles if self.battles else float("nan")
 
+    def reversed(self) -> Self:
+        return replace(self, wins=self.losses, losses=self.wins)
+
+    def as_result(self, a: str, b: str) -> Result:
+        return Result(a, b, self.wins + self.ties / 2, self.losses + self.ties / 2)
+
+    def describe(self, a: str, b: str) -> str:
+        low, high = wilson_interval(self.wins, self.battles)
+        return (
+            f"{a} wins {self.win_rate:.1%} against {b} (95% interval {low:.1%} to {high:.1%}): "
+            f"{self.wins} wins, {self.losses} losses and {self.ties} ties"
+        )
+
     def as_json(self) -> dict[str, Any]:
         interval = wilson_interval(self.wins, self.battles)
         return {"battles": self.battles, **vars(self), "win_rate": self.win_rate, "ci95": interval}
 
 
-def evaluate(setting: Setting, a: str, b: str, battles: int, greedy: bool) -> Score:
-    agents = {A: find_agent(setting, a, greedy), B: find_agent(setting, b, greedy)}
-    score = Score()
-    with progress_bar(f"{a} against {b}", battles, " battles") as bar:
-        for report in setting.play(paired_jobs(setting, agents, setting.eval_teams, battles)):
-            for outcome in report.outcomes:
-                score.add(outcome)
-            bar.set_postfix_str(f"wins {score.win_rate:.1%}", refresh=False)
-            bar.update(len(report.outcomes))
-    if not score.battles:
-        raise UserError("Every battle failed, so there is no result.")
-    return score
+def play_pairings(
+    setting: Setting,
+    pairings: Sequence[Pairing],
+    battles: int,
+    purpose: object = None,
+    on_progress: Callable[[int, Score], object] = lambda battles, score: None,
+) -> list[Score]:
+    """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
+    scores = [Score() for _ in pairings]
+    owners = [score for score in scores for _ in range(0, battles, JOB_BATTLES)]
+    jobs = (job for pairing in pairings for job in paired_jobs(setting, pairing, battles, purpose))
+    for score, report in zip(owners, setting.play(jobs), strict=True):
+        for outcome in report.outcomes:
+            score.add(outcome)
+        on_progress(len(report.outcomes), score)
+    return scores
 
 
 def paired_jobs(
-    setting: Setting, agents: dict[str, AgentSpec], teams: Sequence[str], battles: int
+    setting: Setting, pairing: Pairing, battles: int, purpose: object = None
 ) -> Iterator[PlayJob]:
-    """Within a pair the teams and the dice stay, and the agents change places."""
-    config, rng = setting.config, setting.rng("evaluation")
+    """Within a pair the dice stay, and the agents change places."""
+    config = setting.config
+    rng = setting.rng("evaluation") if purpose is None else setting.rng("evaluation", purpose)
+    a, b, teams, teams_a, teams_b = pairing
     for done in range(0, battles, JOB_BATTLES):
-        specs = [setting.draw_battle(teams, rng) for _ in range(JOB_BATTLES // 2)]
-        matches = [Match(spec, players) for spec in specs for players in ((A, B), (B, A))]
+        matches = []
+        for _ in range(JOB_BATTLES // 2):
+            spec = setting.draw_battle(teams_a or teams, rng, teams_b or teams)
+            swapped = spec.reversed() if teams_a or teams_b else spec
+            matches += [Match(spec, (A, B)), Match(swapped, (B, A))]
+        agents = {A: a, B: b}
         yield PlayJob(
             matches[: battles - done], agents, config.concurrent_battles, config.max_turns
         )
-
-
-def find_agent(setting: Setting, name: str, greedy: bool) -> AgentSpec:
-    if name in HEURISTICS:
-        return name
-    if name != "latest" and not Path(name).is_file():
-        raise UserError(
-            f"There is no agent or checkpoint named {name!r}. The agents are "
-            f"{', '.join(HEURISTICS)}, latest, or a checkpoint's path."
-        )
-    # Imported here so that heuristics can be compared without waiting for torch.
-    from vgc_rl.policy.checkpoint import Checkpoint
-    from vgc_rl.stages.run_state import load_latest
-
-    checkpoint = load_latest(setting.config) if name == "latest" else Checkpoint.load(Path(name))
-    if checkpoint is None:
-        raise UserError(
-            f"`latest` is {setting.config.checkpoint_path}, which does not exist yet. Train one "
-            "with `vgc-rl run`."
-        )
-    if checkpoint.format != setting.dex.format:
-        raise UserError(
-            f"{name} was trained for {checkpoint.format}, not {setting.dex.format}. Add "
-            f"--set format={checkpoint.format}."
-        )
-    return NeuralSpec(Checkpoint.of(checkpoint.network(setting.dex)).to_bytes(), greedy)

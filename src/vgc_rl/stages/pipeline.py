@@ -29,6 +29,7 @@ def run(setting: Setting, started: float, minutes: float, fresh: bool = False) -
     config = setting.config
     with workspace.sole_trainer(config):
         log.info("%s, with %d teams to train on.", config.format, len(setting.training_teams))
+        _ = setting.my_teams  # A bad team must show now, not after the cloning.
         if fresh:
             workspace.set_run_aside(config, seeds_too=True)
         if checkpoint := load_latest(config):

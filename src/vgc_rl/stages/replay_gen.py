@@ -12,7 +12,6 @@ from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.rollout.replays import SUFFIX, Provenance, Shard, read_header, write_shard
-from vgc_rl.showdown.teams import fingerprint
 from vgc_rl.stages.setting import Setting, completed
 from vgc_rl.stages.workspace import sole_recorder
 
@@ -42,27 +41,29 @@ def record(setting: Setting, teacher: str, battles: int, deadline: float = math.
 
 
 def provenance_of(setting: Setting, teacher: str) -> Provenance:
-    teams = fingerprint(setting.training_teams)
+    teams = setting.training_fingerprint
     return Provenance(
         setting.dex.format, teacher, TEACHERS[teacher], teams, setting.config.open_team_sheets
     )
 
 
 def usable_shards(setting: Setting, teacher: str) -> list[Shard]:
-    """The shards in this format by today's version of `teacher`, whatever their teams."""
+    """The shards in this format by the newest recorded version of `teacher`, on any teams."""
     shards = []
     for path in sorted((setting.config.replay_dir / teacher).glob(f"*{SUFFIX}")):
         try:
             shards.append(read_header(path.absolute()))
         except UserError as error:
             log.warning("Skipping a shard: %s", error)
-    wanted = (setting.dex.format, teacher, TEACHERS[teacher])
-    return [
+    shards = [
         shard
         for shard in shards
-        if (shard.provenance.format, shard.provenance.teacher, shard.provenance.teacher_version)
-        == wanted
+        if (shard.provenance.format, shard.provenance.teacher) == (setting.dex.format, teacher)
     ]
+    newest = max((shard.provenance.teacher_version for shard in shards), default=0)
+    if old := sum(shard.battles for shard in shards if shard.provenance.teacher_version < newest):
+        log.info("Leaving out %d battles of an earlier %s, which played otherwise.", old, teacher)
+    return [shard for shard in shards if shard.provenance.teacher_version == newest]
 
 
 def _jobs(
@@ -78,7 +79,7 @@ def _jobs(
         for _ in range(min(SHARD_BATTLES, battles - done)):
             opponent = teacher if rng.random() < MIRROR_SHARE else rng.choice(others)
             players = rng.choice([(teacher, opponent), (opponent, teacher)])
-            matches.append(Match(setting.draw_battle(setting.training_teams, rng), players))
+            matches.append(Match(setting.draw_training_battle(rng), players))
         yield PlayJob(
             matches,
             {name: name for name in (teacher, *others)},

@@ -1,7 +1,8 @@
 """All that a PPO run must remember, and how it is found again."""
 
 import logging
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import torch
 
@@ -9,14 +10,16 @@ from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.learning.pool import Pool
 from vgc_rl.learning.ppo import make_optimizer
+from vgc_rl.learning.ratings import Result
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
-from vgc_rl.showdown.teams import fingerprint
 from vgc_rl.stages import workspace
+from vgc_rl.stages.league import League
 from vgc_rl.stages.models import new_network, require_fit
 from vgc_rl.stages.setting import Setting
 
 STARTING_SEED = "fuzzy_heuristic"
+_LINEAGE = ("started_from", "exploits")
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,9 @@ class RunState:
     optimizer: torch.optim.Optimizer
     progress: Progress = field(default_factory=Progress)
     pool: Pool = field(default_factory=Pool)
+    league: League = field(default_factory=League)
+    lineage: dict[str, str] = field(default_factory=dict)
+    """Of a named run: the agent that it was `started_from`, and any that it `exploits`."""
 
     def to_checkpoint(self, setting: Setting) -> Checkpoint:
         states = {name: self.optimizer.state.get(p) for name, p in self.network.named_parameters()}
@@ -47,13 +53,20 @@ class RunState:
             self.network,
             config=setting.config.as_text(),
             origin={
-                "teams": fingerprint(setting.training_teams),
+                "teams": setting.training_fingerprint,
                 "open_team_sheets": setting.config.open_team_sheets,
+                **self.lineage,
             },
             training={
                 "adam": moments,
                 "progress": asdict(self.progress),
                 "pool": asdict(self.pool),
+                "league": {
+                    "results": [list(result) for result in self.league.results],
+                    "teams": self.league.teams,
+                    "best_episode": self.league.best_episode,
+                    "best_weights": self.league.best and self.league.best.weights,
+                },
             },
         )
 
@@ -77,7 +90,8 @@ def load_latest(config: Config) -> Checkpoint | None:
 
 def resume_or_start(setting: Setting) -> RunState:
     config = setting.config
-    checkpoint, seed = load_latest(config), workspace.seed_path(config, STARTING_SEED)
+    checkpoint, seed = load_latest(config), workspace.seed_path(config, workspace.OFFSHOOT_SEED)
+    seed = seed if seed.exists() else workspace.seed_path(config, STARTING_SEED)
     # A run stopped before its first episode has learned nothing, and a seed may have come since.
     if checkpoint and not _is_untrained(checkpoint):
         require_fit(checkpoint, config)
@@ -97,15 +111,14 @@ def resume_or_start(setting: Setting) -> RunState:
         except DamagedFileError as error:
             raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
         require_fit(checkpoint, config)
-        network = checkpoint.network(setting.dex)
         log.info("Starting from %s.", seed)
-    else:
-        network = new_network(setting, "scratch")
-        log.warning(
-            "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
-            "replay-gen` and `vgc-rl seed-pool` make it.",
-            seed,
-        )
+        return _resume(setting, replace(checkpoint, training=None))
+    network = new_network(setting, "scratch")
+    log.warning(
+        "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
+        "replay-gen` and `vgc-rl seed-pool` make it.",
+        seed,
+    )
     return RunState(network, make_optimizer(network))
 
 
@@ -115,11 +128,14 @@ def _is_untrained(checkpoint: Checkpoint) -> bool:
 
 def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:
     network = checkpoint.network(setting.dex)
-    state = RunState(network, make_optimizer(network))
-    if checkpoint.training is None:  # A seed or a snapshot, put here to be trained on.
+    lineage = {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
+    state = RunState(network, make_optimizer(network), lineage=lineage)
+    if checkpoint.training is None:  # A seed or a snapshot.
         return state
     state.progress = Progress(**checkpoint.training["progress"])
     state.pool = Pool(**checkpoint.training["pool"])
+    if league := checkpoint.training.get("league"):
+        state.league = _league(setting, checkpoint, league)
     moments = dict(checkpoint.training["adam"])
     for moment in _MOMENTS[1:]:
         moments[moment] = checkpoint.fitted(moments[moment], setting.dex)
@@ -127,6 +143,16 @@ def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:
         if name in moments["step"]:
             state.optimizer.state[parameter] = {m: moments[m][name] for m in _MOMENTS}
     return state
+
+
+def _league(setting: Setting, checkpoint: Checkpoint, stored: dict[str, Any]) -> League:
+    league = League(
+        [Result(*r) for r in stored["results"]], stored["teams"], stored["best_episode"]
+    )
+    if weights := stored["best_weights"]:
+        best = replace(checkpoint, weights=weights).network(setting.dex)
+        league.best = Checkpoint.of(best, config=checkpoint.config)
+    return league
 
 
 def read_pool(setting: Setting, pool: Pool) -> dict[str, bytes]:

@@ -1,7 +1,8 @@
 """Writes the checkpoint, the run's one point of commitment.
 
 It names the pool's snapshots. Each is written before a checkpoint names it, and deleted only when
-neither the checkpoint nor the previous one does.
+neither the checkpoint nor the previous one does. It also holds the weights of `best`, whose own
+file is a copy.
 """
 
 import logging
@@ -25,9 +26,11 @@ class Saver:
         self._setting, self._config = setting, setting.config
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
+        self._best: Checkpoint | None = None
+        self._best_on_disk: Checkpoint | None = None
 
     def hold(self, state: RunState) -> None:
-        self._unsaved = state.to_checkpoint(self._setting)
+        self._unsaved, self._best = state.to_checkpoint(self._setting), state.league.best
 
     @property
     def is_due(self) -> bool:
@@ -42,6 +45,9 @@ class Saver:
             needed |= self._keep_as_previous(path)
         write_atomically(path, data)
         self._unsaved, self._saved_at = None, time.monotonic()
+        if self._best and self._best is not self._best_on_disk:
+            self._best.save(workspace.best_checkpoint(self._config))
+            self._best_on_disk = self._best
         for snapshot in self._config.pool_dir.glob(workspace.SNAPSHOT_PATTERN):
             if snapshot.name not in needed and snapshot.stem.partition("_")[2].isdecimal():
                 snapshot.unlink()

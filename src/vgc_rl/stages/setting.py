@@ -2,24 +2,24 @@
 
 import contextlib
 import functools
-import logging
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from vgc_rl.config import Config
+from vgc_rl.errors import UserError
 from vgc_rl.rollout.jobs import Outcome, PlayJob, Report
 from vgc_rl.rollout.workers import Workers
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec
-from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams
+from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams, mutate_teams
 from vgc_rl.stages.failures import Failures
 
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
-
-log = logging.getLogger(__name__)
+VARIANTS = 1000
+EPISODES_A_SET_OF_VARIANTS = 100
 
 
 class Setting:
@@ -29,10 +29,15 @@ class Setting:
         self.config, self._stack = config, stack
         self.failures = Failures(config.run_dir)
         self._teams: dict[Path, list[str]] = {}
+        self._variants: dict[int, list[str]] = {}
         self._showdown: Showdown | None = None
         stack.callback(self._close_showdown)
         require_vgc_format(self.showdown, config.format)
         self.dex = load_dex(self.showdown, config.base_format)
+
+    def switch_run(self, config: Config) -> None:
+        """Go on in another run's files, with the same format, teams and workers."""
+        self.config, self.failures = config, Failures(config.run_dir)
 
     @property
     def showdown(self) -> Showdown:
@@ -59,19 +64,28 @@ class Setting:
 
     @property
     def eval_teams(self) -> list[str]:
-        return self._load(self.config.eval_teams or self.config.teams)
+        return self.load_teams(self.config.eval_teams or self.config.teams)
+
+    @property
+    def my_teams(self) -> list[str] | None:
+        return self.load_teams(self.config.my_team) if self.config.my_team else None
+
+    @property
+    def training_fingerprint(self) -> str:
+        share = self.config.team_mutation
+        return fingerprint([*self.training_teams, *([f"variants {share}"] if share else [])])
 
     @functools.cached_property
     def _split(self) -> tuple[list[str], list[str]]:
-        teams = self._load(self.config.teams)
+        teams = self.load_teams(self.config.teams)
         if self.config.validation_teams:
-            return teams, self._load(self.config.validation_teams)
+            return teams, self.load_teams(self.config.validation_teams)
         if len(teams) < ENOUGH_TO_SET_ASIDE:
             return teams, teams
         count = int(len(teams) * VALIDATION_SHARE)
         return teams[count:], teams[:count]
 
-    def _load(self, path: Path | None) -> list[str]:
+    def load_teams(self, path: Path | None) -> list[str]:
         """Distinct teams, in an order that depends on nothing but their contents."""
         path = path or bundled_teams(self.dex.format)
         if path not in self._teams:
@@ -83,10 +97,32 @@ class Setting:
         """Randomness follows from the seed and the purpose, so none of it needs saving."""
         return random.Random(repr((self.config.seed, *purpose)))
 
-    def draw_battle(self, teams: Sequence[str], rng: random.Random) -> BattleSpec:
+    def draw_battle(
+        self, teams: Sequence[str], rng: random.Random, second_teams: Sequence[str] = ()
+    ) -> BattleSpec:
         open_sheets = rng.random() < self.config.open_team_sheets
-        pair = rng.choice(teams), rng.choice(teams)
+        pair = rng.choice(teams), rng.choice(second_teams or teams)
         return BattleSpec(self.dex.format, pair, rng.getrandbits(53), open_sheets)
+
+    def draw_training_battle(
+        self, rng: random.Random, episode: int = 0, first_teams: Sequence[str] | None = None
+    ) -> BattleSpec:
+        share = self.config.team_mutation
+        first, second = (
+            self._variants_for(episode) if share and rng.random() < share else self.training_teams
+            for _ in range(2)
+        )
+        return self.draw_battle(first_teams or first, rng, second)
+
+    def _variants_for(self, episode: int) -> list[str]:
+        number = episode // EPISODES_A_SET_OF_VARIANTS
+        if number not in self._variants:
+            seed, teams = self.rng("variants", number).getrandbits(53), self.training_teams
+            variants = mutate_teams(self.showdown, self.dex.format, teams, VARIANTS, seed)
+            if not variants:
+                raise UserError("No legal variant of these teams was found. Set team_mutation=0.")
+            self._variants = {number: variants}
+        return self._variants[number]
 
     def play(self, jobs: Iterable[PlayJob]) -> Iterator[Report]:
         for report in self.workers.map(jobs):

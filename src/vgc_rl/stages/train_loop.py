@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from vgc_rl.agents.roster import YARDSTICK
+from vgc_rl.agents.roster import HEURISTICS, YARDSTICK, AgentSpec
 from vgc_rl.errors import RunError
 from vgc_rl.files import write_atomically
 from vgc_rl.learning import ppo
@@ -19,6 +19,7 @@ from vgc_rl.reporting.console import progress_bar
 from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.reporting.training_log import TrainingLog
 from vgc_rl.stages import self_play, workspace
+from vgc_rl.stages.agent_names import find_agent
 from vgc_rl.stages.interrupts import uninterrupted
 from vgc_rl.stages.run_state import STARTING_SEED, RunState, read_pool, resume_or_start
 from vgc_rl.stages.saver import Saver
@@ -37,6 +38,8 @@ def train(setting: Setting, deadline: float = math.inf, fresh: bool = False) -> 
     torch.set_num_threads(config.n_jobs)
     with workspace.sole_trainer(config):
         teams = len(setting.training_teams)
+        if setting.my_teams:
+            log.info("The learner holds %s in every battle.", config.my_team)
         if fresh:
             seed_origin(setting, STARTING_SEED)  # If the seed does not fit, move nothing.
             workspace.set_run_aside(config, seeds_too=False)
@@ -90,13 +93,20 @@ class _Trainer:
         self.setting, self.config, self.state, self.curves = setting, setting.config, state, curves
         self.deadline, self.saver = deadline, Saver(setting)
         self.pool_files = read_pool(setting, state.pool)
+        self.target, self.greedy_target = (self._target(greedy) for greedy in (False, True))
         self.clock_origin = time.monotonic() - state.progress.seconds
         total_seconds = deadline - self.clock_origin if deadline < math.inf else None
         self.schedule = Schedule(self.config, total_seconds)
 
+    def _target(self, greedy: bool) -> AgentSpec | None:
+        name = self.state.lineage.get("exploits")
+        if name is None or name in HEURISTICS:
+            return name
+        return find_agent(self.setting, str(workspace.target_path(self.config)), greedy)
+
     def run(self) -> None:
         progress = self.state.progress
-        finished = progress.episode
+        finished, judge = progress.episode, self_play.TARGET if self.target else YARDSTICK
         try:
             self.saver.hold(self.state)
             self._save()  # From the first moment, so that snapshots never lack a checkpoint.
@@ -110,8 +120,8 @@ class _Trainer:
                         finished = progress.episode
                     if self.saver.is_due:
                         self._save()
-                    if (rate := metrics.get(f"win_rate/{YARDSTICK}")) is not None:
-                        headline = f"wins {rate:.0%} against {YARDSTICK}, "
+                    if (rate := metrics.get(f"win_rate/{judge}")) is not None:
+                        headline = f"wins {rate:.0%} against {judge}, "
                     speed = metrics["speed/learner_decisions_per_second"]
                     bar.total = progress.episode if last else self._expected_episodes(metrics)
                     bar.set_postfix_str(f"{headline}{speed:.0f} decisions/s", refresh=False)
@@ -128,9 +138,7 @@ class _Trainer:
         """One episode's metrics, and whether it is the last."""
         config, progress, watch = self.config, self.state.progress, Stopwatch()
         with watch("collect"):
-            collection = self_play.collect(
-                self.setting, self._policy(), self.state.pool, self.pool_files, progress.episode
-            )
+            collection = self._collect()
         with watch("update"):
             metrics, decisions = self._update(collection)
         busy = sum(watch.seconds.values())
@@ -141,12 +149,19 @@ class _Trainer:
         last = progress.episode == config.num_episodes or time.monotonic() + busy > self.deadline
         if last or progress.episode == 1 or progress.episode % config.eval_interval == 0:
             with watch("evaluate"):
-                rates = self_play.against_fixed_opponents(self.setting, self._policy())
-            metrics |= {f"win_rate/{name}": rate for name, rate in rates.items()}
-        if progress.episode % config.snapshot_interval == 0:
+                metrics |= self.state.league.evaluate(
+                    self.setting, self._policy(), progress.episode, self.greedy_target
+                )
+        if progress.episode % config.snapshot_interval == 0 and not self.target:
             self._snapshot()
         progress.seconds = self._seconds()
         return metrics | self._vital_signs(collection, decisions / busy, watch), last
+
+    def _collect(self) -> self_play.Collection:
+        policy, episode = self._policy().to_bytes(), self.state.progress.episode
+        if self.target:
+            return self_play.collect_against(self.setting, policy, self.target, episode)
+        return self_play.collect(self.setting, policy, self.state.pool, self.pool_files, episode)
 
     def _update(self, collection: self_play.Collection) -> tuple[Metrics, int]:
         episode, seconds = self.state.progress.episode, self._seconds()
@@ -157,6 +172,9 @@ class _Trainer:
     def _score_pool(self, collection: self_play.Collection) -> Metrics:
         pool, metrics = self.state.pool, {}
         for name, results in collection.results_by_opponent().items():
+            if name == self_play.TARGET:
+                metrics["win_rate/target_sampled"] = fmean(results)
+                continue
             pool.record(name, results)
             if name in pool.seeds:
                 metrics[f"win_rate/{name.removesuffix('.pt')}"] = fmean(results)
@@ -164,7 +182,7 @@ class _Trainer:
 
     def _snapshot(self) -> None:
         pool, name = self.state.pool, workspace.snapshot_name(self.state.progress.episode)
-        self.pool_files[name] = self._policy()
+        self.pool_files[name] = self._policy().to_bytes()
         write_atomically(self.config.pool_dir / name, self.pool_files[name])
         pool.add_snapshot(name, self.config.pool_size)
         self.pool_files = {member: self.pool_files[member] for member in pool.members}
@@ -194,8 +212,8 @@ class _Trainer:
         )
         return min(in_time, self.config.num_episodes or in_time)
 
-    def _policy(self) -> bytes:
-        return Checkpoint.of(self.state.network, config=self.config.as_text()).to_bytes()
+    def _policy(self) -> Checkpoint:
+        return Checkpoint.of(self.state.network, config=self.config.as_text())
 
     def _seconds(self) -> float:
         return time.monotonic() - self.clock_origin

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from vgc_rl.errors import UserError
 
 SEED_PATTERN = "seed_*.pt"
 SNAPSHOT_PATTERN = "snapshot_*.pt"
+OFFSHOOT_SEED = "start"
+"""In place of a teacher's name, for the agent that a named run began as."""
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,33 @@ def snapshot_name(episode: int) -> str:
 def previous_checkpoint(config: Config) -> Path:
     path = config.checkpoint_path
     return path.with_name(f"{path.stem}.previous{path.suffix}")
+
+
+def best_checkpoint(config: Config) -> Path:
+    path = config.checkpoint_path
+    return path.with_name(f"{path.stem}.best{path.suffix}")
+
+
+def target_path(config: Config) -> Path:
+    """The frozen agent that an exploiter trains against."""
+    return config.pool_dir / "target.pt"
+
+
+def named_run(config: Config, name: str) -> Config:
+    """The settings of a run that lies beside the main one, and shares none of its files."""
+    folder = config.checkpoint_path.parent / name
+    taken = (config.pool_dir.name, config.run_dir.name, config.checkpoint_path.name)
+    if not re.fullmatch(r"\w[\w-]{0,199}", name) or name.lower() in map(str.lower, taken):
+        raise UserError(
+            f"{name!r} cannot name a run. Use letters, digits, - and _, and none of "
+            f"{', '.join(taken)}."
+        )
+    paths = {
+        "checkpoint_path": folder / config.checkpoint_path.name,
+        "pool_dir": folder / "pool",
+        "run_dir": config.run_dir.parent / name,
+    }
+    return config.model_copy(update=paths)
 
 
 def sole_trainer(config: Config) -> contextlib.AbstractContextManager[None]:
@@ -62,8 +92,9 @@ def _holding(paths: tuple[Path, ...], activity: str, keys: str) -> Iterator[None
 def set_run_aside(config: Config, seeds_too: bool) -> None:
     """Move the checkpoint, snapshots and curves out of the way. Nothing is deleted."""
     pool = sorted(config.pool_dir.glob(SNAPSHOT_PATTERN))
-    seeds = sorted(config.pool_dir.glob(SEED_PATTERN))
-    checkpoints = [p for p in (previous_checkpoint(config), config.checkpoint_path) if p.exists()]
+    seeds = [*config.pool_dir.glob(SEED_PATTERN), *config.pool_dir.glob(target_path(config).name)]
+    checkpoints = [best_checkpoint(config), previous_checkpoint(config), config.checkpoint_path]
+    checkpoints = [path for path in checkpoints if path.exists()]
     if not (checkpoints or pool or (seeds and seeds_too)):
         return
     label = time.strftime("%Y%m%d-%H%M%S")

@@ -14,6 +14,8 @@ SELF_BOOST = 0.25
 STAT_DROP = 0.25
 HEALING = 0.6
 DISRUPTION = 0.08
+STALLED_TURN = 0.2
+IDLE_TURN = -0.03
 
 _PUNISHES_DROPS = ("defiant", "competitive", "contrary")
 
@@ -33,6 +35,18 @@ def side_effects(matchups: Matchups, user: Fighter, move: Move, targets: list[Fi
         patients = matchups.my_active if move.target == "allies" else [user]
         value += HEALING * sum(min(move.heal or 0.5, 1 - patient.hp) for patient in patients)
     return value * future
+
+
+def stalling_value(matchups: Matchups) -> float:
+    """What a turn is worth in which we only protect."""
+    state = matchups.state
+    gain = ("tailwind" in state.foe.conditions) - ("tailwind" in state.mine.conditions)
+    if matchups.scene.trick_room:
+        pairs = [(ours, foe) for ours in matchups.my_active for foe in matchups.foe_active]
+        gain += 1 if 2 * sum(matchups.outspeeds(*pair) for pair in pairs) < len(pairs) else -1
+    for sign, team in ((1, matchups.foe_active), (-1, matchups.my_active)):
+        gain += sign * sum("perishsong" in f.mon.volatiles or f.mon.status == "tox" for f in team)
+    return IDLE_TURN + STALLED_TURN * gain
 
 
 def _menace(matchups: Matchups, foe: Fighter, stat: str | None = None) -> float:

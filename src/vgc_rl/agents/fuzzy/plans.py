@@ -24,7 +24,7 @@ FOE_FOCUS = 4.0
 """How surely a foe is expected to pick its better target."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Plan:
     place: int
     """0 and 1 are our slots, 2 and 3 the foes'."""
@@ -106,6 +106,8 @@ def _plan_attack(
     dealt = sum(hit.dealt for hit in hits.values())
     plan.payoff = side_effects(matchups, user, move, survivors) if foes else 0.0
     plan.payoff += 0.6 * (min(move.drain * dealt, 1 - user.hp) - move.recoil * dealt)
+    if 0 < user.hp <= move.recoil * dealt:
+        plan.payoff -= KNOCK_OUT * (1 - max(matchups.threat(foe, user).ko for foe in foes))
     if move.faints_user:
         plan.payoff -= user.hp + KNOCK_OUT
     elif "recharge" in move.flags and matchups.state.foe.remaining() > 1:

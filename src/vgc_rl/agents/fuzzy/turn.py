@@ -1,5 +1,6 @@
 """Scores a pair of options by playing the turn out in expectation, in speed order."""
 
+from vgc_rl.agents.fuzzy.effects import stalling_value
 from vgc_rl.agents.fuzzy.lineup import Scores
 from vgc_rl.agents.fuzzy.plans import KNOCK_OUT, Plan, foe_plans, our_plan
 from vgc_rl.battle.choices import Choices
@@ -10,7 +11,7 @@ SHORTLIST = 5
 OWN_LOSSES = 0.8
 """Weight of our losses, which are guessed, against theirs, which we choose."""
 ONLY_DELAYED = 0.55
-"""Share of a blow that Protect puts off rather than prevents."""
+"""Share of a blow that Protect puts off rather than prevents, while the partner acts."""
 
 
 def score_turn(matchups: Matchups, choices: Choices) -> Scores:
@@ -58,6 +59,12 @@ class _Turn:
         self.decoy: int | None = None
         self.score = sum(plan.upfront for plan in ours)
         one, other = ours
+        self.delayed = ONLY_DELAYED
+        shields = [plan for plan in ours if plan.move and plan.move.protects]
+        if shields and all(plan in shields or plan.fighter is None for plan in ours):
+            # Nobody uses the turn, so it gains only what runs out meanwhile.
+            self.delayed = 1.0
+            self.score += stalling_value(matchups) * min(plan.chance for plan in shields)
         if (move := one.move) and move is other.move and (move.field_effect or move.side_condition):
             self.score -= one.payoff + other.payoff  # The second fails, or undoes Trick Room.
 
@@ -115,7 +122,7 @@ class _Turn:
         elif plan.place < 2:
             self.score -= loss * (1 - blocked)
         else:
-            self.score -= OWN_LOSSES * loss * (1 - blocked * (1 - ONLY_DELAYED))
+            self.score -= OWN_LOSSES * loss * (1 - blocked * (1 - self.delayed))
         chance *= 1 - blocked
         self.standing[target] *= 1 - chance * ko
         if chance * ko < 1:

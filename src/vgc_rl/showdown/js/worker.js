@@ -9,6 +9,7 @@ const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
 const { installPatches } = require("./patches");
 const { generateTeams } = require("./team-generator");
+const { mutateTeams } = require("./team-mutator");
 const { validateTeams } = require("./teams");
 const { trueStates } = require("./true-state");
 
@@ -18,6 +19,7 @@ const operations = {
   advance,
   dexTables,
   generateTeams,
+  mutateTeams,
   probeChoices,
   trueStates,
   validateTeams,
