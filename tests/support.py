@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 import psutil
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from vgc_rl.agents.seat import Pick, Seat
 from vgc_rl.checks.differential import differences
+from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.rollout.arena import Match
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -110,11 +110,7 @@ def configure(setting, **changes):
 
 
 def curves(run_dir):
-    """Each TensorBoard curve as (step, value) pairs."""
-    events = EventAccumulator(str(run_dir)).Reload()
-    return {
-        tag: [(e.step, e.value) for e in events.Scalars(tag)] for tag in events.Tags()["scalars"]
-    }
+    return read_curves(Path(run_dir))
 
 
 def wait_until(condition, seconds=90):

@@ -95,7 +95,7 @@ class Config(BaseModel):
     """Battles collected in an iteration."""
     batch_size: int = Field(default=16, ge=1)
     """Battles' worth of decisions in a minibatch."""
-    ppo_epochs: int = Field(default=3, ge=1)
+    ppo_epochs: int = Field(default=2, ge=1)
     """Passes over an iteration's decisions."""
     lr: float = Field(default=5e-4, gt=0)
     """Learning rate at the start of the schedule."""

@@ -92,6 +92,18 @@ class Agent(Protocol):
         """Answer each seat's request. All randomness must come from the seat's `rng`."""
 
 
+def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[Pick | Exception]:
+    """If the agent raises, find the seats at fault, and let the others go on."""
+    try:
+        return agent.choose(seats)
+    except Exception as error:
+        if len(seats) == 1:
+            return [error]
+    for seat in seats:
+        seat.forget()
+    return [choose_each(agent, [seat])[0] for seat in seats]
+
+
 class RandomAgent:
     def choose(self, seats: Sequence[Seat]) -> list[Pick]:
         return [Pick(*seat.rng.choice(seat.choices.pairs())) for seat in seats]

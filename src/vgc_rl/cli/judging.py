@@ -15,6 +15,8 @@ from vgc_rl.cli.options import (
     Mode,
     ModeOption,
     Overrides,
+    TeamA,
+    TeamB,
 )
 from vgc_rl.config import Config
 from vgc_rl.config_file import load_config
@@ -34,8 +36,11 @@ def evaluate(
     b: Agent,
     battles: Battles = 200,
     mode: ModeOption = Mode.GREEDY,
-    team_a: Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")] = None,
-    team_b: Annotated[Path | None, typer.Option(help="B's team, or a folder of them.")] = None,
+    team_a: TeamA = None,
+    team_b: TeamB = None,
+    save_replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep a page of each battle, as A saw it.")
+    ] = None,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -45,7 +50,7 @@ def evaluate(
     from vgc_rl.stages.setting import open_setting
 
     with open_setting(settings) as setting:
-        print_evaluation(setting, a, b, battles, mode, team_a, team_b, as_json)
+        print_evaluation(setting, a, b, battles, mode, team_a, team_b, as_json, save_replays)
 
 
 def print_evaluation(
@@ -57,21 +62,20 @@ def print_evaluation(
     team_a: Path | None = None,
     team_b: Path | None = None,
     as_json: bool = False,
+    save_replays: Path | None = None,
 ) -> None:
-    from vgc_rl.stages.agent_names import find_agent
-    from vgc_rl.stages.evaluation import Pairing, Score, play_pairings
+    from vgc_rl.stages.commentary import page_keeper
+    from vgc_rl.stages.evaluation import Score, pairing_of, play_pairings
 
-    first, second = (find_agent(setting, name, mode is Mode.GREEDY) for name in (a, b))
-    teams_a, teams_b = (setting.load_teams(path) if path else None for path in (team_a, team_b))
-    teams = [] if teams_a and teams_b else setting.eval_teams
+    pairing = pairing_of(setting, a, b, mode is Mode.GREEDY, team_a, team_b)
+    keep = page_keeper(setting, save_replays, a, b) if save_replays else None
     with progress_bar(f"{a} against {b}", battles, " battles") as bar:
 
         def show(played: int, score: Score) -> None:
             bar.set_postfix_str(f"wins {score.win_rate:.1%}", refresh=False)
             bar.update(played)
 
-        pairing = Pairing(first, second, teams, teams_a, teams_b)
-        [score] = play_pairings(setting, [pairing], battles, on_progress=show)
+        [score] = play_pairings(setting, [pairing], battles, on_progress=show, on_replay=keep)
     if not score.battles:
         raise UserError("Every battle failed, so there is no result.")
     if as_json:

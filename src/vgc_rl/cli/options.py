@@ -36,4 +36,6 @@ AGENT_HELP = (
     "best, RUN/latest, RUN/best, or a checkpoint's path."
 )
 Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
+TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]
+TeamB = Annotated[Path | None, typer.Option(help="B's team, or a folder of them.")]
 MINUTES = typer.Option(callback=_positive, help="The time budget.")

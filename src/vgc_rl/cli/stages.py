@@ -36,7 +36,12 @@ def run(
 
 @app.command()
 def replay_gen(
-    battles: Battles = 1000, config: ConfigFile = None, overrides: Overrides = None
+    battles: Battles = 1000,
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Play them on this running server.")
+    ] = None,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
 ) -> None:
     """Record N more battles of each teacher."""
     settings = load_config(config, overrides or ())
@@ -46,7 +51,7 @@ def replay_gen(
 
     with open_setting(settings) as setting:
         for teacher in TEACHERS:
-            recorded = record(setting, teacher, battles)
+            recorded = record(setting, teacher, battles, server=server)
             print(f"Added {recorded:,} battles to {settings.replay_dir / teacher}.")
 
 

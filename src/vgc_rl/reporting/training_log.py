@@ -2,23 +2,53 @@
 
 import logging
 import math
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.utils.tensorboard import SummaryWriter
 
+from vgc_rl.config import Config
 from vgc_rl.reporting.console import LOGGER
 
 LOG_PATH = Path("training.log")
+
+Curves = dict[str, list[tuple[int, float]]]
+"""By tag: each episode, and its value."""
+
+_LAYOUT = {
+    "1 Strength": {
+        "Rating, with its 95% interval": [
+            "Margin",
+            ["rating/latest", "rating/latest_low", "rating/latest_high"],
+        ],
+        "Against simple_heuristic_mega": ["Multiline", ["win_rate/simple_heuristic_mega"]],
+        "Against fuzzy_heuristic": ["Multiline", ["win_rate/fuzzy_heuristic"]],
+    },
+    "2 Health": {
+        "Entropy": ["Multiline", ["train/entropy"]],
+        "KL": ["Multiline", ["train/kl"]],
+        "Explained variance": ["Multiline", ["train/explained_variance"]],
+    },
+    "3 Speed": {
+        "Learner decisions a second": ["Multiline", ["speed/"]],
+        "Seconds by phase": ["Multiline", ["^seconds/"]],
+        "Faults": ["Multiline", ["faults/"]],
+    },
+}
 
 log = logging.getLogger(__name__)
 
 
 class TrainingLog:
-    def __init__(self, run_dir: Path, first_episode: int) -> None:
+    def __init__(self, config: Config, first_episode: int) -> None:
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
-        self._writer = SummaryWriter(str(run_dir), purge_step=first_episode, flush_secs=10)
+        self._writer = SummaryWriter(str(config.run_dir), purge_step=first_episode, flush_secs=10)
+        self._writer.add_custom_scalars(_LAYOUT)
+        # Indented, so that TensorBoard shows it as it is, and not as Markdown.
+        self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_episode)
         self._file = logging.FileHandler(LOG_PATH, encoding="utf-8")
         self._file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         LOGGER.addHandler(self._file)
@@ -41,3 +71,11 @@ class TrainingLog:
         self._writer.close()
         LOGGER.removeHandler(self._file)
         self._file.close()
+
+
+def read_curves(run_dir: Path) -> Curves:
+    if not run_dir.is_dir():
+        return {}
+    events = EventAccumulator(str(run_dir), size_guidance={"scalars": 0}).Reload()
+    tags = events.Tags()["scalars"]
+    return {tag: [(event.step, event.value) for event in events.Scalars(tag)] for tag in tags}

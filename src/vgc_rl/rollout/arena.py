@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from vgc_rl.agents.seat import Agent, Pick, Seat
+from vgc_rl.agents.seat import Agent, Pick, Seat, choose_each
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, Update, advance
@@ -123,15 +123,9 @@ class Arena:
             self._ask(self.agents[name], places)
 
     def _ask(self, agent: Agent, places: list[tuple[Game, int]]) -> None:
-        try:
-            picks = agent.choose([game.seats[side] for game, side in places])
-        except Exception:
-            if len(places) == 1:
-                places[0][0].error = traceback.format_exc()
-            else:  # Find the battles at fault, and let the others go on.
-                for game, side in places:
-                    game.seats[side].forget()
-                    self._ask(agent, [(game, side)])
-            return
+        picks = choose_each(agent, [game.seats[side] for game, side in places])
         for (game, side), pick in zip(places, picks, strict=True):
-            game.answers[-1][side] = game.seats[side].answer(pick)
+            if isinstance(pick, Pick):
+                game.answers[-1][side] = game.seats[side].answer(pick)
+            else:
+                game.error = "".join(traceback.format_exception(pick))

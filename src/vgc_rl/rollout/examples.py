@@ -53,7 +53,7 @@ def examples_in(
 ) -> Arrays:
     """Observations, with the teacher's `action` and the battle's `outcome`."""
     views = [
-        (Seat(dex, side, replay["seed"]), view, reward_for(side, replay["winner"]))
+        (Seat(dex, side, seed=0), view, reward_for(side, replay["winner"]))
         for replay in replays
         for side, view in enumerate(replay["views"])
         if view

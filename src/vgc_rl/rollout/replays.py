@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 
 import orjson
 
+from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError, check_version
 from vgc_rl.files import write_atomically
 from vgc_rl.rollout.arena import Game
@@ -32,7 +33,8 @@ class RecordedStep(TypedDict):
 class Replay(TypedDict):
     players: list[str]
     teams: list[str]
-    seed: int
+    seed: int | None
+    """None if a server threw the dice."""
     open_sheets: bool
     winner: int | None
     ended: bool
@@ -61,18 +63,20 @@ class Shard:
     """Of its battles; it tells shards apart whatever their names."""
 
 
+def view_of(seat: Seat) -> list[RecordedStep]:
+    return [
+        {
+            "lines": step.lines,
+            "request": step.request,
+            "choice": step.choice,
+            "label": bool(step.pick and step.pick.intended and not step.refused),
+        }
+        for step in seat.steps
+    ]
+
+
 def replay_of(game: Game, sides: Sequence[int]) -> Replay:
-    views: list[list[RecordedStep] | None] = [None, None]
-    for side in sides:
-        views[side] = [
-            {
-                "lines": step.lines,
-                "request": step.request,
-                "choice": step.choice,
-                "label": bool(step.pick and step.pick.intended and not step.refused),
-            }
-            for step in game.seats[side].steps
-        ]
+    views = [view_of(seat) if side in sides else None for side, seat in enumerate(game.seats)]
     spec = game.match.spec
     return {
         "players": list(game.match.players),

@@ -95,6 +95,8 @@ class Dex:
         }
         self.items = {"": NO_ITEM} | {row["id"]: Item(**row) for row in tables["items"]}
         self.abilities: list[str] = tables["abilities"]
+        self.names: dict[str, str] = tables["names"]
+        """Of abilities and items, by id."""
         self.breakable_abilities = frozenset(tables["breakable_abilities"])
         self.unsuppressable_abilities = frozenset(tables["unsuppressable_abilities"])
         self.unpassable = frozenset(tables["unpassable"])

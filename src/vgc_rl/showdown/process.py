@@ -14,6 +14,14 @@ from vgc_rl.errors import RunError
 from vgc_rl.showdown.install import ensure_installed, find_node
 
 _SCRIPT = Path(__file__).parent / "js" / "worker.js"
+_V8_FLAGS = [
+    # Battles make much short-lived garbage, which a larger young heap collects less often.
+    "--max-semi-space-size=64",
+    # Else a pause with no battle in play discards compiled code, which takes seconds to regain.
+    "--no-memory-reducer",
+    "--no-flush-bytecode",
+    "--retain-maps-for-n-gc=1000",
+]
 
 # Out of the terminal's process group, a child never sees Ctrl-C; it ends when its input closes.
 DETACHED: dict[str, Any]
@@ -33,8 +41,7 @@ class Showdown:
     def __init__(self, stock: bool = False) -> None:
         package = ensure_installed() / "node_modules" / "pokemon-showdown"
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        # Battles make much short-lived garbage, which a larger young heap collects less often.
-        command = [find_node(), "--max-semi-space-size=64", str(_SCRIPT), str(package)]
+        command = [find_node(), *_V8_FLAGS, str(_SCRIPT), str(package)]
         self._process = subprocess.Popen(
             [*command, "--stock"] if stock else command,
             stdin=subprocess.PIPE,

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 class Team(NamedTuple):
     source: str
     """Its file, and its name there if the file holds several."""
+    name: str
     packed: str
 
 
@@ -41,18 +42,18 @@ def bundled_teams(format_id: str) -> Path:
 
 def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
-    written: list[tuple[str, TeamText]] = []
+    written: list[tuple[str, str, TeamText]] = []
     for entry in _read(path):
         written.append(entry)
         if len(written) > MAX_TEAMS:
             raise UserError(f"{path} holds more than the limit of {MAX_TEAMS:,} teams.")
     verdicts = showdown.call(
-        "validateTeams", format=format_id, teams=[text.packed or text.sets for _, text in written]
+        "validateTeams", format=format_id, teams=[text.packed or text.sets for *_, text in written]
     )
     teams, problems = [], []
-    for (source, text), verdict in zip(written, verdicts, strict=True):
+    for (source, name, text), verdict in zip(written, verdicts, strict=True):
         if not text.problem and "packed" in verdict:
-            teams.append(Team(source, verdict["packed"]))
+            teams.append(Team(source, name, verdict["packed"]))
         elif text.format.removesuffix(BEST_OF_THREE) not in ("", format_id):
             log.warning("Skipped %s: it is filed under %s.", source, text.format)
         else:
@@ -85,12 +86,16 @@ def mutate_teams(
     return variants
 
 
+def species_of(packed: str) -> list[str]:
+    return [member.split("|")[1] or member.split("|")[0] for member in packed.split("]")]
+
+
 def fingerprint(teams: Sequence[str]) -> str:
     """A short name for a set of packed teams, whatever their order and files."""
     return hashlib.sha256("\n".join(sorted(teams)).encode()).hexdigest()[:16]
 
 
-def _read(path: Path) -> Iterator[tuple[str, TeamText]]:
+def _read(path: Path) -> Iterator[tuple[str, str, TeamText]]:
     for file in _team_files(path) if path.is_dir() else [path]:
         try:
             texts = parse_teams(read_text(file, MAX_FILE_BYTES))
@@ -103,7 +108,10 @@ def _read(path: Path) -> Iterator[tuple[str, TeamText]]:
             log.warning("Skipped %s: it holds no team.", file)
         for number, text in enumerate(texts, start=1):
             label = f"team {number} {text.name[:60]!r}" if text.name else f"team {number}"
-            yield (f"{file}, {label}" if len(texts) > 1 else str(file)), text
+            if len(texts) > 1:
+                yield f"{file}, {label}", text.name or f"{file.stem} {number}", text
+            else:
+                yield str(file), text.name or file.stem, text
 
 
 def _team_files(folder: Path) -> list[Path]:

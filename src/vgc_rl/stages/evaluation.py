@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from vgc_rl.agents.roster import AgentSpec
@@ -9,6 +10,7 @@ from vgc_rl.learning.intervals import wilson_interval
 from vgc_rl.learning.ratings import Result
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
+from vgc_rl.stages.agent_names import find_agent
 from vgc_rl.stages.setting import Setting
 
 JOB_BATTLES = 100
@@ -22,6 +24,15 @@ class Pairing(NamedTuple):
     teams_a: Sequence[str] | None = None
     teams_b: Sequence[str] | None = None
     """If either agent has teams of its own, each keeps its team, and only the seats swap."""
+
+
+def pairing_of(
+    setting: Setting, a: str, b: str, greedy: bool, team_a: Path | None, team_b: Path | None
+) -> Pairing:
+    """As the user names it. An agent without teams of its own draws from `eval_teams`."""
+    first, second = (find_agent(setting, name, greedy) for name in (a, b))
+    teams_a, teams_b = (setting.load_teams(path) if path else None for path in (team_a, team_b))
+    return Pairing(first, second, [] if team_a and team_b else setting.eval_teams, teams_a, teams_b)
 
 
 @dataclass
@@ -77,14 +88,22 @@ def play_pairings(
     battles: int,
     purpose: object = None,
     on_progress: Callable[[int, Score], object] = lambda battles, score: None,
+    on_replay: Callable[[Outcome], object] | None = None,
 ) -> list[Score]:
-    """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
+    """Each pairing's score over `battles`. Another `purpose` draws other teams and dice.
+
+    `on_replay` gets each battle that did not fail, with A's view of it.
+    """
     scores = [Score() for _ in pairings]
     owners = [score for score in scores for _ in range(0, battles, JOB_BATTLES)]
     jobs = (job for pairing in pairings for job in paired_jobs(setting, pairing, battles, purpose))
+    if on_replay:
+        jobs = (replace(job, keep="replays", subject=A) for job in jobs)
     for score, report in zip(owners, setting.play(jobs), strict=True):
         for outcome in report.outcomes:
             score.add(outcome)
+            if on_replay and outcome.replay:
+                on_replay(outcome)
         on_progress(len(report.outcomes), score)
     return scores
 

@@ -53,6 +53,7 @@ class League:
             "rating/latest": ratings[me].value,
             "rating/latest_low": ratings[me].low,
             "rating/latest_high": ratings[me].high,
+            "rating/battles": min(score.battles for score in scores.values()),
             "rating/best": ratings[champion].value,
             "rating/best_episode": self.best_episode,
         }

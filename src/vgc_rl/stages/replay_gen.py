@@ -11,7 +11,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
-from vgc_rl.rollout.replays import SUFFIX, Provenance, Shard, read_header, write_shard
+from vgc_rl.rollout.replays import SUFFIX, Provenance, Replay, Shard, read_header, write_shard
 from vgc_rl.stages.setting import Setting, completed
 from vgc_rl.stages.workspace import sole_recorder
 
@@ -23,7 +23,13 @@ OPPONENTS = ("fuzzy_heuristic", "max_base_power", "random")
 log = logging.getLogger(__name__)
 
 
-def record(setting: Setting, teacher: str, battles: int, deadline: float = math.inf) -> int:
+def record(
+    setting: Setting,
+    teacher: str,
+    battles: int,
+    deadline: float = math.inf,
+    server: str | None = None,
+) -> int:
     """Add shards of `teacher`'s battles, and return how many battles they hold."""
     provenance = provenance_of(setting, teacher)
     folder = setting.config.replay_dir / teacher
@@ -32,12 +38,22 @@ def record(setting: Setting, teacher: str, battles: int, deadline: float = math.
         first = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
         recorded = 0
         jobs = _jobs(setting, teacher, battles, first, deadline)
-        for number, report in enumerate(setting.play(jobs), first):
-            replays = [outcome.replay for outcome in completed(report) if outcome.replay]
+        for number, replays in enumerate(_play(setting, jobs, server), first):
             write_shard(folder / f"{number:06d}{SUFFIX}", provenance, replays)
             recorded += len(replays)
-            bar.update(len(report.outcomes))
+            bar.update(len(replays))
     return recorded
+
+
+def _play(setting: Setting, jobs: Iterator[PlayJob], server: str | None) -> Iterator[list[Replay]]:
+    if server is None:
+        for report in setting.play(jobs):
+            yield [outcome.replay for outcome in completed(report) if outcome.replay]
+        return
+    from vgc_rl.stages.server_recording import replays_through  # poke-env is slow to import.
+
+    for job in jobs:
+        yield replays_through(server, setting.dex, job)
 
 
 def provenance_of(setting: Setting, teacher: str) -> Provenance:

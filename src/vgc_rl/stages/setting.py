@@ -6,14 +6,14 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from vgc_rl.config import Config
+from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.jobs import Outcome, PlayJob, Report
 from vgc_rl.rollout.workers import Workers
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec
-from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams, mutate_teams
+from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams, mutate_teams, species_of
 from vgc_rl.stages.failures import Failures
 
 ENOUGH_TO_SET_ASIDE = 100
@@ -29,6 +29,7 @@ class Setting:
         self.config, self._stack = config, stack
         self.failures = Failures(config.run_dir)
         self._teams: dict[Path, list[str]] = {}
+        self._names: dict[str, str] = {}
         self._variants: dict[int, list[str]] = {}
         self._showdown: Showdown | None = None
         stack.callback(self._close_showdown)
@@ -89,9 +90,15 @@ class Setting:
         """Distinct teams, in an order that depends on nothing but their contents."""
         path = path or bundled_teams(self.dex.format)
         if path not in self._teams:
-            teams = {team.packed for team in load_teams(self.showdown, self.dex.format, path)}
+            teams = {t.packed: t.name for t in load_teams(self.showdown, self.dex.format, path)}
+            self._names |= teams
             self._teams[path] = sorted(teams, key=lambda team: fingerprint([team]))
         return self._teams[path]
+
+    def team_name(self, packed: str) -> str:
+        dex = self.dex
+        members = ", ".join(dex.species[to_id(name)].name for name in species_of(packed))
+        return f"{self._names[packed]} ({members})" if packed in self._names else members
 
     def rng(self, *purpose: object) -> random.Random:
         """Randomness follows from the seed and the purpose, so none of it needs saving."""

@@ -1,0 +1,152 @@
+"""Finds opponents, one attempt at a time, and makes sense of the server's refusals."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vgc_rl.config import to_id
+from vgc_rl.errors import UserError
+from vgc_rl.live.room import Entry
+
+RETRY_SECONDS = 11.0
+"""Just over the server's least time between two challenges."""
+ANSWER_SECONDS = 20.0
+
+_PASSING = ("10 seconds", "high load", "pending challenges", "is restarting", "under attack")
+_LEFT_OVER = ("already challenging", "already a challenge")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Seeking:
+    """With neither an opponent to challenge nor the ladder, it accepts challenges."""
+
+    format: str
+    challenge: str | None = None
+    ladder: bool = False
+    only_from: str | None = None
+    patience: float = 120.0
+    """Seconds to wait for a lost server, or for a challenged player."""
+
+
+class Matchmaker:
+    def __init__(self, seeking: Seeking, username: str, entries: Iterator[Entry]) -> None:
+        self._seeking, self._user, self._entries = seeking, to_id(username), entries
+        self.commands: list[str] = []
+        """To send."""
+        self.failure: UserError | None = None
+        """Why no more opponents can be found."""
+        self._entry: Entry | None = None
+        self._challengers: list[str] = []
+        self._asked_at: float | None = None
+        self._not_before = 0.0
+        self._missing_since: float | None = None
+        self._is_searching = self._has_said_so = False
+
+    def peek_entry(self) -> Entry:
+        self._entry = self._entry or next(self._entries)
+        return self._entry
+
+    def take_entry(self) -> Entry:
+        """For a match that has just begun."""
+        entry, self._entry = self.peek_entry(), None
+        self._asked_at = self._missing_since = None
+        return entry
+
+    def start_over(self) -> None:
+        """On a new connection, where nothing that was asked still stands."""
+        self.commands, self._challengers, self._asked_at = [], [], None
+
+    def seek(self) -> None:
+        seeking, now = self._seeking, time.monotonic()
+        if self._asked_at is not None:
+            self._wait_for_answer(now - self._asked_at)
+            return
+        if self.failure or now < self._not_before:
+            return
+        if seeking.challenge:
+            command = f"/challenge {to_id(seeking.challenge)}, {seeking.format}"
+        elif seeking.ladder:
+            command = f"/search {seeking.format}"
+        elif self._challengers:
+            command = f"/accept {self._challengers[0]}"
+        else:
+            return
+        self.commands += [f"/utm {self.peek_entry().team}", command]
+        self._asked_at = now
+
+    def _wait_for_answer(self, waited: float) -> None:
+        seeking = self._seeking
+        if seeking.challenge and waited > seeking.patience:
+            self.commands.append(f"/cancelchallenge {to_id(seeking.challenge)}")
+            self._fail(f"{seeking.challenge} did not answer in {seeking.patience:g} seconds.")
+        elif not seeking.challenge and not self._is_searching and waited > ANSWER_SECONDS:
+            log.warning("The server did not start the battle; asking again.")
+            self._retry(0)
+
+    def read_searches(self, formats: list[str]) -> None:
+        self._is_searching = self._seeking.format in formats
+
+    def read_private_message(self, sender: str, text: str) -> None:
+        seeking, user = self._seeking, to_id(sender)
+        if text == "/challenge" or text.startswith("/challenge "):
+            self._challengers = [other for other in self._challengers if other != user]
+            format_id = to_id(text.removeprefix("/challenge").partition("|")[0])
+            if format_id and user != self._user:
+                self._consider(user, format_id)
+        elif text.startswith("/nonotify ") and text.endswith("rejected the challenge."):
+            if user == to_id(seeking.challenge or ""):
+                self._fail(f"{seeking.challenge} rejected the challenge.")
+        elif text.startswith("/error ") and user == self._user:
+            self.read_popup(text.removeprefix("/error "))
+
+    def _consider(self, user: str, format_id: str) -> None:
+        seeking = self._seeking
+        if seeking.challenge or seeking.ladder or user != to_id(seeking.only_from or user):
+            return
+        if format_id == seeking.format:
+            self._challengers.append(user)
+        else:
+            log.warning("Rejected %s's challenge: it is in %s.", user, format_id)
+            self.commands.append(f"/reject {user}")
+
+    def read_popup(self, text: str) -> None:
+        text = " ".join(text.replace("||", " ").split())
+        if self._asked_at is None:
+            log.warning("The server says: %r", text)
+        elif any(words in text for words in _PASSING):
+            log.warning("The server says: %r Trying again in %.0f seconds.", text, RETRY_SECONDS)
+            self._retry(RETRY_SECONDS)
+        elif self._seeking.challenge and any(words in text for words in _LEFT_OVER):
+            self.commands.append(f"/cancelchallenge {to_id(self._seeking.challenge)}")
+            self._retry(1)
+        elif self._seeking.challenge and "not found" in text:
+            self._look_again(text)
+        elif "not challenging you" in text or "not found" in text:
+            self._challengers = self._challengers[1:]
+            self._retry(0)
+        else:
+            self._fail(f"The server refused: {text}")
+
+    def read_throttle(self) -> None:
+        """Some message was dropped, and it may have been ours."""
+        if self._asked_at is not None and not self._is_searching:
+            self._retry(RETRY_SECONDS)
+
+    def _look_again(self, text: str) -> None:
+        if self._missing_since is None:
+            self._missing_since = time.monotonic()
+        elif not self._has_said_so:
+            self._has_said_so = True
+            log.info("Waiting for %s to come online.", self._seeking.challenge)
+        if time.monotonic() - self._missing_since > self._seeking.patience:
+            self._fail(text)
+        self._retry(1)
+
+    def _retry(self, seconds: float) -> None:
+        self._asked_at, self._not_before = None, time.monotonic() + seconds
+
+    def _fail(self, cause: str) -> None:
+        self._asked_at, self.failure = None, UserError(cause)

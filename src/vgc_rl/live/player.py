@@ -1,0 +1,207 @@
+"""Plays battles on a server until enough are done, through lost connections."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import orjson
+
+from vgc_rl.agents.seat import Agent, Pick, choose_each
+from vgc_rl.config import BEST_OF_THREE
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.live.connection import Account, Connection, DisconnectedError, NameRefusedError
+from vgc_rl.live.matchmaker import Matchmaker, Seeking
+from vgc_rl.live.room import Entry, Room
+from vgc_rl.showdown.dex import Dex
+
+TICK_SECONDS = 0.1
+RECONNECT_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class LivePlayer:
+    """A match is one battle, or in a best-of-three format one set."""
+
+    account: Account
+    seeking: Seeking
+    dex: Dex
+    entries: Iterator[Entry]
+    on_battle: Callable[[Room], None]
+    """Sees each battle that is over, or whose room is gone (it has not `ended`)."""
+    matches: float = 1
+    concurrent: int = 1
+    timer: bool = True
+    on_login: Callable[[], None] = lambda: None
+
+    _rooms: dict[str, Room] = field(default_factory=dict)
+    _sets: dict[str, Entry] = field(default_factory=dict)
+    _seen: set[str] = field(default_factory=set)
+    """Rooms joined on this connection."""
+    _done: int = 0
+
+    async def play(self) -> None:
+        self._matchmaker = Matchmaker(self.seeking, self.account.username, self.entries)
+        lost_at: float | None = None
+        while True:
+            try:
+                async with Connection.open(self.account) as self._connection:
+                    self.on_login()
+                    lost_at = 0.0
+                    await self._serve()
+                    break
+            except (DisconnectedError, NameRefusedError) as error:
+                # After a loss, the server may hold our name until it notices.
+                if lost_at is None:
+                    if isinstance(error, NameRefusedError):
+                        raise
+                    raise UserError(f"Cannot reach {self.account.url}: {error}") from error
+                if not lost_at:
+                    lost_at = time.monotonic()
+                    log.warning("Lost the server (%s); connecting again.", error)
+                if time.monotonic() - lost_at > self.seeking.patience:
+                    raise RunError(f"The server did not come back: {error}") from error
+                await asyncio.sleep(RECONNECT_SECONDS)
+        if self._matchmaker.failure:
+            raise self._matchmaker.failure
+
+    @property
+    def _in_play(self) -> int:
+        return len(self._sets if self.seeking.format.endswith(BEST_OF_THREE) else self._rooms)
+
+    async def _serve(self) -> None:
+        connection, matchmaker = self._connection, self._matchmaker
+        matchmaker.start_over()
+        self._seen = set()
+        for tag in (*self._sets, *self._rooms):
+            self._join(tag)
+        while self._in_play or connection.has_unsent or self._wants_more():
+            for message in await connection.exchange(TICK_SECONDS):
+                self._read(message)
+            self._answer()
+            for room in list(self._rooms.values()):
+                for command in room.commands:
+                    connection.send(command, room.tag)
+                room.commands = []
+                if room.ended:
+                    self._close(room.tag, leave=True)
+            if self._wants_more() and self._in_play < self.concurrent:
+                matchmaker.seek()
+            for command in matchmaker.commands:
+                connection.send(command)
+            matchmaker.commands = []
+
+    def _wants_more(self) -> bool:
+        return self._done + self._in_play < self.matches and not self._matchmaker.failure
+
+    def _join(self, tag: str) -> None:
+        self._seen.add(tag)
+        self._connection.send(f"/join {tag}")
+
+    def _read(self, message: str) -> None:
+        lines = message.split("\n")
+        tag = lines.pop(0)[1:] if message.startswith(">") else ""
+        if any(line.startswith('|raw|<strong class="message-throttle-notice"') for line in lines):
+            log.warning("The server dropped a message that came too fast; slowing down.")
+            self._connection.slow_down()
+            self._matchmaker.read_throttle()
+            for room in self._rooms.values():
+                room.send_again()
+        if not tag:
+            for line in lines:
+                self._read_global(*[*line.split("|", 2), "", ""][1:3])
+        elif lines and lines[0].startswith(("|noinit|", "|deinit")):
+            self._read_closure(tag, lines[0].split("|"))
+        elif f"-{self.seeking.format}-" in tag:
+            (self._read_battle if tag.startswith("battle-") else self._read_set)(tag, lines)
+
+    def _read_global(self, kind: str, rest: str) -> None:
+        if kind == "popup":
+            self._matchmaker.read_popup(rest)
+        elif kind == "pm":
+            sender, _, text = rest.split("|", 2)
+            self._matchmaker.read_private_message(sender, text)
+        elif kind == "updatesearch":
+            update = orjson.loads(rest)
+            self._matchmaker.read_searches(update["searching"])
+            for tag in update["games"] or ():  # Among them, any that an earlier process left.
+                if tag not in self._seen and f"-{self.seeking.format}-" in tag:
+                    self._join(tag)
+
+    def _read_closure(self, tag: str, parts: list[str]) -> None:
+        if parts[2:3] == ["rename"] and tag in self._rooms:  # As when a battle is made private.
+            room = self._rooms[parts[3]] = self._rooms.pop(tag)
+            room.tag = parts[3]
+            self._seen.add(room.tag)
+        elif tag in self._rooms or tag in self._sets:
+            self._close(tag)
+            self._seen.discard(tag)
+
+    def _read_battle(self, tag: str, lines: list[str]) -> None:
+        if not lines[0].startswith("|init|"):
+            if tag in self._rooms:
+                self._rooms[tag].read(lines)
+            return
+        self._seen.add(tag)
+        if tag in self._rooms:
+            if self._rooms[tag].catch_up(lines):
+                return
+            self._close(tag)
+        room = Room(tag, self.dex, self.account.username, self._entry_for_battle())
+        room.read(lines)
+        if room.ended or (len(room.names) == 2 and not room.role):
+            self._connection.send(f"/leave {tag}")
+            return
+        self._rooms[tag] = room
+        if self.timer:
+            room.commands.append("/timer on")
+
+    def _entry_for_battle(self) -> Entry:
+        """The battles of a set share its entry; by then the server holds the team."""
+        if self.seeking.format.endswith(BEST_OF_THREE):
+            return next(reversed(self._sets.values()), None) or self._matchmaker.peek_entry()
+        return self._matchmaker.take_entry()
+
+    def _read_set(self, tag: str, lines: list[str]) -> None:
+        self._seen.add(tag)
+        if lines[0].startswith("|init|") and tag not in self._sets:
+            self._sets[tag] = self._matchmaker.take_entry()
+        for line in lines if tag in self._sets else ():
+            if line.startswith(("|win|", "|tie")):
+                self._close(tag, leave=True)
+                return
+            if line.startswith("|c|~|/uhtml controls,") and "/confirmready" in line:
+                self._connection.send("/confirmready", tag)
+
+    def _close(self, tag: str, leave: bool = False) -> None:
+        if leave:
+            self._connection.send(f"/leave {tag}")
+        in_play = self._in_play
+        room, _ = self._rooms.pop(tag, None), self._sets.pop(tag, None)
+        if leave:  # A match that was lost with its room is played anew.
+            self._done += in_play - self._in_play
+        else:
+            log.warning("%s is gone from the server, and is not counted.", tag)
+        if room:
+            if room.role:
+                room.deliver()
+            self.on_battle(room)
+
+    def _answer(self) -> None:
+        asked: defaultdict[Agent, list[Room]] = defaultdict(list)
+        for room in self._rooms.values():
+            if room.needs_answer():
+                if forced := room.seat.choices.only_pair():
+                    room.answer(Pick(*forced))
+                else:
+                    asked[room.entry.agent].append(room)
+        for agent, rooms in asked.items():
+            for room, pick in zip(rooms, choose_each(agent, [r.seat for r in rooms]), strict=True):
+                if isinstance(pick, Pick):
+                    room.answer(pick)
+                else:
+                    room.give_up(pick)

@@ -1,0 +1,174 @@
+"""One battle's room: turns a server's messages into what a seat gets in training."""
+
+import logging
+import time
+from dataclasses import dataclass
+from enum import StrEnum
+
+import orjson
+
+from vgc_rl.agents.seat import Agent, Pick, Seat
+from vgc_rl.config import to_id
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.protocol import is_battle_line
+from vgc_rl.showdown.simulator import Request
+
+SHEET_WAIT_SECONDS = 15.0
+"""For an opponent who does not answer the question. The preview's timer gives 90."""
+
+# Answers to a choice that was sent twice, which is safer than not at all.
+_HARMLESS_ERRORS = ("too late", "nothing to choose", "Can't undo", "Can't do anything")
+
+log = logging.getLogger(__name__)
+
+
+class Sheets(StrEnum):
+    ACCEPT = "accept"
+    REFUSE = "refuse"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What we bring to one battle, or to one best-of-three."""
+
+    agent: Agent
+    team: str
+    sheets: Sheets
+    seed: int
+
+
+class Room:
+    seat: Seat
+    """From the first request on."""
+
+    def __init__(self, tag: str, dex: Dex, username: str, entry: Entry) -> None:
+        self.tag, self.entry = tag, entry
+        self.names: dict[str, str] = {}
+        self.role = ""
+        self.lines: list[str] = []
+        """The battle so far, with the players called p1 and p2, as in training."""
+        self.ended = False
+        self.winner: str | None = None
+        self.invalid_choices = self.errors = 0
+        self.commands: list[str] = []
+        """To send."""
+        self._dex, self._user = dex, to_id(username)
+        self._delivered = 0
+        self._request: Request | None = None
+        self._answered: tuple[int, str] | None = None
+        """The latest request's number, and our answer."""
+        self._sheets_asked = False
+        self._sheets_due = 0.0
+
+    @property
+    def opponent(self) -> str:
+        return next((name for role, name in self.names.items() if role != self.role), "")
+
+    @property
+    def open_sheets(self) -> bool:
+        return sum(line.startswith("|showteam|") for line in self.lines) == 2
+
+    def read(self, lines: list[str]) -> None:
+        for line in lines:
+            self._read_line(line)
+
+    def catch_up(self, scrollback: list[str]) -> bool:
+        """After joining again. False if this is another battle, under a name used before."""
+        replayed = Room(self.tag, self._dex, self._user, self.entry)
+        replayed.read(scrollback)
+        known = [line for line in self.lines if is_battle_line(line)]
+        if replayed.role != self.role or replayed.lines[: len(known)] != known:
+            return False
+        self.lines += replayed.lines[len(known) :]
+        self.ended, self.winner = replayed.ended, replayed.winner
+        return True
+
+    def _read_line(self, line: str) -> None:
+        _, kind, rest = [*line.split("|", 2), "", ""][:3] if line.startswith("|") else ("", "", "")
+        if kind == "request" and rest:
+            self._read_request(orjson.loads(rest))
+        elif kind == "error":
+            self._read_error(line)
+        elif kind == "player":
+            self._read_player(*rest.split("|")[:2])
+        elif kind in ("win", "tie"):
+            roles = {to_id(name): role for role, name in self.names.items()}
+            self.ended, self.winner = True, roles.get(to_id(rest))
+            self.lines.append(f"|win|{self.winner}" if self.winner else "|tie")
+        elif kind == "uhtml" and rest.startswith("otsrequest|"):
+            self._answer_sheet_question()
+        elif is_battle_line(line):
+            self.lines.append(line)
+        elif not kind and line.endswith("rejected open team sheets."):
+            self._sheets_due = 0.0
+
+    def _read_player(self, role: str, name: str = "") -> None:
+        if name and role not in self.names:
+            self.lines.append(f"|player|{role}|{role}||")
+        if name:  # The line comes again, empty, when a player leaves, and on a change of name.
+            self.names[role] = name
+        if to_id(name) == self._user and not self.role:
+            self.role, self.seat = role, Seat(self._dex, int(role[1]) - 1, self.entry.seed)
+
+    def _answer_sheet_question(self) -> None:
+        if self._sheets_asked:
+            return
+        self._sheets_asked = True
+        if self.entry.sheets is Sheets.ACCEPT:
+            self.commands.append("/acceptopenteamsheets")
+            self._sheets_due = time.monotonic() + SHEET_WAIT_SECONDS
+        elif self.entry.sheets is Sheets.REFUSE:
+            self.commands.append("/rejectopenteamsheets")
+
+    def _read_request(self, request: Request) -> None:
+        if self._answered and self._answered[0] == request["rqid"]:
+            self.send_again()
+        else:
+            self._request, self._answered = None if request.get("wait") else request, None
+
+    def _read_error(self, line: str) -> None:
+        if line.startswith("|error|[Unavailable choice]"):
+            self.lines.append(line)
+        elif "open team sheets" in line:
+            self._sheets_due = 0.0
+        elif not any(words in line for words in _HARMLESS_ERRORS):
+            log.warning("%s: %r", self.tag, line.removeprefix("|error|"))
+            if "[Invalid choice]" in line and self._answered and self._answered[1] != "default":
+                self.invalid_choices += 1
+                self.seat.steps[-1].refused = True
+                self._choose(self._answered[0], "default")
+
+    def send_again(self) -> None:
+        if self._answered and not self.ended:
+            self._choose(*self._answered)
+
+    def _choose(self, number: int, choice: str) -> None:
+        self._request, self._answered = None, (number, choice)
+        self.commands.append(f"/choose {choice}|{number}")
+
+    def needs_answer(self) -> bool:
+        """If so, the seat now holds the request, and `answer` or `give_up` must follow."""
+        if not self._request or self.ended or not self.role:
+            return False
+        awaits_sheets = not self.open_sheets and time.monotonic() < self._sheets_due
+        if awaits_sheets and "teamPreview" in self._request:
+            return False
+        self.deliver(self._request)
+        return True
+
+    def deliver(self, request: Request | None = None) -> None:
+        self.seat.receive(self.lines[self._delivered :], request)
+        self._delivered = len(self.lines)
+
+    def answer(self, pick: Pick) -> None:
+        assert self._request
+        self._choose(self._request["rqid"], self.seat.answer(pick))
+
+    def give_up(self, error: Exception) -> None:
+        """The agent raised. Showdown's default choice keeps the battle going."""
+        assert self._request
+        self.errors += 1
+        log.warning("%s: the agent failed (%r), so the server chooses for it.", self.tag, error)
+        self.seat.forget()
+        self._choose(self._request["rqid"], "default")

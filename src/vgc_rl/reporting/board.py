@@ -1,0 +1,53 @@
+"""A battle as one side knows it, as text for a terminal."""
+
+from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.reporting.narration import STATS, STATUSES
+
+BAR = 10
+
+
+def board(state: BattleState) -> str:
+    effects = [_timed(state, effect, left) for effect, left in state.turns_left.items()]
+    title = f"Turn {state.turn}" if state.turn else "Team preview"
+    lines = [f"=== {', '.join([title, *effects])} ==="]
+    for label, side in (("The foe", state.foe), ("You", state.mine)):
+        conditions = (_timed(state, name, left) for name, left in side.conditions.items())
+        lines.append(", ".join([f"{label}: {side.remaining()} left", *conditions]))
+        standing = side.standing()
+        bench = [mon for mon in side.team if mon not in standing and mon.brought is not False]
+        for number, mon in enumerate([*standing, *bench], start=1):
+            mark = ">" if mon in standing else " " if state.turn or side is state.foe else number
+            lines.append(f" {mark} {_summary(mon, side)}")
+            if (mon in standing or not state.turn) and (details := _set(state, mon)):
+                lines.append(f"       {details}")
+    return "\n".join(lines)
+
+
+def _summary(mon: Pokemon, side: Side) -> str:
+    filled = max(1, round(BAR * mon.hp)) if mon.hp else 0
+    notes = [
+        "/".join(mon.current_types) if mon.hp else "fainted",
+        "Terastallized" if mon.terastallized else "",
+        STATUSES.get(mon.status, ""),
+        *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
+        *mon.volatiles,
+        "not seen yet" if mon.brought is None and side.standing() else "",
+    ]
+    bar = f"[{'#' * filled:.<{BAR}}] {mon.hp:4.0%}"
+    return f"{mon.species.name:<20}{bar}  {', '.join(filter(None, notes))}"
+
+
+def _set(state: BattleState, mon: Pokemon) -> str:
+    dex = state.dex
+    parts = [
+        dex.names.get(mon.ability or "", ""),
+        dex.names.get(mon.item or "", ""),
+        f"Tera {mon.tera_type}" if mon.tera_type and not mon.terastallized else "",
+        ", ".join(dex.moves[move].name for move in mon.pp),
+    ]
+    return " | ".join(filter(None, parts))
+
+
+def _timed(state: BattleState, effect: str, left: int) -> str:
+    move = state.dex.moves.get(effect)
+    return f"{move.name if move else effect}{f' ({left})' if left else ''}"

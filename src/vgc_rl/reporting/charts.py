@@ -1,0 +1,41 @@
+"""A run's curves, as SVG for a page."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+
+class Series(NamedTuple):
+    steps: Sequence[int]
+    values: Sequence[float]
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
+
+
+def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -> Markup:
+    figure = Figure(figsize=(5, 2.9), layout="constrained")
+    axes = figure.subplots()
+    for label, series in lines.items():
+        marker = "." if len(series.steps) < 40 else ""
+        [line] = axes.plot(series.steps, series.values, label=label, marker=marker, linewidth=1.2)
+        if series.low:
+            colour = line.get_color()
+            axes.fill_between(series.steps, series.low, series.high, color=colour, alpha=0.15, lw=0)
+    axes.set_title(title, loc="left", fontsize=11)
+    axes.set_xlabel("Episode")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if len(lines) > 1:
+        figure.legend(loc="outside lower center", ncols=3, fontsize=8, frameon=False)
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return Markup(text.getvalue()[text.getvalue().index("<svg") :])

@@ -1,0 +1,22 @@
+"""HTML from the templates, which escape every value that they are given."""
+
+import functools
+
+import jinja2
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = "{:.0%}".format
+    return environment
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)

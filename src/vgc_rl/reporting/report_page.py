@@ -1,0 +1,122 @@
+"""One page that tells how a run went."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from vgc_rl.learning.intervals import wilson_interval
+from vgc_rl.learning.ratings import Rating
+from vgc_rl.reporting.ailments import LEAST_EPISODES, ailments
+from vgc_rl.reporting.charts import Series, line_chart
+from vgc_rl.reporting.habits import Habits
+from vgc_rl.reporting.pages import render
+from vgc_rl.reporting.training_log import Curves
+
+LEADS_SHOWN = 10
+_JUDGES = ("simple_heuristic_mega", "fuzzy_heuristic", "max_base_power", "target")
+_HABITS = {
+    "protect": "Protects, of a Pokémon's turns in which it could",
+    "switch": "Switches, of a Pokémon's turns in which it could",
+    "gimmick": "Mega Evolves or Terastallizes, of the battles in which it could",
+}
+_PLAIN_CURVES = {
+    "train/entropy": "Entropy, in nats",
+    "train/kl": "KL of each update",
+    "train/explained_variance": "Variance that the value head explains",
+    "speed/learner_decisions_per_second": "Learner decisions a second",
+}
+
+
+class Share(NamedTuple):
+    label: str
+    part: int
+    total: int
+
+    @property
+    def rate(self) -> float:
+        return self.part / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson_interval(self.part, self.total)
+
+
+@dataclass
+class RunFacts:
+    name: str
+    format: str
+    config: str
+    progress: dict[str, float]
+    curves: Curves
+    opponent: str
+    by_team: list[Share]
+    habits: Habits
+    ratings: dict[str, Rating]
+    rating_battles: int
+
+
+def report_page(run: RunFacts) -> str:
+    habits = run.habits
+    return render(
+        "report.html",
+        run=run,
+        ailments=list(ailments(run.curves)),
+        too_short=len(run.curves.get("train/kl", ())) < LEAST_EPISODES,
+        charts=list(_charts(run.curves)),
+        overall=Share("All", sum(s.part for s in run.by_team), sum(s.total for s in run.by_team)),
+        teams=sorted(run.by_team, key=lambda share: -share.rate),
+        leads=[
+            Share(pair, habits.lead_wins[pair], count)
+            for pair, count in habits.leads.most_common(LEADS_SHOWN)
+        ],
+        habits=[
+            Share(label, habits.taken[habit], habits.offered[habit])
+            for habit, label in _HABITS.items()
+            if habits.offered[habit]
+        ],
+        phases={group: _phases(run.curves, group) for group in ("seconds", "worker_seconds")},
+    )
+
+
+def _series(points: list[tuple[int, float]]) -> Series:
+    return Series([step for step, _ in points], [value for _, value in points])
+
+
+def _charts(curves: Curves) -> Iterator[Markup]:
+    rates = {name: curves[tag] for name in _JUDGES if (tag := f"win_rate/{name}") in curves}
+    if rates:
+        counts = dict(curves.get("rating/battles", ()))
+        lines = {name: _with_interval(_series(points), counts) for name, points in rates.items()}
+        yield line_chart("Win rate on the validation teams", lines, percent=True)
+    if "rating/latest" in curves:
+        low, high = (_series(curves[f"rating/latest_{end}"]).values for end in ("low", "high"))
+        latest = _series(curves["rating/latest"])._replace(low=low, high=high)
+        lines = {"latest": latest, "best": _series(curves["rating/best"])}
+        yield line_chart("Rating, with simple_heuristic_mega at 1000", lines)
+    for tag, title in _PLAIN_CURVES.items():
+        if tag in curves:
+            yield line_chart(title, {tag: _series(curves[tag])})
+
+
+def _with_interval(series: Series, counts: dict[int, float]) -> Series:
+    """A point whose count of battles was not logged gets no band."""
+    bounds = [
+        wilson_interval(round(rate * count), count)
+        if (count := int(counts.get(step, 0)))
+        else (rate, rate)
+        for step, rate in zip(series.steps, series.values, strict=True)
+    ]
+    return series._replace(low=[low for low, _ in bounds], high=[high for _, high in bounds])
+
+
+def _phases(curves: Curves, group: str) -> list[tuple[str, float, float]]:
+    """Each phase's name, seconds and share."""
+    totals = {
+        tag.partition("/")[2]: sum(value for _, value in points)
+        for tag, points in curves.items()
+        if tag.startswith(f"{group}/")
+    }
+    whole = sum(totals.values()) or 1
+    return [(name, s, s / whole) for name, s in sorted(totals.items(), key=lambda t: -t[1])]

@@ -1,0 +1,12 @@
+"""Which of a room's lines tell of the battle itself."""
+
+_MAJOR_KINDS = frozenset(
+    "player gametype gen tier rule clearpoke poke teampreview showteam teamsize start turn move "
+    "switch drag detailschange replace swap cant faint upkeep win tie".split()
+)
+
+
+def is_battle_line(line: str) -> bool:
+    """Not chat, timers, errors or HTML."""
+    before, kind, *_ = (*line.split("|", 2), "")
+    return not before and (kind in _MAJOR_KINDS or kind.startswith("-"))

@@ -1,0 +1,98 @@
+"""Replay pages: a battle from one side, with what a network makes of each decision."""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vgc_rl.agents.roster import HEURISTICS
+from vgc_rl.agents.seat import Seat
+from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.files import write_atomically
+from vgc_rl.policy.encoder import Encoder, pair_of
+from vgc_rl.reporting.narration import describe_choice
+from vgc_rl.reporting.replay_page import Note, Player, replay_page
+from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.rollout.replays import Replay, read_header, read_replays
+from vgc_rl.stages.agent_names import find_checkpoint
+from vgc_rl.stages.evaluation import A, B
+from vgc_rl.stages.setting import Setting
+
+if TYPE_CHECKING:
+    from vgc_rl.policy.network import PolicyNetwork
+
+TOP_CHOICES = 3
+
+
+class Commentator:
+    """`judge` names the agent whose thoughts are shown. A heuristic has none to show."""
+
+    def __init__(self, setting: Setting, judge: str | None) -> None:
+        self._setting, self._encoder = setting, Encoder(setting.dex)
+        self._judge = judge if judge not in HEURISTICS else None
+        self._network = (
+            find_checkpoint(setting, self._judge).network(setting.dex) if self._judge else None
+        )
+
+    def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
+        """From the first side whose view was kept. `names` replaces the players' stored names."""
+        side, view = next((side, view) for side, view in enumerate(replay["views"]) if view)
+        seat, notes = Seat(self._setting.dex, side, 0), []
+        for step in view:
+            seat.receive(step["lines"], step["request"])
+            choice = step["choice"]
+            notes.append(
+                self._note(seat, choice) if choice and not seat.choices.only_pair() else None
+            )
+        players = [
+            Player((names or {}).get(name, name), self._setting.team_name(team))
+            for name, team in zip(replay["players"], replay["teams"], strict=True)
+        ]
+        steps = list(zip((step["lines"] for step in view), notes, strict=True))
+        write_atomically(path, replay_page(players, side, steps, self._judge).encode())
+
+    def _note(self, seat: Seat, choice: str) -> Note:
+        state, choices = seat.state, seat.choices
+        played = describe_choice(state, choices, *choices.find(choice))
+        if self._network is None:
+            return Note(played, None, [])
+        value, top = self._think(self._network, seat)
+        likeliest = [(describe_choice(state, choices, *pair_of(a)), chance) for a, chance in top]
+        return Note(played, min(1.0, max(0.0, (value + 1) / 2)), likeliest)
+
+    def _think(self, network: "PolicyNetwork", seat: Seat) -> tuple[float, list[tuple[int, float]]]:
+        import torch
+
+        arrays = self._encoder.encode([(seat.state, seat.choices)])
+        with torch.inference_mode():
+            logits, values = network({name: torch.from_numpy(a) for name, a in arrays.items()})
+        chances, actions = logits[0].softmax(0).topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
+        return values.item(), list(zip(actions.tolist(), chances.tolist(), strict=True))
+
+
+def page_keeper(setting: Setting, folder: Path, a: str, b: str) -> Callable[[Outcome], None]:
+    """Writes a page of each battle that it is given, numbered on from those in `folder`."""
+    commentator = Commentator(setting, a)
+    taken = (path.name.partition("-")[0] for path in folder.glob("*.html"))
+    numbers = itertools.count(1 + max((int(name) for name in taken if name.isdecimal()), default=0))
+
+    def keep(outcome: Outcome) -> None:
+        assert outcome.replay
+        winner = None if outcome.winner is None else outcome.match.players[outcome.winner]
+        result = {A: "won", B: "lost", None: "tied"}[winner]
+        name = f"{next(numbers):05d}-{result}.html"
+        commentator.write_page(folder / name, outcome.replay, {A: a, B: b})
+
+    return keep
+
+
+def recorded_battle(path: Path, number: int) -> tuple[str, Replay]:
+    """The shard's format, and its battle of that number, counted from 1."""
+    if not path.is_file():
+        raise UserError(f"There is no file {path}. Recorded battles lie in replays/TEACHER/.")
+    shard, replays = read_header(path), read_replays(path)
+    if number > len(replays):
+        raise UserError(f"{path} holds only {len(replays)} battles.")
+    if not any(replays[number - 1].get("views") or ()):
+        raise DamagedFileError(f"Battle {number} of {path} holds no side's view.")
+    return shard.provenance.format, replays[number - 1]

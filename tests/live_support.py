@@ -1,0 +1,67 @@
+"""Live players, and a relay that can meddle with what passes between them and a real server."""
+
+import asyncio
+import contextlib
+import itertools
+import secrets
+
+from websockets.asyncio.client import connect
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
+
+from vgc_rl.agents.roster import build_agent
+from vgc_rl.live.connection import Account, websocket_url
+from vgc_rl.live.matchmaker import Seeking
+from vgc_rl.live.player import LivePlayer
+from vgc_rl.live.room import Entry, Sheets
+from vgc_rl.stopwatch import Stopwatch
+
+
+def new_name():
+    return f"t{secrets.token_hex(5)}"
+
+
+def player(port, dex, team, name=None, agent="fuzzy_heuristic", sheets="accept", n=1, **seeking):
+    """Its finished battles gather in `rooms`."""
+    agent = build_agent(agent, dex, Stopwatch()) if isinstance(agent, str) else agent
+    entries = (Entry(agent, team, Sheets(sheets), seed) for seed in itertools.count())
+    account = Account(websocket_url(f"127.0.0.1:{port}"), name or new_name())
+    seeking = Seeking(**{"format": dex.format, "patience": 40} | seeking)
+    rooms = []
+    live = LivePlayer(account, seeking, dex, entries, rooms.append, n, concurrent=3)
+    live.rooms = rooms
+    return live
+
+
+async def together(*players):
+    async with asyncio.timeout(90):
+        await asyncio.gather(*(each.play() for each in players))
+
+
+def assert_clean(*players, battles=1):
+    for each in players:
+        assert [(r.ended, r.invalid_choices, r.errors) for r in each.rooms] == [
+            (True, 0, 0)
+        ] * battles
+
+
+@contextlib.asynccontextmanager
+async def relay(port, meddle):
+    """`meddle(message, client)` sees each of the client's messages; True keeps it back."""
+
+    async def carry(client):
+        async def downwards():
+            with contextlib.suppress(ConnectionClosed):
+                async for message in server:
+                    await client.send(message)
+
+        async with connect(websocket_url(f"127.0.0.1:{port}"), proxy=None) as server:
+            task = asyncio.create_task(downwards())
+            with contextlib.suppress(ConnectionClosed):
+                async for message in client:
+                    if not await meddle(message, client):
+                        await server.send(message)
+            task.cancel()
+
+    async with serve(carry, "127.0.0.1", 0) as listening:
+        yield listening.sockets[0].getsockname()[1]
