@@ -110,6 +110,9 @@ def test_a_specialist_holds_its_team_in_a_run_of_its_own(setting):
         assert [match.spec.teams[match.players.index("learner")]] == setting.my_teams
 
     train_loop.train(setting)
+    configure(setting, my_team=None, num_episodes=3)
+    with pytest.raises(UserError, match=r"is a specialist.*my_team=.*clean\.txt"):
+        train_loop.train(setting)
     setting.config = main
     assert same(start, find_checkpoint(setting, "latest"))
     assert not same(start, find_checkpoint(setting, "specialist-clean-from-latest/latest"))

@@ -20,7 +20,7 @@ from vgc_rl.reporting.narration import narrate
 from vgc_rl.reporting.report_page import report_page
 from vgc_rl.rollout.replays import read_replays
 from vgc_rl.stages import report, train_loop
-from vgc_rl.stages.commentary import Commentator, recorded_battle
+from vgc_rl.stages.commentary import Commentator
 from vgc_rl.stages.duel import duel
 
 SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
@@ -109,7 +109,7 @@ def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(setting, capsy
     viewing.watch("random", "random", battle=5, out=Path("fresh.html"))
     assert "random against random" in as_written(Path("fresh.html")).text
     with pytest.raises(UserError, match="only 2 battles"):
-        recorded_battle(SHARD, 3)
+        viewing.watch(str(SHARD), battle=3)
 
     for _ in range(2):
         judging.print_evaluation(setting, "fuzzy_heuristic", "random", 2, save_replays=Path("kept"))

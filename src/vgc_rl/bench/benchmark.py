@@ -34,7 +34,9 @@ class Sizes:
     """How much work goes into one measurement."""
 
     teacher_battles: int = 600
-    warm_up_battles: int = 1000
+    warm_up_battles: int = 2600
+    warm_up_seconds: float = 35.0
+    """The most for each simulator. Node goes on compiling for about this long."""
     simulator_battles: int = 256
     heuristic_battles_a_worker: int = 384
     stock_seconds: float = 8.0
@@ -84,9 +86,8 @@ class _Bench:
         log.info("Warming up.")
         self.simulators = [stack.enter_context(Showdown(stock)) for stock in (False, True)]
         battles = self._play_heuristics(sizes.warm_up_battles)
-        for start in range(0, len(battles), self.config.concurrent_battles):
-            for simulator in self.simulators:
-                play_again(simulator, battles[start : start + self.config.concurrent_battles])
+        for simulator in self.simulators:
+            self._warm_up(simulator, battles)
         self._train(Measurements(0, 0), iterations=1)
         # A process of its own, since our workers speed poke-env up.
         self.stock_worker = stack.enter_context(Workers(1, self.config.stall_seconds))
@@ -94,6 +95,15 @@ class _Bench:
         self._stock_stack(max(sizes.concurrencies), 2 * sizes.stock_seconds)
         best = max(sizes.concurrencies, key=lambda n: self._stock_stack(n, sizes.stock_seconds / 2))
         self.found = Measurements(self.config.num_envs, best)
+
+    def _warm_up(self, simulator: Showdown, battles: list[Outcome]) -> None:
+        at_once, deadline = (
+            self.config.concurrent_battles,
+            time.monotonic() + self.sizes.warm_up_seconds,
+        )
+        for start in range(0, len(battles), at_once):
+            if time.monotonic() < deadline:
+                play_again(simulator, battles[start : start + at_once])
 
     def measure_once(self) -> None:
         found, sizes = self.found, self.sizes

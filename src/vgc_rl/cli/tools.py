@@ -47,7 +47,7 @@ def bench(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Measure our speed against stock Showdown and poke-env. It takes about 4 minutes."""
+    """Measure our speed against stock Showdown and poke-env. It takes about 6 minutes."""
     settings = load_config(config, overrides or ())
     from vgc_rl.bench import benchmark, summary
 

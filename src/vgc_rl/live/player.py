@@ -42,6 +42,8 @@ class LivePlayer:
     _sets: dict[str, Entry] = field(default_factory=dict)
     _seen: set[str] = field(default_factory=set)
     """Rooms joined on this connection."""
+    _joining: set[str] = field(default_factory=set)
+    """Those of them that the server has not shown yet."""
     _done: int = 0
 
     async def play(self) -> None:
@@ -76,7 +78,7 @@ class LivePlayer:
     async def _serve(self) -> None:
         connection, matchmaker = self._connection, self._matchmaker
         matchmaker.start_over()
-        self._seen = set()
+        self._seen, self._joining = set(), set()
         for tag in (*self._sets, *self._rooms):
             self._join(tag)
         while self._in_play or connection.has_unsent or self._wants_more():
@@ -89,7 +91,7 @@ class LivePlayer:
                 room.commands = []
                 if room.ended:
                     self._close(room.tag, leave=True)
-            if self._wants_more() and self._in_play < self.concurrent:
+            if self._wants_more() and self._in_play < self.concurrent and not self._joining:
                 matchmaker.seek()
             for command in matchmaker.commands:
                 connection.send(command)
@@ -100,24 +102,33 @@ class LivePlayer:
 
     def _join(self, tag: str) -> None:
         self._seen.add(tag)
+        self._joining.add(tag)
         self._connection.send(f"/join {tag}")
 
     def _read(self, message: str) -> None:
         lines = message.split("\n")
         tag = lines.pop(0)[1:] if message.startswith(">") else ""
         if any(line.startswith('|raw|<strong class="message-throttle-notice"') for line in lines):
-            log.warning("The server dropped a message that came too fast; slowing down.")
-            self._connection.slow_down()
-            self._matchmaker.read_throttle()
-            for room in self._rooms.values():
-                room.send_again()
-        if not tag:
+            self._ask_again()
+        elif not tag or not lines:
             for line in lines:
                 self._read_global(*[*line.split("|", 2), "", ""][1:3])
-        elif lines and lines[0].startswith(("|noinit|", "|deinit")):
+        elif lines[0].startswith(("|noinit|", "|deinit")):
+            self._joining.discard(tag)
             self._read_closure(tag, lines[0].split("|"))
         elif f"-{self.seeking.format}-" in tag:
+            self._joining.discard(tag)
             (self._read_battle if tag.startswith("battle-") else self._read_set)(tag, lines)
+
+    def _ask_again(self) -> None:
+        """The server does not say which message it dropped."""
+        log.warning("The server dropped a message that came too fast; slowing down.")
+        self._connection.slow_down()
+        self._matchmaker.read_throttle()
+        for tag in list(self._joining):
+            self._join(tag)
+        for room in self._rooms.values():
+            room.send_again()
 
     def _read_global(self, kind: str, rest: str) -> None:
         if kind == "popup":

@@ -4,12 +4,13 @@ Checkpoints store these names, and are matched to them on loading. So columns ma
 freely, but a released one must keep its name and meaning.
 """
 
+from vgc_rl.showdown.dex import BOOSTS
+
 TYPES = (
     "Normal Fire Water Electric Grass Ice Fighting Poison Ground Flying Psychic Bug Rock Ghost "
     "Dragon Dark Steel Fairy"
 ).split()
 STATUSES = ("brn", "par", "psn", "tox", "slp", "frz")
-BOOSTS = ("atk", "def", "spa", "spd", "spe", "accuracy", "evasion")
 VOLATILES = (
     "confusion substitute taunt encore disable yawn leechseed perishsong mustrecharge twoturnmove "
     "partiallytrapped trapped throatchop healblock imprison saltcure commanding glaiverush"

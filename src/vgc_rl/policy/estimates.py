@@ -20,11 +20,12 @@ PLACES = TOKENS + 3
 """Of a decision: our team, the foe's, the other form that each of our slots may act in, and EMPTY.
 A fighter is named by its place among all of the batch's."""
 EMPTY = PLACES - 1
-MOST_ATTACKS = 5
 
 _FIGHTER = "hp max_hp holds_on is_plain can_flinch atk def spa spd spe".split()
 _ATTACK = "is_plain power factor hits accuracy priority physical hits_defence reach".split()
 _REACHES = {"allAdjacentFoes": 1, "allAdjacent": 2}
+"""From narrow to wide; any other is 0."""
+_NEVER = 3
 
 
 class Hits(NamedTuple):
@@ -51,10 +52,12 @@ class Estimates:
             on_field = (*matchups.my_slots, *matchups.foe_slots)
             slots.append([self.places[f] if f else first + EMPTY for f in on_field])
             for side in (matchups.state.mine, matchups.state.foe):
-                least_reach.append(3 - len(matchups.reaches_with_several_targets[side]))
+                reaches = matchups.reaches_with_several_targets[side]
+                least_reach.append(min(map(_REACHES.__getitem__, reaches), default=_NEVER))
         self.slots = np.array(slots, np.intp).reshape(-1, 4)
         """By decision: who stands in our two slots, then in theirs."""
         self._least_spread_reach = np.array(least_reach).reshape(-1, 2)
+        """By decision and side: the narrowest reach that has several targets."""
 
     def enlist(self, fighter: Fighter, place: int) -> None:
         self._fighters[place], self.places[fighter] = fighter, place
@@ -77,16 +80,16 @@ class Estimates:
 
     def _arsenals(self) -> Array:
         """Each place's attacks, padded with -1."""
-        cells: list[int] = []
+        counts = np.zeros(self._size, np.intp)
         numbers: list[int] = []
-        for fighter, place in self.places.items():
+        for place in np.flatnonzero(self.present).tolist():
             if place % PLACES < TOKENS:
-                attacks = self._batch[place // PLACES].attacks(fighter)
-                cells += range(place * MOST_ATTACKS, place * MOST_ATTACKS + len(attacks))
+                attacks = self._batch[place // PLACES].attacks(self._fighters[place])
+                counts[place] = len(attacks)
                 numbers += map(self.number, attacks.values())
-        arsenals = np.full(self._size * MOST_ATTACKS, -1)
-        arsenals[cells] = numbers
-        return arsenals.reshape(-1, MOST_ATTACKS)
+        arsenals = np.full((self._size, counts.max(initial=1)), -1)
+        arsenals[np.arange(arsenals.shape[1]) < counts[:, None]] = numbers
+        return arsenals
 
     def _work_out_threats(self, arsenals: Array) -> None:
         self.rivals = self._rivals()

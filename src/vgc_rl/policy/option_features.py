@@ -116,6 +116,7 @@ def _attack_columns(estimates: Estimates, attack: Columns) -> Columns:
     """`victims` and `aimed` run over the foe's two slots, then the ally."""
     numbers, actors, victims = attack["attack"].astype(np.intp), attack["actor"], attack["victims"]
     reach = estimates.attack["reach"][numbers, None]
+    # A spread attack reaches both foes, and the widest kind the ally too.
     reached = np.where(reach > 0, reach >= [1, 1, 2], attack["aimed"]) & estimates.present[victims]
     option, column = np.nonzero(reached)
     hits = np.zeros((3, *victims.shape))

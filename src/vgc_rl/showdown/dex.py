@@ -7,6 +7,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.process import Showdown
 
 STATS = ("hp", "atk", "def", "spa", "spd", "spe")
+BOOSTS = (*STATS[1:], "accuracy", "evasion")
 TRANSFORMED_PP = 5
 
 

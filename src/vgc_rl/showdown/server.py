@@ -4,6 +4,7 @@ import contextlib
 import os
 import socket
 import subprocess
+import threading
 from collections.abc import Iterator
 
 from vgc_rl.errors import RunError
@@ -26,12 +27,16 @@ def private_server(port: int | None = None) -> Iterator[int]:
             port = probe.getsockname()[1]
     with _launch(port, output=subprocess.PIPE) as server:
         assert server.stdout
+        drain = threading.Thread(target=server.stdout.read)  # A full pipe would block the server.
         try:
             if b"is ready" not in server.stdout.readline():
                 raise RunError("The Showdown server did not start.")
+            drain.start()
             yield port
         finally:
             server.kill()
+            if drain.is_alive():
+                drain.join()
 
 
 def _launch(port: int, output: int | None) -> "subprocess.Popen[bytes]":

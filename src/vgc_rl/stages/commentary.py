@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 from vgc_rl.agents.roster import HEURISTICS
 from vgc_rl.agents.seat import Seat
-from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.policy.encoder import Encoder, pair_of
 from vgc_rl.reporting.narration import describe_choice
 from vgc_rl.reporting.replay_page import Note, Player, replay_page
 from vgc_rl.rollout.jobs import Outcome
-from vgc_rl.rollout.replays import Replay, read_header, read_replays
+from vgc_rl.rollout.replays import Replay
 from vgc_rl.stages.agent_names import find_checkpoint
 from vgc_rl.stages.evaluation import A, B
 from vgc_rl.stages.setting import Setting
@@ -84,15 +83,3 @@ def page_keeper(setting: Setting, folder: Path, a: str, b: str) -> Callable[[Out
         commentator.write_page(folder / name, outcome.replay, {A: a, B: b})
 
     return keep
-
-
-def recorded_battle(path: Path, number: int) -> tuple[str, Replay]:
-    """The shard's format, and its battle of that number, counted from 1."""
-    if not path.is_file():
-        raise UserError(f"There is no file {path}. Recorded battles lie in replays/TEACHER/.")
-    shard, replays = read_header(path), read_replays(path)
-    if number > len(replays):
-        raise UserError(f"{path} holds only {len(replays)} battles.")
-    if not any(replays[number - 1].get("views") or ()):
-        raise DamagedFileError(f"Battle {number} of {path} holds no side's view.")
-    return shard.provenance.format, replays[number - 1]

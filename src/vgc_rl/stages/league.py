@@ -10,11 +10,13 @@ from vgc_rl.stages.evaluation import Pairing, play_pairings
 from vgc_rl.stages.setting import Setting
 
 FIXED_OPPONENTS = ("max_base_power", YARDSTICK, "fuzzy_heuristic")
+MOST_RESULTS = 1000
+"""A fit's cost grows with the cube of the players, so a long run forgets its oldest ones."""
 
 
 @dataclass
 class League:
-    """Every evaluation's results. One fit over them all rates each past learner."""
+    """The evaluations' results. One fit over them all rates each past learner."""
 
     results: list[Result] = field(default_factory=list)
     teams: str = ""
@@ -45,6 +47,8 @@ class League:
         me, champion = _player(episode), _player(self.best_episode)
         for name, score in scores.items():
             self.results.append(score.as_result(me, champion if name == "best" else name))
+        older, recent = self.results[:-MOST_RESULTS], self.results[-MOST_RESULTS:]
+        self.results = [result for result in older if result.one == champion] + recent
         ratings = fit_ratings(self.results, YARDSTICK)
         if champion not in ratings or ratings[me].value >= ratings[champion].value:
             self.best, self.best_episode, champion = learner, episode, me

@@ -55,6 +55,7 @@ class RunState:
             origin={
                 "teams": setting.training_fingerprint,
                 "open_team_sheets": setting.config.open_team_sheets,
+                "my_team": setting.config.my_team and setting.config.my_team.as_posix(),
                 **self.lineage,
             },
             training={
@@ -95,11 +96,17 @@ def resume_or_start(setting: Setting) -> RunState:
     # A run stopped before its first episode has learned nothing, and a seed may have come since.
     if checkpoint and not _is_untrained(checkpoint):
         require_fit(checkpoint, config)
+        if (team := checkpoint.origin.get("my_team")) and not config.my_team:
+            raise UserError(
+                f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
+                "make a generalist of it, start a new run with --from."
+            )
         state = _resume(setting, checkpoint)
         log.info("Resuming %s after episode %d.", checkpoint.source, state.progress.episode)
         return state
     remains = [
         workspace.previous_checkpoint(config),
+        workspace.best_checkpoint(config),
         *config.pool_dir.glob(workspace.SNAPSHOT_PATTERN),
     ]
     if not checkpoint and any(path.exists() for path in remains):

@@ -7,8 +7,8 @@ from vgc_rl.battle.tracker.actions import spend_pp
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 from vgc_rl.battle.tracker.roster import copy_crit_volatiles
 from vgc_rl.config import to_id
+from vgc_rl.showdown.dex import BOOSTS
 
-BOOSTS = ("atk", "def", "spa", "spd", "spe", "accuracy", "evasion")
 SINGLE_TURN = ("protect", "endure", "helpinghand", "followme", "ragepowder", "roost", "electrify")
 
 _PARADOX = ("protosynthesis", "quarkdrive")

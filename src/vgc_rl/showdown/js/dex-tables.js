@@ -121,7 +121,9 @@ function dexTables({ format }) {
       .map((move) => moveRow(move, dex)),
     items: dex.items.all().map(itemRow),
     abilities: dex.abilities.all().map(({ id }) => id),
-    names: Object.fromEntries([...dex.abilities.all(), ...dex.items.all()].map((e) => [e.id, e.name])),
+    names: Object.fromEntries(
+      [...dex.abilities.all(), ...dex.items.all()].map((e) => [e.id, e.name]),
+    ),
     breakable_abilities: abilitiesWith("breakable"),
     unsuppressable_abilities: abilitiesWith("cantsuppress"),
     unpassable: conditionIds.filter((id) => dex.conditions.getByID(id).noCopy),

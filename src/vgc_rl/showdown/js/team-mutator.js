@@ -80,7 +80,13 @@ class TeamMutator {
   /** @param {object[]} team @returns {object[]} With one change that breaks no clause, if any. */
   changed(team) {
     const swapped = () => this.prng.sample(this.sets);
-    const changes = [swapped, swapped, this.withOtherMove, this.withOtherItem, this.withOtherSpread];
+    const changes = [
+      swapped,
+      swapped,
+      this.withOtherMove,
+      this.withOtherItem,
+      this.withOtherSpread,
+    ];
     const number = (set) => this.dex.species.get(set.species).num;
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const place = this.prng.random(team.length);

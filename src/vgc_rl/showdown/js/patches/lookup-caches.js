@@ -23,7 +23,15 @@ function cacheByName(table) {
 }
 
 function installLookupCaches() {
-  for (const table of ["abilities", "conditions", "formats", "items", "moves", "natures", "types"]) {
+  for (const table of [
+    "abilities",
+    "conditions",
+    "formats",
+    "items",
+    "moves",
+    "natures",
+    "types",
+  ]) {
     cacheByName(Dex[table]);
   }
 }

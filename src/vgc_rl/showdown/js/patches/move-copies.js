@@ -2,10 +2,11 @@
 // fields. V8 is far quicker when all copies have the same fields, the unused ones undefined.
 "use strict";
 
-const { Dex } = require("../sim");
+const { Battle, Dex } = require("../sim");
 
 /** Set on a move while it is used. One that is missing here costs only speed. */
-const FIELDS_IN_USE = `hit totalDamage moveHitData sourceEffect spreadHit pranksterBoosted isExternal
+const FIELDS_IN_USE =
+  `hit totalDamage moveHitData sourceEffect spreadHit pranksterBoosted isExternal
   selfDropped lastHit typeChangerBoosted auraBooster hasAuraBreak ruinedAtk ruinedDef ruinedSpA
   ruinedSpD hasSheerForce hasBounced infiltrates stellarBoosted multihitType`.split(/\s+/);
 
@@ -55,12 +56,30 @@ function installMoveCopies() {
   const prototype = Object.getPrototypeOf(Dex);
   const { getActiveMove } = prototype;
   const COPIER = Symbol("move copier");
+  const forReading = new Map();
+  let onlyReading = false;
+
+  // It copies every move on the field, just to see which are disabled.
+  const { endTurn } = Battle.prototype;
+  Battle.prototype.endTurn = function () {
+    onlyReading = true;
+    try {
+      return endTurn.call(this);
+    } finally {
+      onlyReading = false;
+    }
+  };
+
   prototype.getActiveMove = function (nameOrMove) {
     if (typeof nameOrMove?.hit === "number") return nameOrMove;
     const move = this.moves.get(nameOrMove);
     // Dex entries are frozen; anything else may change between two copies.
     if (!Object.isFrozen(move)) return getActiveMove.call(this, move);
-    return (this[COPIER] ??= copierFor(this))(move);
+    const copy = (this[COPIER] ??= copierFor(this));
+    if (!onlyReading) return copy(move);
+    let shared = forReading.get(move);
+    if (!shared) forReading.set(move, (shared = this.deepFreeze(copy(move))));
+    return shared;
   };
 }
 

@@ -1,0 +1,69 @@
+"""Finds or plays one battle, and writes its page."""
+
+import secrets
+from pathlib import Path
+from typing import NamedTuple
+
+from vgc_rl.agents.roster import HEURISTICS
+from vgc_rl.config import Config
+from vgc_rl.errors import DamagedFileError, RunError, UserError
+from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.rollout.replays import SUFFIX, read_header, read_replays
+from vgc_rl.stages.commentary import Commentator
+from vgc_rl.stages.evaluation import A, B, pairing_of, play_pairings
+from vgc_rl.stages.setting import open_setting
+
+BATTLE_NUMBERS = 10**6
+
+
+class Fixture(NamedTuple):
+    a: str
+    b: str
+    greedy: bool
+    team_a: Path | None
+    team_b: Path | None
+
+
+def watch_recorded(
+    config: Config, shard: Path, number: int, judge: str | None, out: Path | None
+) -> Path:
+    """`number` counts from 1. The shard's format holds, whatever the config's."""
+    if not shard.is_file():
+        raise UserError(f"There is no file {shard}. Recorded battles lie in replays/TEACHER/.")
+    format_id, replays = read_header(shard).provenance.format, read_replays(shard)
+    if number > len(replays):
+        raise UserError(f"{shard} holds only {len(replays)} battles.")
+    if not any(replays[number - 1].get("views") or ()):
+        raise DamagedFileError(f"Battle {number} of {shard} holds no side's view.")
+    if judge or format_id == config.base_format:
+        judge = _judge(config, judge)
+    path = out or _page(config, f"{shard.parent.name}-{shard.name.removesuffix(SUFFIX)}-{number}")
+    with open_setting(config.model_copy(update={"format": format_id})) as setting:
+        Commentator(setting, judge).write_page(path, replays[number - 1])
+    return path
+
+
+def watch_fresh(
+    config: Config, fixture: Fixture, number: int | None, judge: str | None, out: Path | None
+) -> Path:
+    """`number` fixes the teams and the dice."""
+    judge = _judge(config, judge or (None if fixture.a in HEURISTICS else fixture.a))
+    number = number or 1 + secrets.randbelow(BATTLE_NUMBERS)
+    path, played = out or _page(config, f"battle-{number}"), list[Outcome]()
+    with open_setting(config.model_copy(update={"num_envs": 1})) as setting:
+        commentator, pairing = Commentator(setting, judge), pairing_of(setting, *fixture)
+        play_pairings(setting, [pairing], 1, purpose=("watch", number), on_replay=played.append)
+        if not played or not played[0].replay:
+            raise RunError("The battle failed.")
+        commentator.write_page(path, played[0].replay, {A: fixture.a, B: fixture.b})
+    return path
+
+
+def _judge(config: Config, named: str | None) -> str | None:
+    if named in HEURISTICS:
+        raise UserError(f"{named} has no chances to show. Name a neural agent.")
+    return named or ("latest" if config.checkpoint_path.exists() else None)
+
+
+def _page(config: Config, label: str) -> Path:
+    return config.run_dir / "watched" / f"{label}.html"
