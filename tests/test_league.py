@@ -64,7 +64,8 @@ def test_with_teams_of_their_own_only_the_seats_swap(setting):
     [job] = paired_jobs(setting, Pairing("random", "random", setting.eval_teams, [mine]), 20)
     for first, second in zip(job.matches[::2], job.matches[1::2], strict=True):
         assert (first.players, second.players) == (("A", "B"), ("B", "A"))
-        assert first.spec.teams[0] == mine and second.spec == first.spec.reversed()
+        assert first.spec.teams[0] == mine and second.spec.teams == first.spec.teams[::-1]
+        assert first.spec.seed != second.spec.seed
 
 
 def test_an_agent_against_itself_scores_a_half(setting):
@@ -116,7 +117,7 @@ def test_a_specialist_holds_its_team_in_a_run_of_its_own(setting):
     setting.config = main
     assert same(start, find_checkpoint(setting, "latest"))
     assert not same(start, find_checkpoint(setting, "specialist-clean-from-latest/latest"))
-    assert files_of_main_run() == before
+    assert files_of_main_run() == before and not Path("training.log").exists()
 
 
 def test_an_exploiter_meets_only_a_frozen_copy_of_its_target(setting, monkeypatch):

@@ -29,10 +29,6 @@ class Turn:
     parts: list[Note | str] = field(default_factory=list)
     """Decisions, and the sentences that tell what followed."""
 
-    @property
-    def win_chance(self) -> float | None:
-        return next((part.win_chance for part in self.parts if isinstance(part, Note)), None)
-
 
 Steps = Sequence[tuple[list[str], Note | None]]
 

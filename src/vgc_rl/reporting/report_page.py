@@ -66,6 +66,7 @@ def report_page(run: RunFacts) -> str:
         too_short=len(run.curves.get("train/kl", ())) < LEAST_EPISODES,
         charts=list(_charts(run.curves)),
         overall=Share("All", sum(s.part for s in run.by_team), sum(s.total for s in run.by_team)),
+        ratings=sorted(run.ratings.items(), key=lambda entry: -entry[1].value),
         teams=sorted(run.by_team, key=lambda share: -share.rate),
         leads=[
             Share(pair, habits.lead_wins[pair], count)

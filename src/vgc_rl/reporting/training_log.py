@@ -43,13 +43,14 @@ log = logging.getLogger(__name__)
 
 
 class TrainingLog:
-    def __init__(self, config: Config, first_episode: int) -> None:
+    def __init__(self, config: Config, first_episode: int, is_named: bool) -> None:
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
         self._writer = SummaryWriter(str(config.run_dir), purge_step=first_episode, flush_secs=10)
         self._writer.add_custom_scalars(_LAYOUT)
         # Indented, so that TensorBoard shows it as it is, and not as Markdown.
         self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_episode)
-        self._file = logging.FileHandler(LOG_PATH, encoding="utf-8")
+        path = config.run_dir / LOG_PATH if is_named else LOG_PATH
+        self._file = logging.FileHandler(path, encoding="utf-8")
         self._file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         LOGGER.addHandler(self._file)
         LOGGER.setLevel(logging.DEBUG)

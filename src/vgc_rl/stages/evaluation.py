@@ -111,7 +111,7 @@ def play_pairings(
 def paired_jobs(
     setting: Setting, pairing: Pairing, battles: int, purpose: object = None
 ) -> Iterator[PlayJob]:
-    """Within a pair the dice stay, and the agents change places."""
+    """Within a pair the agents change places."""
     config = setting.config
     rng = setting.rng("evaluation") if purpose is None else setting.rng("evaluation", purpose)
     a, b, teams, teams_a, teams_b = pairing
@@ -119,7 +119,9 @@ def paired_jobs(
         matches = []
         for _ in range(JOB_BATTLES // 2):
             spec = setting.draw_battle(teams_a or teams, rng, teams_b or teams)
-            swapped = spec.reversed() if teams_a or teams_b else spec
+            swapped = spec
+            if teams_a or teams_b:  # The same dice would give the same battle, counted twice.
+                swapped = replace(spec.reversed(), seed=rng.getrandbits(53))
             matches += [Match(spec, (A, B)), Match(swapped, (B, A))]
         agents = {A: a, B: b}
         yield PlayJob(

@@ -53,7 +53,7 @@ def train(setting: Setting, deadline: float = math.inf, fresh: bool = False) -> 
             )
             return
         write_run_record(config, state.progress.episode)
-        with TrainingLog(config, state.progress.episode + 1) as curves:
+        with TrainingLog(config, state.progress.episode + 1, bool(state.lineage)) as curves:
             log.info(
                 "Training on %d teams. For curves, run `tensorboard --logdir %s` and open "
                 "http://localhost:6006/#custom_scalars",
