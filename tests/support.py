@@ -10,7 +10,6 @@ import psutil
 
 from vgc_rl.agents.seat import Pick, Seat
 from vgc_rl.checks.differential import differences
-from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.rollout.arena import Match
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -110,6 +109,8 @@ def configure(setting, **changes):
 
 
 def curves(run_dir):
+    from vgc_rl.reporting.training_log import read_curves  # It imports torch, which is slow.
+
     return read_curves(Path(run_dir))
 
 

@@ -219,7 +219,7 @@ def test_a_server_restart_loses_only_the_battle_in_progress(dex, teams):
         host, guest = pair(port, dex, teams, agent="random")
         playing = asyncio.create_task(together(host, guest))
         while not any("|turn|2" in each.lines for each in guest._rooms.values()):
-            assert not playing.done()
+            assert not playing.done(), playing.exception()
             await asyncio.sleep(0)
         servers.close()
         await asyncio.to_thread(servers.enter_context, private_server(port))

@@ -18,7 +18,8 @@ from websockets.exceptions import ConnectionClosed
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
 
-LOGIN_SECONDS = 20
+LOGIN_SECONDS = 45
+"""A server that has just started, on a busy machine, can be silent for over ten."""
 THROTTLED_GAP = 0.65
 """Seconds between messages; a public server takes one every 0.6."""
 LONGEST_NAME = 18
@@ -78,6 +79,7 @@ class _Client(PSClient):
             AccountConfiguration(account.username, account.password),
             server_configuration=ServerConfiguration(account.url, account.login_url),
             start_listening=False,
+            open_timeout=LOGIN_SECONDS,
             loop=asyncio.get_running_loop(),
         )
 
