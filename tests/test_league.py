@@ -157,8 +157,10 @@ def test_an_exploiter_meets_only_a_frozen_copy_of_its_target(setting, monkeypatc
     ],
 )
 def test_a_run_that_cannot_begin_says_why(setting, offshoot, message):
+    before = set(Path().rglob("*"))
     with pytest.raises(UserError, match=message):
         open_offshoot(setting, offshoot, fresh=False)
+    assert set(Path().rglob("*")) == before
 
 
 def test_rate_gives_a_table_ratings_and_a_picture(workspace):

@@ -47,14 +47,13 @@ def open_offshoot(setting: Setting, offshoot: Offshoot, fresh: bool) -> None:
     """Switch to its run. A new one gets copies of its agents, which nothing can then move."""
     name = offshoot.run_name(setting.config)
     config = workspace.named_run(setting.config, name)
-    with workspace.sole_trainer(config):
-        latest = None if fresh else load_latest(config)
-        if latest:
-            _require_same_lineage(name, latest, offshoot)
-            log.info("Going on with %s, whose agents are as they were when it began.", name)
-        else:
-            latest = _plant(setting, config, offshoot, fresh)
-            log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
+    latest = None if fresh else load_latest(config)
+    if latest:
+        _require_same_lineage(name, latest, offshoot)
+        log.info("Going on with %s, whose agents are as they were when it began.", name)
+    else:
+        latest = _plant(setting, config, offshoot, fresh)
+        log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
     size = latest.architecture
     update = {"width": size.width, "attention_layers": size.attention_layers}
     setting.switch_run(config.model_copy(update=update))
@@ -66,13 +65,14 @@ def _plant(setting: Setting, config: Config, offshoot: Offshoot, fresh: bool) ->
     start_name = offshoot.start or (target if frozen and target else STARTING_SEED)
     start = frozen if frozen and start_name == target else _weights_of(setting, start_name)
     start.origin = {"started_from": start_name, "exploits": target}
-    if fresh:
-        workspace.set_run_aside(config, seeds_too=True)
     if target and target.startswith("simple_heuristic"):
         log.warning("This agent's win rate against %s will say nothing of its strength.", target)
-    if frozen:
-        frozen.save(workspace.target_path(config))
-    start.save(workspace.seed_path(config, workspace.OFFSHOOT_SEED))
+    with workspace.sole_trainer(config):
+        if fresh:
+            workspace.set_run_aside(config, seeds_too=True)
+        if frozen:
+            frozen.save(workspace.target_path(config))
+        start.save(workspace.seed_path(config, workspace.OFFSHOOT_SEED))
     return start
 
 
