@@ -1,6 +1,6 @@
 """Named arrays that share their first axis."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ Data = Mapping[str, NDArray[Any]]
 Batch = dict[str, Tensor]
 
 
-def size_of(data: Data) -> int:
+def size_of(data: Mapping[str, Sized]) -> int:
     return len(next(iter(data.values())))
 
 

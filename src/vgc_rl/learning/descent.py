@@ -8,7 +8,7 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-from vgc_rl.learning.batches import Batch
+from vgc_rl.learning.batches import Batch, size_of
 
 MOST_SHARES = 4
 """Past this, the shares would spend their time waiting for Python's lock."""
@@ -30,7 +30,7 @@ class Descent:
 
     def look(self, terms_of: Terms, batch: Batch) -> dict[str, float]:
         """Work out the terms and the loss's gradient."""
-        size = len(next(iter(batch.values())))
+        size = size_of(batch)
         shares = max(1, min(self._threads, MOST_SHARES, size // LEAST_SHARE))
 
         def work(share: int) -> tuple[dict[str, float], tuple[Tensor, ...]]:

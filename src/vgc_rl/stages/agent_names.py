@@ -18,6 +18,12 @@ def find_agent(setting: Setting, name: str, greedy: bool) -> AgentSpec:
     return NeuralSpec(find_checkpoint(setting, name).to_bytes(), greedy)
 
 
+def find_target(setting: Setting, name: str, greedy: bool) -> AgentSpec:
+    """What an exploiter of `name` meets: the heuristic itself, or the run's frozen copy."""
+    frozen = name if name in HEURISTICS else str(workspace.target_path(setting.config))
+    return find_agent(setting, frozen, greedy)
+
+
 def find_checkpoint(setting: Setting, name: str) -> "Checkpoint":
     """A neural agent's weights alone, laid out for today's columns."""
     run, _, which = name.rpartition("/")

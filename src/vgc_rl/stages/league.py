@@ -7,6 +7,7 @@ from vgc_rl.learning.ratings import Result, fit_ratings
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.showdown.teams import fingerprint
 from vgc_rl.stages.evaluation import Pairing, play_pairings
+from vgc_rl.stages.self_play import TARGET
 from vgc_rl.stages.setting import Setting
 
 FIXED_OPPONENTS = ("max_base_power", YARDSTICK, "fuzzy_heuristic")
@@ -34,7 +35,7 @@ class League:
         if self.best and not setting.my_teams:
             opponents["best"] = NeuralSpec(self.best.to_bytes(), greedy=True)
         if target:
-            opponents["target"] = target
+            opponents[TARGET] = target
         spec, rivals = NeuralSpec(learner.to_bytes(), greedy=True), setting.validation_teams
         pairings = [Pairing(spec, other, rivals, setting.my_teams) for other in opponents.values()]
         played = play_pairings(setting, pairings, setting.config.eval_battles, purpose=episode)

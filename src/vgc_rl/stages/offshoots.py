@@ -11,7 +11,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.stages import workspace
-from vgc_rl.stages.agent_names import find_agent, find_checkpoint
+from vgc_rl.stages.agent_names import find_agent, find_checkpoint, find_target
 from vgc_rl.stages.evaluation import Pairing, play_pairings
 from vgc_rl.stages.run_state import STARTING_SEED, load_latest
 from vgc_rl.stages.setting import Setting
@@ -112,9 +112,9 @@ def exploit_report(setting: Setting) -> Iterator[str]:
     target = latest and latest.origin.get("exploits")
     if not target or not config.eval_battles:
         return
-    frozen = target if target in HEURISTICS else str(workspace.target_path(config))
     for mode in ("sampled", "greedy"):
-        a, b = (find_agent(setting, name, mode == "greedy") for name in ("latest", frozen))
+        greedy = mode == "greedy"
+        a, b = find_agent(setting, "latest", greedy), find_target(setting, target, greedy)
         pairing = Pairing(a, b, setting.validation_teams, setting.my_teams)
         battles = REPORT_BATTLES_PER_EVAL_BATTLE * config.eval_battles
         [score] = play_pairings(setting, [pairing], battles)

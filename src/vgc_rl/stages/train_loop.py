@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from vgc_rl.agents.roster import HEURISTICS, YARDSTICK, AgentSpec
+from vgc_rl.agents.roster import YARDSTICK, AgentSpec
 from vgc_rl.errors import RunError
 from vgc_rl.files import write_atomically
 from vgc_rl.learning import ppo
@@ -19,7 +19,7 @@ from vgc_rl.reporting.console import progress_bar
 from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.reporting.training_log import TrainingLog
 from vgc_rl.stages import self_play, workspace
-from vgc_rl.stages.agent_names import find_agent
+from vgc_rl.stages.agent_names import find_target
 from vgc_rl.stages.interrupts import uninterrupted
 from vgc_rl.stages.run_state import STARTING_SEED, RunState, read_pool, resume_or_start
 from vgc_rl.stages.saver import Saver
@@ -101,9 +101,7 @@ class _Trainer:
 
     def _target(self, greedy: bool) -> AgentSpec | None:
         name = self.state.lineage.get("exploits")
-        if name is None or name in HEURISTICS:
-            return name
-        return find_agent(self.setting, str(workspace.target_path(self.config)), greedy)
+        return find_target(self.setting, name, greedy) if name else None
 
     def run(self) -> None:
         progress = self.state.progress
