@@ -6,9 +6,10 @@ from support import Duel, mon
 
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.policy import columns, encoder, features
+from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.encoder import Encoder
-from vgc_rl.policy.network import Architecture, PolicyNetwork
+from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.dex import Dex
 
 

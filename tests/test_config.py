@@ -71,6 +71,11 @@ def test_windows_files(encoding):
         ('teams="a', "quotes"),
         (f"num_envs={100 * usable_cores()}", "concurrent_battles"),
         ("format=gen9championsvgc2026regmbbo3\nopen_team_sheets=no", "always has open sheets"),
+        ("gamma=0.9\ngamma_half_life=5", "line 2.*one discount"),
+        ("opponent=simple_heuristic_mega", "never trained against"),
+        ("reward=my_reward.py", "module:attribute"),
+        ("ray_address=head:6379", "needs backend=ray"),
+        ("value_layers=8,0", "value_layers"),
         ("config_version=2", "newer vgc-rl"),
         ("config_version=2\nkey_of_the_future=1", "newer vgc-rl"),
     ],
@@ -78,6 +83,62 @@ def test_windows_files(encoding):
 def test_mistakes_name_their_cause(text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.yaml",
+            "lr: 1e-4\nseed: 010\ntarget_kl: off\nvalue_layers: [8, 4]\nteams: ~\noverlap: yes",
+        ),
+        (
+            "a.JSON",
+            '{"lr": 1e-4, "seed": 10, "target_kl": null, "value_layers": [8, 4], "overlap": true}',
+        ),
+        (
+            "a.toml",
+            "lr = 1e-4\nseed = 10\ntarget_kl = false\nvalue_layers = [8, 4]\noverlap = true",
+        ),
+        ("key-value.toml", "lr=1e-4\nseed=10\ntarget_kl=OFF\nvalue_layers=8x4\noverlap=on"),
+    ],
+)
+def test_other_kinds_of_file_hold_the_same_keys(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    expected = Config(lr=1e-4, seed=10, target_kl=None, value_layers=(8, 4), overlap=True)
+    assert load_config(Path(name)) == read(expected.as_text()) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.yml", "seed: 1\ngama: 1", r"line 2: unknown key 'gama'"),
+        ("a.yml", "lr: 1\nlearning_rate: 2", "line 2: lr is repeated"),
+        ("a.yml", "ppo:\n  lr: 1", "line 1 holds more keys"),
+        ("a.yml", "lr: [1", r"not valid YML.*line 1"),
+        ("a.json", '{"lr": 1, "lr": 2}', "lr is repeated"),
+        ("a.json", '{"future": 1, "config_version": 2}', "newer vgc-rl"),
+        ("a.json", "[1]", "each key straight to its value"),
+        ("a.toml", "[ppo]\nlr = 1", "'ppo' holds more keys"),
+    ],
+)
+def test_their_mistakes_name_their_cause(name, text, message):
+    Path(name).write_text(text, encoding="utf-8")
+    with pytest.raises(UserError, match=message):
+        load_config(Path(name))
+
+
+def test_cleanrls_names_are_aliases():
+    config = read(
+        "clip_coef=0.1\nent_coef=0.2\nvf_coef=0.3\nupdate_epochs=5\nlr=1",
+        overrides=["learning_rate=2"],
+    )
+    assert config == Config(clip_range=0.1, entropy_coef=0.2, value_coef=0.3, ppo_epochs=5, lr=2)
+
+
+def test_a_preset_gives_way_to_a_key():
+    config = read("network=large\nattention_layers=2")
+    assert (config.width, config.attention_layers) == (256, 2)
 
 
 def test_an_oversized_or_missing_file_is_refused():

@@ -106,7 +106,8 @@ def test_a_specialist_holds_its_team_in_a_run_of_its_own(setting):
     assert state.progress.episode == 0
     state.pool.seeds = ["start"]
     policy = start.to_bytes()
-    for outcome in self_play.collect(setting, policy, state.pool, {"start": policy}, 0).outcomes:
+    rivals = self_play.Rivals(state.pool, {"start": policy})
+    for outcome in self_play.start_collecting(setting, policy, rivals, 0)().outcomes:
         match = outcome.match
         assert [match.spec.teams[match.players.index("learner")]] == setting.my_teams
 

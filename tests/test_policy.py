@@ -7,14 +7,16 @@ import pytest
 import torch
 from support import matches
 
-from vgc_rl.agents.neural import sample
+from vgc_rl.agents.inference import sample
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.learning import cloning, losses, ppo
+from vgc_rl.learning.experience import experience_from
+from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.network import Architecture, PolicyNetwork
+from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.rollout.examples import examples_in
-from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rollout.jobs import Link, PlayJob
 
 CONFIG = Config(ppo_epochs=1)
 
@@ -37,7 +39,7 @@ def play(showdown, teams, network, opponent="learner", max_turns=100, battles=4)
         "trajectories",
         "learner",
     )
-    outcomes = job.run(showdown, lambda: None).outcomes
+    outcomes = job.run(showdown, Link()).outcomes
     assert not any(outcome.error for outcome in outcomes)
     return outcomes
 
@@ -54,7 +56,7 @@ def outcomes(showdown, dex, teams):
 
 @pytest.fixture
 def experience(outcomes):
-    return ppo.experience_from([t for o in outcomes for t in o.trajectories], CONFIG)
+    return experience_from([t for o in outcomes for t in o.trajectories], CONFIG)
 
 
 @pytest.fixture
@@ -107,7 +109,12 @@ def test_warm_up_leaves_the_policy_as_it_was(network, experience, batch):
 def test_both_seats_of_self_play_are_kept_with_opposite_rewards(outcomes):
     for outcome in outcomes:
         first, second = outcome.trajectories
-        assert first.reward == -second.reward == (1 if outcome.winner == 0 else -1)
+        assert (
+            first.rewards.sum()
+            == first.rewards[-1]
+            == -second.rewards[-1]
+            == (1 if outcome.winner == 0 else -1)
+        )
         assert first.next_value == second.next_value == 0
 
 
@@ -127,7 +134,7 @@ def test_a_battle_cut_short_is_no_result_and_bootstraps(showdown, teams, network
     [cut] = play(showdown, teams, network, max_turns=2, battles=1)
     assert not cut.ended and cut.winner is None
     for short, whole in zip(cut.trajectories, outcomes[0].trajectories, strict=True):
-        assert short.reward == 0
+        assert not short.rewards.any()
         assert short.next_value == pytest.approx(whole.values[len(short.values)], abs=1e-5)
 
 
@@ -139,7 +146,7 @@ def test_sampling_follows_the_probabilities_to_the_very_ends():
 def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
     name = "fuzzy_heuristic"
     job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
-    replays = [outcome.replay for outcome in job.run(showdown, lambda: None).outcomes]
+    replays = [outcome.replay for outcome in job.run(showdown, Link()).outcomes]
     data = examples_in(replays, dex)
     before = cloning.measure(copy.deepcopy(network), [lambda: data])
     list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))

@@ -10,6 +10,7 @@ from vgc_rl.agents.seat import RandomAgent
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.arena import Arena
+from vgc_rl.rollout.jobs import Link
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.showdown.teams import generate_teams, load_teams
 
@@ -22,7 +23,7 @@ def check(showdown, teams, format, battles, measure_damage=False):
         replace(m, players=("random", next(players))) for m in matches(teams, (), battles, format)
     ]
     job = CheckJob(games, 100, probe_every=10, compare_every=2, measure_damage=measure_damage)
-    findings = job.run(showdown, lambda: None)
+    findings = job.run(showdown, Link())
     assert [outcome.error for outcome in findings.failures] == []
     assert findings.counts["decisions"] > 10 * battles
     assert findings.counts["decisions_probed"] and findings.counts["battles_compared_with_stock"]

@@ -75,14 +75,14 @@ PLAY_POKE_ENV = """
 import json, sys
 from support import REG_MB, matches
 from vgc_rl.agents import poke_env_caches
-from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rollout.jobs import Link, PlayJob
 from vgc_rl.showdown.process import Showdown
 if sys.argv[1] == "stock":
     poke_env_caches.install = lambda: None
 names = ("simple_heuristic_mega", "max_base_power")
 with Showdown() as showdown:
     job = PlayJob(matches(json.load(sys.stdin), names, 24), {n: n for n in names}, 24, 30)
-    print([(o.error, o.answers) for o in job.run(showdown, lambda: None).outcomes])
+    print([(o.error, o.answers) for o in job.run(showdown, Link()).outcomes])
 """
 
 

@@ -8,7 +8,7 @@ from support import REG_I, Duel, matches, mon
 from vgc_rl.agents.fuzzy import after_evolving
 from vgc_rl.agents.fuzzy.turn import score_turn
 from vgc_rl.agents.roster import build_agent
-from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rollout.jobs import Link, PlayJob
 from vgc_rl.stopwatch import Stopwatch
 
 
@@ -136,6 +136,6 @@ def test_a_battle_does_not_depend_on_its_neighbours(showdown, teams):
 
     def answers(concurrent):
         job = PlayJob(matches(teams, players, 4), {name: name for name in players}, concurrent, 100)
-        return [outcome.answers for outcome in job.run(showdown, lambda: None).outcomes]
+        return [outcome.answers for outcome in job.run(showdown, Link()).outcomes]
 
     assert answers(1) == answers(4)

@@ -13,6 +13,10 @@ class RunError(Exception):
     """A fault that the run could not get past. The command exits 1."""
 
 
+class DivergedError(RunError):
+    """The loss or a weight stopped being finite."""
+
+
 def check_version(path: object, found: int, supported: int) -> None:
     if found > supported:
         raise UserError(

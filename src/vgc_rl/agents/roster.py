@@ -1,11 +1,16 @@
 """The agents that have a name, and how a worker builds any agent."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
+from vgc_rl.agents.neural import Answer, NeuralAgent, Question
+from vgc_rl.agents.own import OwnAgent
 from vgc_rl.agents.seat import Agent, RandomAgent
+from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.encoder import Encoder
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.stopwatch import Stopwatch
 
@@ -25,15 +30,36 @@ class NeuralSpec:
     greedy: bool
 
 
-AgentSpec = str | NeuralSpec
+@dataclass(frozen=True)
+class CentralSpec:
+    """A network that the worker's parent holds."""
+
+    key: int
+    architecture: Architecture
+    greedy: bool
 
 
-def build_agent(spec: AgentSpec, dex: Dex, stopwatch: Stopwatch) -> Agent:
+AgentSpec = str | NeuralSpec | CentralSpec
+"""A string is a heuristic's name, or a user's `module:attribute`."""
+AskParent = Callable[[int, Question], Answer]
+
+
+def build_agent(
+    spec: AgentSpec, dex: Dex, stopwatch: Stopwatch, ask_parent: AskParent | None = None
+) -> Agent:
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
-        from vgc_rl.agents.neural import NeuralAgent
+        from vgc_rl.agents.inference import answer
 
-        return NeuralAgent(_network(spec.checkpoint, dex), spec.greedy, stopwatch)
+        network = _network(spec.checkpoint, dex)
+        ask = functools.partial(answer, network)
+        return NeuralAgent(Encoder(dex, network.architecture), ask, spec.greedy, stopwatch)
+    if isinstance(spec, CentralSpec):
+        assert ask_parent
+        ask = functools.partial(ask_parent, spec.key)
+        return NeuralAgent(Encoder(dex, spec.architecture), ask, spec.greedy, stopwatch)
+    if ":" in spec:
+        return OwnAgent(spec)
     if spec == "random":
         return RandomAgent()
     if spec == "fuzzy_heuristic":

@@ -38,6 +38,7 @@ class Step:
     """The lines that led up to a request, and the answer to it."""
 
     lines: list[str]
+    turn: int = 0
     request: Request | None = None
     choice: str | None = None
     pick: Pick | None = None
@@ -50,7 +51,7 @@ class Seat:
     """The legal answers to the latest request."""
 
     def __init__(self, dex: Dex, side: int, seed: int) -> None:
-        self.role = f"p{side + 1}"
+        self.dex, self.role = dex, f"p{side + 1}"
         self.rng = random.Random(f"{seed} {self.role}")
         self.steps: list[Step] = []
         self.memory: Any = None
@@ -62,8 +63,10 @@ class Seat:
         if self.steps and lines and lines[-1].startswith("|error|"):
             self.steps[-1].refused = True
         if not self.steps or self.steps[-1].request:
-            self.steps.append(Step([]))
+            self.steps.append(Step([], self.steps[-1].turn if self.steps else 0))
         self.steps[-1].lines += lines
+        if lines and lines[-1].startswith("|turn|"):
+            self.steps[-1].turn = int(lines[-1][6:])
         if request:
             self.steps[-1].request = request
             self.choices = legal_choices(request)
@@ -75,7 +78,7 @@ class Seat:
 
     def forget(self) -> None:
         """Discard what was worked out from the steps, which a fault may have left half done."""
-        self._state, self._tracked, self.memory = BattleState(self._state.dex, self.role), 0, None
+        self._state, self._tracked, self.memory = BattleState(self.dex, self.role), 0, None
 
     @property
     def state(self) -> BattleState:
@@ -85,6 +88,13 @@ class Seat:
                 track(self._state, step.lines, step.request)
                 self._tracked += 1
         return self._state
+
+    def final_state(self) -> BattleState:
+        """With the lines that no request followed, too. Ask once, when the battle is over."""
+        state = self.state
+        if not self.steps[-1].request:
+            track(state, self.steps[-1].lines)
+        return state
 
 
 class Agent(Protocol):

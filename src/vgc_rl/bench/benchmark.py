@@ -19,9 +19,9 @@ from vgc_rl.rollout.workers import Workers
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import private_server
 from vgc_rl.stages import replay_gen, seed_pool, self_play
+from vgc_rl.stages.learner import Learner
 from vgc_rl.stages.run_state import STARTING_SEED, read_pool, resume_or_start
 from vgc_rl.stages.setting import Setting, completed, open_setting
-from vgc_rl.stages.train_loop import learn_from
 from vgc_rl.stopwatch import Stopwatch
 
 HEURISTIC = "simple_heuristic"
@@ -63,7 +63,7 @@ class Measurements:
 def measure(config: Config, repeats: int, sizes: Sizes | None = None) -> Measurements:
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        paths = ("checkpoint_path", "pool_dir", "replay_dir")
+        paths = ("checkpoint_path", "pool_dir", "replay_dir", "run_dir")
         config = config.model_copy(update={key: scratch / key for key in paths})
         bench = _Bench(stack.enter_context(open_setting(config)), stack, sizes or Sizes())
         for repeat in range(repeats):
@@ -81,7 +81,8 @@ class _Bench:
         shards = replay_gen.usable_shards(setting, STARTING_SEED)
         seed_pool.clone_teacher(setting, STARTING_SEED, shards)
         self.state = resume_or_start(setting)
-        self.pool_files = read_pool(setting, self.state.pool)
+        self.learner = Learner(setting, self.state)
+        self.rivals = self_play.Rivals(self.state.pool, read_pool(setting, self.state.pool))
 
         log.info("Warming up.")
         self.simulators = [stack.enter_context(Showdown(stock)) for stock in (False, True)]
@@ -145,11 +146,12 @@ class _Bench:
         for _ in range(iterations):
             with watch("collect"):
                 policy = Checkpoint.of(state.network).to_bytes()
-                collection = self_play.collect(
-                    self.setting, policy, state.pool, self.pool_files, state.progress.episode
-                )
+                collection = self_play.start_collecting(
+                    self.setting, policy, self.rivals, state.progress.episode
+                )()
             with watch("update"):
-                decisions += learn_from(collection, self.setting, state, self.config.lr)[1]
+                self.learner.learn_from(collection, self.config.lr)
+            decisions += collection.decisions
             state.progress.episode += 1
             found.core_seconds.update(collection.worker_seconds)
         found.training.append(decisions / sum(watch.seconds.values()))

@@ -13,6 +13,7 @@ from poke_env.battle import AbstractBattle
 from poke_env.player import BattleOrder, SimpleHeuristicsPlayer
 from poke_env.teambuilder import Teambuilder
 
+from vgc_rl.rollout.jobs import Link
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import HOST
 
@@ -54,8 +55,8 @@ class StockJob:
     seconds: float
     battles: int = 0
 
-    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> float:
-        return asyncio.run(self._measure(heartbeat))
+    def run(self, showdown: Showdown, link: Link) -> float:
+        return asyncio.run(self._measure(link.heartbeat))
 
     async def _measure(self, heartbeat: Callable[[], None]) -> float:
         players = [self._player(), self._player()]

@@ -16,7 +16,7 @@ from vgc_rl.checks.differential import differences, is_deceived
 from vgc_rl.checks.legality import legality_faults
 from vgc_rl.policy.encoder import Encoder
 from vgc_rl.rollout.arena import Arena, Game, Match
-from vgc_rl.rollout.jobs import Outcome, outcome_of
+from vgc_rl.rollout.jobs import Link, Outcome, outcome_of
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
@@ -70,14 +70,14 @@ class CheckJob:
     def battles(self) -> int:
         return len(self.matches)
 
-    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Findings:
+    def run(self, showdown: Showdown, link: Link) -> Findings:
         dex, findings = load_dex(showdown, self.matches[0].spec.format), Findings()
         names = {name for match in self.matches for name in match.players}
         agents = {name: build_agent(name, dex, Stopwatch()) for name in names & set(HEURISTICS)}
         agents[ENCODING_PLAYER] = _EncodingAgent(dex)
 
         def inspect(games: dict[int, Game]) -> None:
-            heartbeat()
+            link.heartbeat()
             truths = showdown.call("trueStates", ids=list(games))
             for (battle_id, game), truth in zip(games.items(), truths, strict=True):
                 try:
@@ -91,7 +91,7 @@ class CheckJob:
         sound = [game for game in games if not game.error]
         if self.compare_every:
             twins = [game for game in sound if game.number % self.compare_every == 0]
-            compare_with_stock(dex, twins, heartbeat)
+            compare_with_stock(dex, twins, link.heartbeat)
             findings.counts["battles_compared_with_stock"] = len(twins)
         for game in sound if self.measure_damage else ():
             if game.match.spec.open_sheets:

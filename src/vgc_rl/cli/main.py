@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from vgc_rl.cli import judging, playing, stages, teams, tools, viewing
+from vgc_rl.cli import experiments, judging, playing, stages, teams, tools, viewing
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
 from vgc_rl.stages.interrupts import stop_on_signals
@@ -26,6 +26,7 @@ app.add_typer(stages.app)
 app.add_typer(judging.app)
 app.add_typer(playing.app)
 app.add_typer(viewing.app)
+app.add_typer(experiments.app)
 app.add_typer(tools.app)
 app.add_typer(teams.app, name="teams")
 

@@ -13,7 +13,7 @@ class Mode(StrEnum):
     SAMPLED = "sampled"
 
 
-def _positive(value: float | None) -> float | None:
+def positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("it must be above 0.")
     return value
@@ -33,9 +33,10 @@ Battles = Annotated[int, typer.Option("-n", "--battles", min=1, help="How many b
 ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
 AGENT_HELP = (
     "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, latest, "
-    "best, RUN/latest, RUN/best, or a checkpoint's path."
+    "best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path of a checkpoint or "
+    "an export."
 )
 Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
 TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]
 TeamB = Annotated[Path | None, typer.Option(help="B's team, or a folder of them.")]
-MINUTES = typer.Option(callback=_positive, help="The time budget.")
+MINUTES = typer.Option(callback=positive, help="The time budget.")

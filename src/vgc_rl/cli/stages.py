@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.judging import print_evaluation
-from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Overrides
+from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Mode, Overrides
 from vgc_rl.config_file import load_config
 
 app = typer.Typer()
@@ -31,7 +31,8 @@ def run(
         battles = 2 * max(10, min(250, round(20 * minutes)))
         _ = setting.eval_teams  # A bad team must show now, not after the training.
         pipeline.run(setting, started, minutes, fresh)
-        print_evaluation(setting, "latest", YARDSTICK, battles, team_a=settings.my_team)
+        mode = Mode(settings.eval_mode)
+        print_evaluation(setting, "latest", YARDSTICK, battles, mode, settings.my_team)
 
 
 @app.command()

@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import Battles, ConfigFile, Json, Overrides
+from vgc_rl.cli.options import Agent, Battles, ConfigFile, Json, Overrides
 from vgc_rl.config import describe_keys
 from vgc_rl.config_file import load_config
+from vgc_rl.plug_ins import require_extra
 
 app = typer.Typer()
 
@@ -24,6 +25,58 @@ def show_config(
     meanings = describe_keys()
     for line in load_config(config, overrides or ()).as_text().splitlines():
         print(f"# {meanings[line.partition('=')[0]]}\n{line}\n" if explain else line)
+
+
+@app.command()
+def export(
+    agent: Agent,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    upload: Annotated[
+        str | None, typer.Option(metavar="OWNER/NAME", help="Also send it to Hugging Face.")
+    ] = None,
+    public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
+    battles: Annotated[
+        int, typer.Option("-n", "--battles", min=0, help="For the card's win rate.")
+    ] = 200,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Write an agent as safetensors, with its settings and a model card."""
+    settings = load_config(config, overrides or ())
+    from vgc_rl.stages import hub, sharing
+    from vgc_rl.stages.setting import open_setting
+
+    if upload:
+        hub.require_login(upload)
+    with open_setting(settings) as setting:
+        files = sharing.export(setting, agent, out, upload, battles)
+    print(out)
+    if upload:
+        hub.upload(upload, files, public)
+        print(f"hf:{upload}")
+
+
+@app.command()
+def serve_env(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8001,
+    opponent: Annotated[str, typer.Option(metavar="AGENT")] = "random",
+    sessions: Annotated[int, typer.Option(min=1, help="The most clients at once.")] = 4,
+    rules: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--rule", metavar="KEY=VALUE", help="A reward or an early end; may be repeated."
+        ),
+    ] = None,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Serve the text environment through OpenEnv, on loopback."""
+    settings = load_config(config, overrides or ())
+    require_extra("openenv", "`serve-env`")
+    from vgc_rl.envs import openenv_server
+    from vgc_rl.envs.text_rules import TextRules
+
+    openenv_server.serve(settings, opponent, TextRules.parse(rules or ()), port, sessions)
 
 
 @app.command()

@@ -1,24 +1,55 @@
-"""Generalised advantage estimation."""
+"""Discounts, returns and generalised advantage estimation, each over one episode's T steps."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float32]
+
+
+def discounts_for(turns: NDArray[np.int64], gamma: float, half_life: float | None) -> Floats:
+    """From each step to the next [T]; `turns` [T + 1] says when each, and the end, came."""
+    elapsed = np.diff(turns)
+    factors = 0.5 ** (elapsed / half_life) if half_life else np.full(len(elapsed), gamma)
+    return factors.astype(np.float32)
+
+
+def discounted_sums(terms: Floats, discounts: Floats) -> Floats:
+    """For each step, its term and all the later ones."""
+    sums = terms.astype(np.float32)
+    for step in reversed(range(len(sums) - 1)):
+        sums[step] += discounts[step] * sums[step + 1]
+    return sums
+
 
 def advantages(
-    values: NDArray[np.float32], reward: float, next_value: float, gamma: float, gae_lambda: float
-) -> NDArray[np.float32]:
-    """Advantages [T] for one episode with `values` [T], whose only reward follows its last step.
-
-    `next_value` is 0 if the episode ended there, and the next state's value if it was cut short.
-    """
-    errors = gamma * np.append(values[1:], next_value) - values
-    errors[-1] += reward
-    for step in reversed(range(len(errors) - 1)):
-        errors[step] += gamma * gae_lambda * errors[step + 1]
-    return errors.astype(np.float32)
+    values: Floats, rewards: Floats, next_value: float, discounts: Floats, gae_lambda: float
+) -> Floats:
+    """`next_value` is 0 if the episode ended, and the next state's value if it was cut short."""
+    errors = rewards + discounts * np.append(values[1:], next_value) - values
+    return discounted_sums(errors, discounts * np.float32(gae_lambda))
 
 
-def explained_variance(values: NDArray[np.float32], targets: NDArray[np.float32]) -> float:
+def explained_variance(values: Floats, targets: Floats) -> float:
     """1 for a perfect prediction, 0 for no better than the mean; NaN if the targets never vary."""
     variance = float(targets.var())
     return 1 - float((targets - values).var()) / variance if variance else float("nan")
+
+
+@dataclass
+class RunningMoments:
+    count: int = 0
+    mean: float = 0.0
+    variance: float = 0.0
+
+    def add(self, numbers: Floats) -> None:
+        self.count += len(numbers)
+        share, shift = len(numbers) / self.count, float(numbers.mean()) - self.mean
+        self.variance += share * (float(numbers.var()) - self.variance + (1 - share) * shift**2)
+        self.mean += share * shift
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation, or 1 while nothing has varied."""
+        return float(self.variance**0.5) or 1.0

@@ -20,11 +20,11 @@ def concatenate(parts: Sequence[Data]) -> Data:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def minibatches(data: Data, count: int, rng: np.random.Generator) -> Iterator[Batch]:
+def minibatches(data: Batch, count: int, rng: np.random.Generator) -> Iterator[Batch]:
     """`data` shuffled into `count` nearly equal batches, none of them empty."""
-    size = size_of(data)
-    for rows in np.array_split(rng.permutation(size), min(count, size)):
-        yield {name: torch.from_numpy(array[rows]) for name, array in data.items()}
+    size, device = size_of(data), next(iter(data.values())).device
+    for rows in torch.from_numpy(rng.permutation(size)).to(device).tensor_split(min(count, size)):
+        yield {name: column.index_select(0, rows) for name, column in data.items()}
 
 
 def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:

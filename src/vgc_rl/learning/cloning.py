@@ -20,6 +20,7 @@ from vgc_rl.learning.batches import (
     size_of,
 )
 from vgc_rl.learning.descent import Descent
+from vgc_rl.learning.hardware import CPU, Hardware
 
 BATCH_SIZE = 192
 LEAST_STEPS = 10
@@ -49,7 +50,7 @@ def clone(
     epochs: int,
     rng: np.random.Generator,
     seconds: float = math.inf,
-    threads: int = 1,
+    hardware: Hardware = CPU,
 ) -> Iterator[tuple[int, float]]:
     """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
 
@@ -58,8 +59,10 @@ def clone(
     optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
     start = time.monotonic()
     seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
-    batches = (batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng))
-    with Descent(model, optimizer, threads) as descent:
+    batches = (
+        batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng, hardware)
+    )
+    with Descent(model, optimizer, hardware) as descent:
         for batch in batches:
             size = len(batch["action"])
             progress = max(
@@ -84,11 +87,11 @@ def _terms(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
 
 
 @torch.no_grad()
-def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
+def measure(model: nn.Module, chunks: Iterable[Chunk], hardware: Hardware = CPU) -> Fit | None:
     """None if there are no examples."""
     count, correct, error = 0, 0, 0.0
     for chunk in chunks:
-        for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0)):
+        for batch in _batches(hardware.load(chunk()), BATCH_SIZE, np.random.default_rng(0)):
             logits, values = model(batch)
             count += len(values)
             correct += int((logits.argmax(1) == batch["action"]).sum())
@@ -97,12 +100,13 @@ def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
 
 
 def _shuffled(
-    chunks: Sequence[Chunk], batch_size: int, rng: np.random.Generator
+    chunks: Sequence[Chunk], batch_size: int, rng: np.random.Generator, hardware: Hardware
 ) -> Iterator[Batch]:
     order = rng.permutation(len(chunks))
     for group in np.array_split(order, math.ceil(len(chunks) / CHUNKS_IN_MEMORY)):
-        yield from _batches(concatenate([chunks[i]() for i in group]), batch_size, rng)
+        rows = hardware.load(concatenate([chunks[i]() for i in group]))
+        yield from _batches(rows, batch_size, rng)
 
 
-def _batches(data: Data, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
+def _batches(data: Batch, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
     return minibatches(data, math.ceil(size_of(data) / batch_size), rng)

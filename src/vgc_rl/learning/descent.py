@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from vgc_rl.learning.batches import Batch, size_of
+from vgc_rl.learning.hardware import Hardware
 
 MOST_SHARES = 4
 """Past this, the shares would spend their time waiting for Python's lock."""
@@ -22,8 +23,11 @@ class Descent:
     """A small network's operations are too brief for torch to spread well over threads. Whole
     passes over parts of the batch spread better, and their gradients add up to the same."""
 
-    def __init__(self, model: nn.Module, optimizer: torch.optim.Optimizer, threads: int) -> None:
-        self._optimizer, self._threads = optimizer, threads
+    def __init__(
+        self, model: nn.Module, optimizer: torch.optim.Optimizer, hardware: Hardware
+    ) -> None:
+        self._optimizer, self._hardware = optimizer, hardware
+        self._threads = hardware.threads if hardware.device.type == "cpu" else 1
         self._parameters = [p for p in model.parameters() if p.requires_grad]
         self._pool = ThreadPoolExecutor(MOST_SHARES)
         self._loss = math.nan
@@ -36,10 +40,12 @@ class Descent:
         def work(share: int) -> tuple[dict[str, float], tuple[Tensor, ...]]:
             torch.set_num_threads(self._threads // shares)
             start, end = share * size // shares, (share + 1) * size // shares
-            terms = terms_of({name: column[start:end] for name, column in batch.items()})
+            with self._hardware.precision():
+                terms = terms_of({name: column[start:end] for name, column in batch.items()})
             weight = (end - start) / size
             gradients = torch.autograd.grad(weight * terms["loss"], self._parameters)
-            return {name: weight * term.item() for name, term in terms.items()}, gradients
+            means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One wait.
+            return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 
         figures, gradients = zip(*self._pool.map(work, range(shares)), strict=True)
         self._optimizer.zero_grad()

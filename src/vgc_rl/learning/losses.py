@@ -17,9 +17,9 @@ def entropy(log_probs: Tensor) -> Tensor:
     return -(log_probs.softmax(1) * log_probs).sum(1)
 
 
-def approximate_kl(log_ratio: Tensor) -> Tensor:
-    """An unbiased estimate of KL(old, new) that is never negative."""
-    return (log_ratio.exp() - 1 - log_ratio).mean()
+def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
+    """An unbiased estimate of KL(old, new) that is never negative, from the rows that count."""
+    return ((log_ratio.exp() - 1 - log_ratio) * counts).sum() / counts.sum().clamp(min=1)
 
 
 def clip_fraction(log_ratio: Tensor, clip_range: float) -> Tensor:

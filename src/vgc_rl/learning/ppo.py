@@ -2,62 +2,41 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
-from typing import Protocol
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from vgc_rl.config import Config
 from vgc_rl.learning import losses
-from vgc_rl.learning.advantages import advantages, explained_variance
-from vgc_rl.learning.batches import Batch, Data, concatenate, minibatches
+from vgc_rl.learning.advantages import explained_variance
+from vgc_rl.learning.batches import Batch, Data, minibatches
 from vgc_rl.learning.descent import Descent
+from vgc_rl.learning.hardware import CPU, Hardware
 
 KL_MARGIN = 1.5
 
 
-class Episode(Protocol):
-    @property
-    def observations(self) -> Data: ...
-    @property
-    def actions(self) -> NDArray[np.int64]: ...
-    @property
-    def log_probs(self) -> NDArray[np.float32]: ...
-    @property
-    def values(self) -> NDArray[np.float32]: ...
-    @property
-    def reward(self) -> float: ...
-    @property
-    def next_value(self) -> float: ...
+def make_optimizer(model: nn.Module, epsilon: float = 1e-5) -> torch.optim.Optimizer:
+    """Its groups are the shared layers, the policy head and the value head."""
+    heads = {"policy": getattr(model, "policy_head", ()), "value": ("value_head",)}
+    groups: dict[str, list[nn.Parameter]] = {"shared": [], "policy": [], "value": []}
+    for name, parameter in model.named_parameters():
+        part = next((head for head, starts in heads.items() if name.startswith(starts)), "shared")
+        groups[part].append(parameter)
+    return torch.optim.Adam(
+        [{"params": group, "part": part} for part, group in groups.items()], eps=epsilon, fused=True
+    )
 
 
-def make_optimizer(model: nn.Module) -> torch.optim.Optimizer:
-    return torch.optim.Adam(model.parameters(), eps=1e-5, fused=True)
-
-
-def experience_from(episodes: Sequence[Episode], config: Config) -> Data:
-    """The episodes' observations, with the columns that `update` needs beside them."""
-    parts = []
-    for episode in episodes:
-        estimates = advantages(
-            episode.values, episode.reward, episode.next_value, config.gamma, config.gae_lambda
-        )
-        parts.append(
-            {
-                **episode.observations,
-                "action": episode.actions,
-                "log_prob": episode.log_probs,
-                "value": episode.values,
-                "advantage": estimates,
-                "target": episode.values + estimates,
-            }
-        )
-    return concatenate(parts)
+def set_learning_rates(optimizer: torch.optim.Optimizer, config: Config, rate: float) -> None:
+    """`rate` is that of the shared layers; each head's keeps its proportion to it."""
+    starts = {"policy": config.policy_lr, "value": config.value_lr}
+    for group in optimizer.param_groups:
+        group["lr"] = rate * ((starts.get(group["part"]) or config.lr) / config.lr)
 
 
 def update(
@@ -67,33 +46,32 @@ def update(
     config: Config,
     minibatch_count: int,
     rng: np.random.Generator,
+    hardware: Hardware = CPU,
     value_only: bool = False,
+    on_gradient: Callable[[], None] = lambda: None,
 ) -> dict[str, float]:
     """Train on `experience`, and return the mean of each statistic over the minibatches."""
     # Scaled over the whole iteration, so that a minibatch of one is no special case.
     estimates = experience["advantage"]
-    experience = {
-        **experience,
-        "advantage": (estimates - estimates.mean()) / (estimates.std() + 1e-6),
-    }
+    scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
+    rows = hardware.load({**experience, "advantage": scaled})
     batches = (
-        batch
-        for _ in range(config.ppo_epochs)
-        for batch in minibatches(experience, minibatch_count, rng)
+        batch for _ in range(config.ppo_epochs) for batch in minibatches(rows, minibatch_count, rng)
     )
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps = 0
-    with _only_value_head(model, value_only), Descent(model, optimizer, config.n_jobs) as descent:
+    with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
             terms = descent.look(functools.partial(_terms, model, config), batch)
             for name, term in terms.items():
                 history[name].append(term)
-            if terms["kl"] > KL_MARGIN * config.target_kl:
+            if config.target_kl and terms["kl"] > KL_MARGIN * config.target_kl:
                 break
+            on_gradient()
             history["gradient_norm"].append(descent.step(config.max_grad_norm))
             steps += 1
     del history["loss"]
-    return {name: fmean(values) for name, values in history.items()} | {
+    return {name: fmean(values) for name, values in history.items() if values} | {
         "optimizer_steps": steps,
         "explained_variance": explained_variance(experience["value"], experience["target"]),
     }
@@ -111,7 +89,7 @@ def _terms(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
         "policy_loss": policy_loss,
         "value_loss": value_loss,
         "entropy": entropy,
-        "kl": losses.approximate_kl(log_ratio.detach()),
+        "kl": losses.approximate_kl(log_ratio.detach(), batch["is_new"]),
         "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range),
     }
 

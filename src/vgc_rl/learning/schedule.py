@@ -1,5 +1,6 @@
 """How far along a run is, and what follows from that."""
 
+import math
 from dataclasses import dataclass
 
 from vgc_rl.config import Config
@@ -9,23 +10,39 @@ DEFAULT_HORIZON = 2000
 WARMUP_SHARE = 0.25
 
 
+@dataclass
+class Progress:
+    episode: int = 0
+    battles: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+
+    def limit_reached(self, config: Config) -> str | None:
+        """The key of the limit, if the run has got to one."""
+        if self.episode >= (config.num_episodes or math.inf):
+            return "num_episodes"
+        return "max_decisions" if self.decisions >= (config.max_decisions or math.inf) else None
+
+
 @dataclass(frozen=True)
 class Schedule:
     config: Config
     total_seconds: float | None
     """The run's training time once the time budget is spent, earlier commands included."""
 
-    def progress(self, episode: int, seconds: float) -> float:
-        """From 0 to 1, after `episode` iterations and `seconds` of training."""
-        if self.config.num_episodes is None and self.total_seconds is not None:
-            return min(1.0, seconds / self.total_seconds) if self.total_seconds > 0 else 1.0
-        return min(1.0, episode / (self.config.num_episodes or DEFAULT_HORIZON))
+    def share_done(self, done: Progress) -> float:
+        config = self.config
+        counts = (done.episode, config.num_episodes), (done.decisions, config.max_decisions)
+        if shares := [count / limit for count, limit in counts if limit]:
+            return min(1.0, max(shares))
+        if self.total_seconds is None:
+            return min(1.0, done.episode / DEFAULT_HORIZON)
+        return min(1.0, done.seconds / self.total_seconds) if self.total_seconds > 0 else 1.0
 
-    def learning_rate(self, episode: int, seconds: float) -> float:
+    def learning_rate(self, done: Progress) -> float:
         start = self.config.lr
-        return start + (min(self.config.min_lr, start) - start) * self.progress(episode, seconds)
+        return start + (min(self.config.min_lr, start) - start) * self.share_done(done)
 
-    def is_warming_up(self, episode: int, seconds: float) -> bool:
-        """For the iteration after `episode`, whose collection ends at `seconds`."""
-        within_share = self.progress(episode + 1, seconds) <= WARMUP_SHARE
-        return episode < self.config.warmup_episodes and within_share
+    def is_warming_up(self, done: Progress) -> bool:
+        """`done` counts the iteration in question."""
+        return done.episode <= self.config.warmup_episodes and self.share_done(done) <= WARMUP_SHARE

@@ -12,12 +12,13 @@ from torch import Tensor
 
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.files import write_atomically
-from vgc_rl.policy.network import NAMED_AXES, Architecture, PolicyNetwork
+from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
 from vgc_rl.policy.schema import Schema, schema_for
 from vgc_rl.showdown.dex import Dex
 
 KIND = "vgc-rl checkpoint"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass
@@ -37,7 +38,9 @@ class Checkpoint:
 
     @classmethod
     def of(cls, network: PolicyNetwork, **details: Any) -> Self:
-        weights = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+        weights = {
+            name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()
+        }
         dex = network.dex
         return cls(dex.format, network.architecture, schema_for(dex), weights, **details)
 
@@ -96,9 +99,9 @@ class Checkpoint:
             raise DamagedFileError(f"{path} is not a vgc-rl checkpoint.")
         try:
             check_version(path, contents.pop("version"), VERSION)
-            architecture = Architecture(**contents.pop("architecture"))
+            architecture = Architecture.from_stored(contents.pop("architecture"))
             return cls(**contents, architecture=architecture, source=str(path))
-        except (KeyError, TypeError) as error:
+        except (KeyError, TypeError, AttributeError) as error:
             raise DamagedFileError(f"{path} is damaged: {error!r}.") from error
 
 

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.view import view_of
+from vgc_rl.plug_ins import finite
+from vgc_rl.policy.architecture import Architecture, extra_features_of
 from vgc_rl.policy.estimates import PLACES, TEAM, TOKENS, Estimates
 from vgc_rl.policy.features import field_features, matchup_features, move_features, pokemon_features
 from vgc_rl.policy.option_features import describe_options
@@ -31,6 +34,7 @@ active       [4]            the tokens in our two slots, then in theirs
 options      [60, columns]  the first slot's options, then from 30 on the second's
 option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
+extra        [columns]      only with `extra_features`
 """
 
 
@@ -43,8 +47,9 @@ def pair_of(action: int) -> tuple[int, int]:
 
 
 class Encoder:
-    def __init__(self, dex: Dex) -> None:
-        self._dex = dex
+    def __init__(self, dex: Dex, architecture: Architecture | None = None) -> None:
+        """`architecture` is that of the network to be fed, which may read a user's features too."""
+        self._dex, self._extras = dex, extra_features_of(architecture) if architecture else []
         self._index = {
             axis: {name: i for i, name in enumerate(names)}
             for axis, names in schema_for(dex).items()
@@ -60,6 +65,7 @@ class Encoder:
         for row, matchups in enumerate(batch):
             field.set_row(row, field_features(matchups))
         return {
+            **self._extra(batch),
             **self._pokemon(batch, estimates),
             "field": field.array(len(batch)),
             "active": _tokens(estimates.slots),
@@ -73,6 +79,13 @@ class Encoder:
         for move in self._dex.moves.values():
             table.set_row(rows[move.id], move_features(move))
         return table.array(len(rows))
+
+    def _extra(self, batch: list[Matchups]) -> Arrays:
+        if not self._extras:
+            return {}
+        views = [view_of(matchups.state) for matchups in batch]
+        rows = [[finite(feature(view), name) for name, feature in self._extras] for view in views]
+        return {"extra": np.array(rows, np.float32).reshape(-1, len(self._extras))}
 
     def _pokemon(self, batch: list[Matchups], estimates: Estimates) -> Arrays:
         table = Table(self._index["pokemon_columns"], len(batch) * TOKENS)

@@ -1,4 +1,4 @@
-"""A run's curves, as SVG for a page."""
+"""Curves, as SVG for a page or as a picture."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -18,6 +18,21 @@ class Series(NamedTuple):
 
 
 def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -> Markup:
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure = _draw(title, lines, percent, "Episode")
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+
+
+def win_rate_png(title: str, lines: Mapping[str, Series]) -> bytes:
+    picture, figure = io.BytesIO(), _draw(title, lines, True, "Learner decisions")
+    figure.set_size_inches(7, 4)
+    figure.savefig(picture, format="png", dpi=130)
+    return picture.getvalue()
+
+
+def _draw(title: str, lines: Mapping[str, Series], percent: bool, steps: str) -> Figure:
     figure = Figure(figsize=(5, 2.9), layout="constrained")
     axes = figure.subplots()
     for label, series in lines.items():
@@ -27,7 +42,7 @@ def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -
             colour = line.get_color()
             axes.fill_between(series.steps, series.low, series.high, color=colour, alpha=0.15, lw=0)
     axes.set_title(title, loc="left", fontsize=11)
-    axes.set_xlabel("Episode")
+    axes.set_xlabel(steps)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
@@ -35,7 +50,4 @@ def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if len(lines) > 1:
         figure.legend(loc="outside lower center", ncols=3, fontsize=8, frameon=False)
-    text = io.StringIO()
-    with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return Markup(text.getvalue()[text.getvalue().index("<svg") :])
+    return figure

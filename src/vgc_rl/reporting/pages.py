@@ -1,4 +1,4 @@
-"""HTML from the templates, which escape every value that they are given."""
+"""Text from the templates. Those of HTML escape every value that they are given."""
 
 import functools
 
@@ -9,7 +9,7 @@ import jinja2
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
+        autoescape=jinja2.select_autoescape(),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

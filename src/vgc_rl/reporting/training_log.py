@@ -1,4 +1,4 @@
-"""A run's curves in TensorBoard, and its lines in `training.log`."""
+"""A run's curves in TensorBoard and Weights & Biases, and its lines in `training.log`."""
 
 import logging
 import math
@@ -43,22 +43,28 @@ log = logging.getLogger(__name__)
 
 
 class TrainingLog:
-    def __init__(self, config: Config, first_episode: int, is_named: bool) -> None:
+    def __init__(self, config: Config, first_episode: int, run_id: str, log_path: Path) -> None:
+        self._wandb = None
+        if config.wandb_project:
+            from vgc_rl.reporting.wandb_log import WandbLog
+
+            self._wandb = WandbLog(config, run_id)
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
         self._writer = SummaryWriter(str(config.run_dir), purge_step=first_episode, flush_secs=10)
         self._writer.add_custom_scalars(_LAYOUT)
         # Indented, so that TensorBoard shows it as it is, and not as Markdown.
         self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_episode)
-        path = config.run_dir / LOG_PATH if is_named else LOG_PATH
-        self._file = logging.FileHandler(path, encoding="utf-8")
+        self._file = logging.FileHandler(log_path, encoding="utf-8")
         self._file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         LOGGER.addHandler(self._file)
         LOGGER.setLevel(logging.DEBUG)
 
     def record(self, episode: int, metrics: Mapping[str, float]) -> None:
-        for name, value in metrics.items():
-            if math.isfinite(value):
-                self._writer.add_scalar(name, value, episode)
+        finite = {name: value for name, value in metrics.items() if math.isfinite(value)}
+        for name, value in finite.items():
+            self._writer.add_scalar(name, value, episode)
+        if self._wandb:
+            self._wandb.record(episode, finite)
         figures = " ".join(f"{name}={value:.4g}" for name, value in metrics.items())
         log.debug("episode=%d %s", episode, figures)
 
@@ -72,6 +78,8 @@ class TrainingLog:
         self._writer.close()
         LOGGER.removeHandler(self._file)
         self._file.close()
+        if self._wandb:
+            self._wandb.close()
 
 
 def read_curves(run_dir: Path) -> Curves:

@@ -5,6 +5,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from vgc_rl.agents.seat import Agent, Pick, Seat, choose_each
 from vgc_rl.showdown.dex import Dex
@@ -39,7 +40,32 @@ class Game:
     ended: bool = False
     """Played to its end: not cut at the turn limit, and not failed."""
     winner: int | None = None
+    cut: bool = False
+    """By a user's own condition."""
     error: str = ""
+
+    @classmethod
+    def of(cls, match: Match, dex: Dex, number: int = 0) -> Self:
+        return cls(number, match, (Seat(dex, 0, match.spec.seed), Seat(dex, 1, match.spec.seed)))
+
+    def deliver(self, update: Update) -> None:
+        if "error" in update:
+            self.error = update["error"]
+            return
+        self.ended, self.winner = update["ended"], update["winner"]
+        self.requests_this_turn += 1
+        for seat, view in zip(self.seats, update["views"], strict=True):
+            try:
+                seat.receive(view["lines"], view["request"])
+            except Exception:
+                self.error = traceback.format_exc()
+            last_line = view["lines"][-1] if view["lines"] else ""
+            if last_line.startswith("|turn|"):
+                self.turn, self.requests_this_turn = seat.steps[-1].turn, 0
+            elif last_line.startswith("|error|[Invalid choice]"):
+                self.error = f"{seat.role} sent {seat.steps[-2].choice!r}: {last_line[7:]}"
+        if self.requests_this_turn > MAX_REQUESTS_A_TURN:
+            self.error = f"Turn {self.turn} never ends."
 
 
 def reward_for(side: int, winner: int | None) -> float:
@@ -56,6 +82,7 @@ class Arena:
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     on_step: Callable[[dict[int, Game]], None] = lambda games: None
     """Sees the games that await an answer, by their ids in Showdown."""
+    ends_early: Callable[[Game], bool] | None = None
 
     def play(self, matches: Sequence[Match]) -> Iterator[Game]:
         """Yield each game as it finishes."""
@@ -66,9 +93,8 @@ class Arena:
         while True:
             starts = {}
             for number, match in itertools.islice(waiting, self.concurrent_battles - len(games)):
-                battle_id, seed = next(_battle_ids), match.spec.seed
-                seats = Seat(self.dex, 0, seed), Seat(self.dex, 1, seed)
-                games[battle_id], starts[battle_id] = Game(number, match, seats), match.spec
+                battle_id = next(_battle_ids)
+                games[battle_id], starts[battle_id] = Game.of(match, self.dex, number), match.spec
             waited = self.showdown.seconds_waited
             with self.stopwatch("transfer"):
                 updates = advance(self.showdown, starts, answers, abandoned)
@@ -77,7 +103,8 @@ class Arena:
                 return
             with self.stopwatch("track"):
                 for update in updates:
-                    self._deliver(games[update["id"]], update)
+                    games[update["id"]].deliver(update)
+                    self._cut_if_asked(games[update["id"]])
             self.on_step({i: game for i, game in games.items() if self._goes_on(game)})
             self._answer([game for game in games.values() if self._goes_on(game)])
             abandoned = [i for i, game in games.items() if not self._goes_on(game)]
@@ -86,26 +113,13 @@ class Arena:
             answers = {battle_id: game.answers[-1] for battle_id, game in games.items()}
 
     def _goes_on(self, game: Game) -> bool:
-        return not (game.ended or game.error or game.turn > self.max_turns)
+        return not (game.ended or game.error or game.cut or game.turn > self.max_turns)
 
-    def _deliver(self, game: Game, update: Update) -> None:
-        if "error" in update:
-            game.error = update["error"]
-            return
-        game.ended, game.winner = update["ended"], update["winner"]
-        game.requests_this_turn += 1
-        for seat, view in zip(game.seats, update["views"], strict=True):
-            try:
-                seat.receive(view["lines"], view["request"])
-            except Exception:
-                game.error = traceback.format_exc()
-            last_line = view["lines"][-1] if view["lines"] else ""
-            if last_line.startswith("|turn|"):
-                game.turn, game.requests_this_turn = int(last_line[6:]), 0
-            elif last_line.startswith("|error|[Invalid choice]"):
-                game.error = f"{seat.role} sent {seat.steps[-2].choice!r}: {last_line[7:]}"
-        if game.requests_this_turn > MAX_REQUESTS_A_TURN:
-            game.error = f"Turn {game.turn} never ends."
+    def _cut_if_asked(self, game: Game) -> None:
+        try:
+            game.cut = bool(self.ends_early and self._goes_on(game) and self.ends_early(game))
+        except Exception:
+            game.error = traceback.format_exc()
 
     def _answer(self, games: list[Game]) -> None:
         asked: defaultdict[str, list[tuple[Game, int]]] = defaultdict(list)

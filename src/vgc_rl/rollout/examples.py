@@ -9,8 +9,10 @@ import numpy as np
 
 from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError
+from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.encoder import Arrays, Encoder, action_of
 from vgc_rl.rollout.arena import reward_for
+from vgc_rl.rollout.jobs import Link
 from vgc_rl.rollout.replays import Replay, Shard, read_replays
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown
@@ -30,16 +32,21 @@ class Examples(NamedTuple):
 @dataclass(frozen=True)
 class EncodeJob:
     shard: Shard
+    contents: bytes
+    """The shard's file, so that a worker needs no access to it."""
+    architecture: Architecture
     battles: int = 0
 
-    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Examples:
+    def run(self, showdown: Showdown, link: Link) -> Examples:
         dex = load_dex(showdown, self.shard.provenance.format)
         try:
-            replays = read_replays(self.shard.path)
+            replays = read_replays(self.shard.path, self.contents)
             # Whole battles are set aside, since the turns of one battle are much alike.
-            held_out = examples_in(replays[1::HELD_OUT_EVERY], dex, heartbeat)
+            held_out = examples_in(
+                replays[1::HELD_OUT_EVERY], dex, link.heartbeat, self.architecture
+            )
             del replays[1::HELD_OUT_EVERY]
-            training = examples_in(replays, dex, heartbeat)
+            training = examples_in(replays, dex, link.heartbeat, self.architecture)
         except DamagedFileError as error:
             return Examples(b"", b"", 0, str(error))
         except (LookupError, TypeError, ValueError) as error:
@@ -49,7 +56,10 @@ class EncodeJob:
 
 
 def examples_in(
-    replays: Iterable[Replay], dex: Dex, heartbeat: Callable[[], None] = lambda: None
+    replays: Iterable[Replay],
+    dex: Dex,
+    heartbeat: Callable[[], None] = lambda: None,
+    architecture: Architecture | None = None,
 ) -> Arrays:
     """Observations, with the teacher's `action` and the battle's `outcome`."""
     views = [
@@ -58,7 +68,7 @@ def examples_in(
         for side, view in enumerate(replay["views"])
         if view
     ]
-    encoder = Encoder(dex)
+    encoder = Encoder(dex, architecture)
     batches, labels = [encoder.encode(())], []
     # All battles advance together, as they do in play, since the encoder is quick only in batches.
     for number in range(max((len(view) for _, view, _ in views), default=0)):

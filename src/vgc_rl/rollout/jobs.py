@@ -1,22 +1,31 @@
 """The work that is sent to a worker, and what comes back."""
 
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from vgc_rl.agents.roster import AgentSpec, build_agent
-from vgc_rl.agents.seat import Seat
-from vgc_rl.policy.encoder import Arrays
-from vgc_rl.rollout.arena import Arena, Game, Match, reward_for
+from vgc_rl.agents.roster import AgentSpec, AskParent, build_agent
+from vgc_rl.battle.view import view_of
+from vgc_rl.plug_ins import load_function
+from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.replays import Replay, replay_of
+from vgc_rl.rollout.trajectories import Trajectory, trajectory_of
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
 
+GC_THRESHOLDS = (50_000, 20, 100)
+"""For a worker: battles make many short-lived objects and few cycles."""
+
 Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Link(NamedTuple):
+    """From a running job to whoever waits for it."""
+
+    heartbeat: Callable[[], None] = lambda: None
+    ask: AskParent | None = None
 
 
 class Job(Protocol[Result_co]):
@@ -24,20 +33,7 @@ class Job(Protocol[Result_co]):
     def battles(self) -> int:
         """How many battles are lost if its worker dies."""
 
-    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Result_co: ...
-
-
-class Trajectory(NamedTuple):
-    """One seat's decisions that were really played, and had an alternative."""
-
-    observations: Arrays
-    actions: NDArray[np.int64]
-    log_probs: NDArray[np.float32]
-    values: NDArray[np.float32]
-    reward: float
-    """1 for a win, -1 for a loss, else 0; it follows the last decision."""
-    next_value: float
-    """0 if the battle ended; if it was cut, the value of the decision that came next."""
+    def run(self, showdown: Showdown, link: Link) -> Result_co: ...
 
 
 @dataclass
@@ -77,14 +73,19 @@ class PlayJob:
     keep: Literal["results", "replays", "trajectories"] = "results"
     subject: str = ""
     """The agent whose replays or trajectories are kept."""
+    reward: str | None = None
+    early_end: str | None = None
+    """These two name a user's own functions."""
 
     @property
     def battles(self) -> int:
         return len(self.matches)
 
-    def run(self, showdown: Showdown, heartbeat: Callable[[], None]) -> Report:
+    def run(self, showdown: Showdown, link: Link) -> Report:
         dex, stopwatch = load_dex(showdown, self.matches[0].spec.format), Stopwatch()
-        agents = {name: build_agent(spec, dex, stopwatch) for name, spec in self.agents.items()}
+        agents = {
+            name: build_agent(spec, dex, stopwatch, link.ask) for name, spec in self.agents.items()
+        }
         arena = Arena(
             showdown,
             dex,
@@ -92,7 +93,8 @@ class PlayJob:
             self.concurrent_battles,
             self.max_turns,
             stopwatch,
-            lambda _: heartbeat(),
+            lambda _: link.heartbeat(),
+            self._ends_early if self.early_end else None,
         )
         outcomes = {}
         for game in arena.play(self.matches):
@@ -108,26 +110,17 @@ class PlayJob:
         if self.keep == "replays":
             outcome.replay = replay_of(game, sides)
         elif self.keep == "trajectories":
-            trajectories = (_trajectory(game, game.seats[side], side) for side in sides)
-            outcome.trajectories = [trajectory for trajectory in trajectories if trajectory]
+            try:
+                trajectories = [trajectory_of(game, side, self.reward) for side in sides]
+                outcome.trajectories = [trajectory for trajectory in trajectories if trajectory]
+            except Exception:
+                outcome.error = traceback.format_exc()
         return outcome
 
-
-def _trajectory(game: Game, seat: Seat, side: int) -> Trajectory | None:
-    played = [step.pick for step in seat.steps if step.pick and not step.refused]
-    thoughts = [pick.thought for pick in played if pick.thought]
-    next_value = thoughts.pop().value if thoughts and not game.ended else 0.0
-    if not thoughts:
-        return None
-    batches, rows, actions, log_probs, values = zip(*thoughts, strict=True)
-    return Trajectory(
-        {
-            name: np.array([batch[name][row] for batch, row in zip(batches, rows, strict=True)])
-            for name in batches[0]
-        },
-        np.array(actions, np.int64),
-        np.array(log_probs, np.float32),
-        np.array(values, np.float32),
-        reward=reward_for(side, game.winner),
-        next_value=next_value,
-    )
+    def _ends_early(self, game: Game) -> bool:
+        """Asked as each turn begins, of each of the subject's seats."""
+        if not self.early_end or game.requests_this_turn or not game.turn:
+            return False
+        seats = zip(game.seats, game.match.players, strict=True)
+        is_over = load_function(self.early_end)
+        return any(is_over(view_of(seat.state)) for seat, name in seats if name == self.subject)

@@ -115,8 +115,9 @@ def read_header(path: Path) -> Shard:
         raise DamagedFileError(f"{path} is damaged ({error}).") from error
 
 
-def read_replays(path: Path) -> list[Replay]:
+def read_replays(path: Path, contents: bytes | None = None) -> list[Replay]:
     try:
-        return [orjson.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()[1:]]
+        text = gzip.decompress(path.read_bytes() if contents is None else contents)
+        return [orjson.loads(line) for line in text.splitlines()[1:]]
     except _DAMAGE as error:
         raise DamagedFileError(f"{path} is damaged ({error}).") from error

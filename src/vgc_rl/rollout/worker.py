@@ -11,6 +11,8 @@ import time
 import traceback
 from typing import Any, BinaryIO, NoReturn
 
+from vgc_rl.agents.neural import Answer, Question
+from vgc_rl.rollout.jobs import GC_THRESHOLDS, Link
 from vgc_rl.showdown.process import Showdown
 
 HEARTBEAT_SECONDS = 0.25
@@ -21,8 +23,8 @@ def main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
     showdown = Showdown()
     signal.signal(signal.SIGTERM, lambda *_: _exit(showdown))
-    jobs: queue.Queue[bytes] = queue.Queue()
-    threading.Thread(target=_listen, args=(jobs, showdown), daemon=True).start()
+    inbox: queue.Queue[bytes] = queue.Queue()
+    threading.Thread(target=_listen, args=(inbox, showdown), daemon=True).start()
     last_beat = 0.0
 
     def heartbeat() -> None:
@@ -31,23 +33,28 @@ def main() -> None:
             last_beat = time.monotonic()
             _send(channel, "alive", None)
 
-    gc.set_threshold(50_000, 20, 100)  # Battles make many short-lived objects and few cycles.
+    def ask(key: int, question: Question) -> Answer:
+        _send(channel, "asking", (key, question))
+        answer: Answer = pickle.loads(inbox.get())
+        return answer
+
+    gc.set_threshold(*GC_THRESHOLDS)
     try:
         while True:
-            job = pickle.loads(jobs.get())
+            job = pickle.loads(inbox.get())
             heartbeat()
-            _send(channel, "done", job.run(showdown, heartbeat))
+            _send(channel, "done", job.run(showdown, Link(heartbeat, ask)))
     except Exception:
         _send(channel, "failed", traceback.format_exc())
     finally:
         _exit(showdown)
 
 
-def _listen(jobs: "queue.Queue[bytes]", showdown: Showdown) -> None:
+def _listen(inbox: "queue.Queue[bytes]", showdown: Showdown) -> None:
     """Input closes when the parent ends, however it ends; then so do we, even in mid-job."""
     try:
         while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
+            inbox.put(pickle.load(sys.stdin.buffer))
     finally:
         _exit(showdown)
 

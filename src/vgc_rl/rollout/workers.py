@@ -1,35 +1,27 @@
 """A pool of worker processes that replaces any that crashes or hangs, and redoes its job."""
 
 import contextlib
-import logging
+import functools
 import os
 import pickle
 import queue
 import subprocess
 import sys
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, Self, TypeVar
+from typing import Any
 
 import psutil
 
-from vgc_rl.errors import RunError
+from vgc_rl.agents.roster import AskParent
+from vgc_rl.rollout.backend import ONE_THREAD, Backend, Result
 from vgc_rl.rollout.jobs import Job
 from vgc_rl.showdown.install import ensure_installed
 from vgc_rl.showdown.process import DETACHED
 
-ATTEMPTS = 4
 POLL_SECONDS = 0.2
 GRACE_SECONDS = 1.0
-
-Result = TypeVar("Result")
-
-log = logging.getLogger(__name__)
-
-# The workers fill the cores between them.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
 class _WorkerLostError(Exception):
@@ -43,23 +35,22 @@ class _Worker:
             [sys.executable, "-P", "-m", "vgc_rl.rollout.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | ONE_THREAD,
             **DETACHED,
         )
         self.last_heard: float | None = None
         """Set only while it has a job."""
         self.stalled = False
 
-    def run(self, job: Job[Any]) -> Any:
-        assert self.process.stdin and self.process.stdout
-        # Pickled twice: unpickling a job may import, and the worker's listener must never be busy.
-        message = pickle.dumps(job)
+    def run(self, job: Job[Any], answer: AskParent | None) -> Any:
+        assert self.process.stdout
         try:
-            self.last_heard = time.monotonic()
-            pickle.dump(message, self.process.stdin)
-            self.process.stdin.flush()
-            while (reply := pickle.load(self.process.stdout))[0] == "alive":
+            self._send(job)
+            while (reply := pickle.load(self.process.stdout))[0] in ("alive", "asking"):
                 self.last_heard = time.monotonic()
+                if reply[0] == "asking":
+                    assert answer
+                    self._send(answer(*reply[1]))
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             cause = "It stopped answering (see stall_seconds)." if self.stalled else "It died."
             raise _WorkerLostError(cause) from error
@@ -68,6 +59,14 @@ class _Worker:
         if reply[0] == "failed":
             raise _WorkerLostError(reply[1].strip())
         return reply[1]
+
+    def _send(self, message: object) -> None:
+        assert self.process.stdin
+        # Pickled twice: unpickling a job may import, and the worker's listener must never be busy.
+        data = pickle.dumps(message)
+        self.last_heard = time.monotonic()
+        pickle.dump(data, self.process.stdin)
+        self.process.stdin.flush()
 
     def kill(self) -> None:
         if self.process.poll() is not None:
@@ -90,13 +89,12 @@ class _Worker:
                 pipe.close()  # type: ignore[union-attr]
 
 
-class Workers:
-    def __init__(self, count: int, stall_seconds: float) -> None:
+class Workers(Backend):
+    """`answer` serves the agents whose networks are held here."""
+
+    def __init__(self, count: int, stall_seconds: float, answer: AskParent | None = None) -> None:
         ensure_installed()
-        self.count = count
-        self.restarts = 0
-        self.dropped_battles = 0
-        self._stall_seconds = stall_seconds
+        self._stall_seconds, self._answer = stall_seconds, answer
         self._closing = False
         self._workers = [_Worker() for _ in range(count)]
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -105,15 +103,12 @@ class Workers:
         # A thread waits on each worker's pipes, so that a stuck pipe never blocks the caller.
         self._threads = ThreadPoolExecutor(count)
 
-    def map(self, jobs: Iterable[Job[Result]]) -> Iterator[Result]:
-        """Each job's result, in order. Jobs are drawn only shortly before they can start."""
-        pending: deque[Future[Result]] = deque()
-        for job in jobs:
-            pending.append(self._threads.submit(self._run, job))
-            if len(pending) > self.count + 1:
-                yield self._wait(pending.popleft())
-        while pending:
-            yield self._wait(pending.popleft())
+    @property
+    def count(self) -> int:
+        return len(self._workers)
+
+    def start(self, job: Job[Result]) -> Callable[[], Result]:
+        return functools.partial(self._wait, self._threads.submit(self._run, job))
 
     def _wait(self, future: Future[Result]) -> Result:
         while not wait([future], POLL_SECONDS).done:
@@ -125,36 +120,21 @@ class Workers:
         return future.result()
 
     def _run(self, job: Job[Any]) -> Any:
-        index = self._idle.get()
+        index, attempt = self._idle.get(), 0
         try:
-            for _ in range(ATTEMPTS):
-                if self._closing:
-                    return None
+            while not self._closing:
                 try:
-                    return self._workers[index].run(job)
+                    return self._workers[index].run(job, self._answer)
                 except _WorkerLostError as error:
-                    cause = str(error)
                     if not self._closing:
-                        self._replace(index, job, cause)
-            raise RunError(f"A worker failed {ATTEMPTS} times running on the same job:\n{cause}")
+                        attempt += 1
+                        self._workers[index].close()
+                        self._workers[index] = _Worker()
+                        self._note_loss(job, str(error), attempt)
         finally:
             self._idle.put(index)
 
-    def _replace(self, index: int, job: Job[Any], cause: str) -> None:
-        self.restarts += 1
-        self.dropped_battles += job.battles
-        log.warning(
-            "Replacing a worker; its %d battles are dropped and played again. %s",
-            job.battles,
-            cause.splitlines()[-1],
-        )
-        self._workers[index].close()
-        self._workers[index] = _Worker()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._closing = True
         for worker in self._workers:
             worker.kill()

@@ -76,6 +76,14 @@ def generate_teams(showdown: Showdown, format_id: str, count: int, seed: int) ->
     return teams
 
 
+def random_battle_teams(showdown: Showdown, format_id: str, seeds: Sequence[int]) -> list[str]:
+    """A packed team for each seed, from a random format's own generator."""
+    teams: list[str] = showdown.call(
+        "randomBattleTeams", format=format_id, seeds=[*map(prng_seed, seeds)]
+    )
+    return teams
+
+
 def mutate_teams(
     showdown: Showdown, format_id: str, teams: Sequence[str], count: int, seed: int
 ) -> list[str]:

@@ -4,18 +4,35 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec
+from vgc_rl.config import PLUG_IN_NAME
 from vgc_rl.errors import UserError
+from vgc_rl.plug_ins import load_function
+from vgc_rl.policy.architecture import extra_features_of
 from vgc_rl.stages import workspace
 from vgc_rl.stages.setting import Setting
 
 if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint
 
+HUB = "hf:"
+
+_HOW_TO_MAKE = {
+    "latest": "Train one with `vgc-rl run`.",
+    "best": "Training chooses it at its evaluations, unless eval_battles=0.",
+}
+
+
+def is_neural(name: str) -> bool:
+    is_own = PLUG_IN_NAME.fullmatch(name) and not (name.startswith(HUB) or Path(name).is_file())
+    return not (name in HEURISTICS or is_own)
+
 
 def find_agent(setting: Setting, name: str, greedy: bool) -> AgentSpec:
-    if name in HEURISTICS:
-        return name
-    return NeuralSpec(find_checkpoint(setting, name).to_bytes(), greedy)
+    if is_neural(name):
+        return NeuralSpec(find_checkpoint(setting, name).to_bytes(), greedy)
+    if name not in HEURISTICS:
+        load_function(name)
+    return name
 
 
 def find_target(setting: Setting, name: str, greedy: bool) -> AgentSpec:
@@ -26,38 +43,48 @@ def find_target(setting: Setting, name: str, greedy: bool) -> AgentSpec:
 
 def find_checkpoint(setting: Setting, name: str) -> "Checkpoint":
     """A neural agent's weights alone, laid out for today's columns."""
+    stored = find_stored(setting, name)
+    return stored.of(stored.network(setting.dex))
+
+
+def find_stored(setting: Setting, name: str) -> "Checkpoint":
+    """All that is stored of a neural agent."""
     run, _, which = name.rpartition("/")
-    is_alias = which in ("latest", "best") and (name == "latest" or not Path(name).is_file())
-    if not is_alias and not Path(name).is_file():
+    is_alias = which in _HOW_TO_MAKE and (name == "latest" or not Path(name).is_file())
+    if not (is_alias or name.startswith(HUB) or Path(name).exists()):
         raise UserError(
             f"There is no agent or checkpoint named {name!r}. The agents are "
-            f"{', '.join(HEURISTICS)}, latest, best, RUN/latest, RUN/best, or a checkpoint's path."
+            f"{', '.join(HEURISTICS)}, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, "
+            "module:attribute, or the path of a checkpoint or an export."
         )
     # Imported here so that heuristics can be compared without waiting for torch.
     from vgc_rl.policy.checkpoint import Checkpoint
+    from vgc_rl.policy.export import read_export
+    from vgc_rl.stages import hub
+    from vgc_rl.stages.models import require_playable
+
+    if name.startswith(HUB):
+        checkpoint = hub.download(name.removeprefix(HUB))
+    elif is_alias:
+        checkpoint = _of_a_run(setting, name, run, which)
+    else:
+        path = Path(name)
+        checkpoint = read_export(path, name) if path.is_dir() else Checkpoint.load(path)
+    require_playable(checkpoint, setting.config)
+    extra_features_of(checkpoint.architecture)
+    return checkpoint
+
+
+def _of_a_run(setting: Setting, name: str, run: str, which: str) -> "Checkpoint":
+    from vgc_rl.policy.checkpoint import Checkpoint
     from vgc_rl.stages.run_state import load_latest
 
-    checkpoint: Checkpoint | None
-    if is_alias:
-        config = workspace.named_run(setting.config, run) if run else setting.config
-        path = config.checkpoint_path if which == "latest" else workspace.best_checkpoint(config)
-        if which == "latest":
-            checkpoint = load_latest(config)
-        else:
-            checkpoint = Checkpoint.load(path) if path.exists() else None
-        if checkpoint is None:
-            raise UserError(f"`{name}` is {path}, which does not exist yet. {_HOW_TO_MAKE[which]}")
+    config = workspace.named_run(setting.config, run) if run else setting.config
+    path = config.checkpoint_path if which == "latest" else workspace.best_checkpoint(config)
+    if which == "latest":
+        checkpoint = load_latest(config)
     else:
-        checkpoint = Checkpoint.load(Path(name))
-    if checkpoint.format != setting.dex.format:
-        raise UserError(
-            f"{name} was trained for {checkpoint.format}, not {setting.dex.format}. Add "
-            f"--set format={checkpoint.format}."
-        )
-    return Checkpoint.of(checkpoint.network(setting.dex))
-
-
-_HOW_TO_MAKE = {
-    "latest": "Train one with `vgc-rl run`.",
-    "best": "Training chooses it at its evaluations, unless eval_battles=0.",
-}
+        checkpoint = Checkpoint.load(path) if path.exists() else None
+    if checkpoint is None:
+        raise UserError(f"`{name}` is {path}, which does not exist yet. {_HOW_TO_MAKE[which]}")
+    return checkpoint

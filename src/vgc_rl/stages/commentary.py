@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vgc_rl.agents.roster import HEURISTICS
 from vgc_rl.agents.seat import Seat
 from vgc_rl.files import write_atomically
 from vgc_rl.policy.encoder import Encoder, pair_of
@@ -13,7 +12,7 @@ from vgc_rl.reporting.narration import describe_choice
 from vgc_rl.reporting.replay_page import Note, Player, replay_page
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.rollout.replays import Replay
-from vgc_rl.stages.agent_names import find_checkpoint
+from vgc_rl.stages.agent_names import find_checkpoint, is_neural
 from vgc_rl.stages.evaluation import A, B
 from vgc_rl.stages.setting import Setting
 
@@ -27,11 +26,12 @@ class Commentator:
     """`judge` names the agent whose thoughts are shown. A heuristic has none to show."""
 
     def __init__(self, setting: Setting, judge: str | None) -> None:
-        self._setting, self._encoder = setting, Encoder(setting.dex)
-        self._judge = judge if judge not in HEURISTICS else None
+        self._setting = setting
+        self._judge = judge if judge and is_neural(judge) else None
         self._network = (
             find_checkpoint(setting, self._judge).network(setting.dex) if self._judge else None
         )
+        self._encoder = Encoder(setting.dex, self._network.architecture if self._network else None)
 
     def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
         """From the first side whose view was kept. `names` replaces the players' stored names."""
@@ -60,12 +60,11 @@ class Commentator:
         return Note(played, min(1.0, max(0.0, (value + 1) / 2)), likeliest)
 
     def _think(self, network: "PolicyNetwork", seat: Seat) -> tuple[float, list[tuple[int, float]]]:
-        import torch
+        from vgc_rl.agents.inference import think
 
         arrays = self._encoder.encode([(seat.state, seat.choices)])
-        with torch.inference_mode():
-            logits, values = network({name: torch.from_numpy(a) for name, a in arrays.items()})
-        chances, actions = logits[0].softmax(0).topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
+        log_probs, values = think(network, arrays)
+        chances, actions = log_probs[0].exp().topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
         return values.item(), list(zip(actions.tolist(), chances.tolist(), strict=True))
 
 

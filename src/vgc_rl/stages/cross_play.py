@@ -8,10 +8,9 @@ from typing import Any
 from vgc_rl.agents.roster import HEURISTICS, YARDSTICK
 from vgc_rl.errors import UserError
 from vgc_rl.learning.ratings import Rating, fit_ratings
-from vgc_rl.reporting.console import progress_bar
 from vgc_rl.stages import workspace
 from vgc_rl.stages.agent_names import find_agent
-from vgc_rl.stages.evaluation import Pairing, Score, play_pairings
+from vgc_rl.stages.evaluation import Pairing, Score, play_with_bar
 from vgc_rl.stages.setting import Setting
 
 
@@ -52,8 +51,7 @@ def cross_play(setting: Setting, names: Sequence[str], battles: int, greedy: boo
         raise UserError("Name two or more different agents, or none for the usual ones.")
     pairs = list(itertools.combinations(agents, 2))
     pairings = [Pairing(agents[a], agents[b], setting.eval_teams) for a, b in pairs]
-    with progress_bar("Cross-play", len(pairs) * battles, " battles") as bar:
-        played = play_pairings(setting, pairings, battles, on_progress=lambda n, _: bar.update(n))
+    played = play_with_bar(setting, pairings, battles, "Cross-play")
     scores = {}
     for (a, b), score in zip(pairs, played, strict=True):
         if not score.battles:

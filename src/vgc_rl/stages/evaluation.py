@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from vgc_rl.agents.roster import AgentSpec
 from vgc_rl.learning.intervals import wilson_interval
 from vgc_rl.learning.ratings import Result
+from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
 from vgc_rl.stages.agent_names import find_agent
@@ -106,6 +107,19 @@ def play_pairings(
                 on_replay(outcome)
         on_progress(len(report.outcomes), score)
     return scores
+
+
+def play_with_bar(
+    setting: Setting,
+    pairings: Sequence[Pairing],
+    battles: int,
+    title: str,
+    on_replay: Callable[[Outcome], object] | None = None,
+) -> list[Score]:
+    with progress_bar(title, len(pairings) * battles, " battles") as bar:
+        return play_pairings(
+            setting, pairings, battles, None, lambda n, _: bar.update(n), on_replay
+        )
 
 
 def paired_jobs(

@@ -21,28 +21,30 @@ class League:
 
     results: list[Result] = field(default_factory=list)
     teams: str = ""
-    """A fingerprint of the teams on which those were played."""
+    """A fingerprint of the teams on which, and the mode in which, those were played."""
     best_episode: int = 0
     best: Checkpoint | None = None
 
     def evaluate(
         self, setting: Setting, learner: Checkpoint, episode: int, target: AgentSpec | None
     ) -> dict[str, float]:
-        """Greedy play on the validation teams. These battles are never trained on."""
+        """On the validation teams. These battles are never trained on."""
+        greedy = setting.config.eval_mode == "greedy"
         opponents: dict[str, AgentSpec] = {name: name for name in FIXED_OPPONENTS}
         # `best` defends its title, so that a lucky rating does not last. A specialist cannot,
         # since it would have to hold other teams.
         if self.best and not setting.my_teams:
-            opponents["best"] = NeuralSpec(self.best.to_bytes(), greedy=True)
+            opponents["best"] = NeuralSpec(self.best.to_bytes(), greedy)
         if target:
             opponents[TARGET] = target
-        spec, rivals = NeuralSpec(learner.to_bytes(), greedy=True), setting.validation_teams
+        spec, rivals = NeuralSpec(learner.to_bytes(), greedy), setting.validation_teams
         pairings = [Pairing(spec, other, rivals, setting.my_teams) for other in opponents.values()]
         played = play_pairings(setting, pairings, setting.config.eval_battles, purpose=episode)
         scores = {name: s for name, s in zip(opponents, played, strict=True) if s.battles}
         if not scores:
             return {}
         teams = fingerprint(rivals) + fingerprint(setting.my_teams or ())
+        teams += "" if greedy else " sampled"
         if teams != self.teams:
             self.results, self.teams = [], teams
         me, champion = _player(episode), _player(self.best_episode)

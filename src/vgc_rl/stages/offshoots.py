@@ -11,7 +11,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.stages import workspace
-from vgc_rl.stages.agent_names import find_agent, find_checkpoint, find_target
+from vgc_rl.stages.agent_names import find_agent, find_checkpoint, find_target, is_neural
 from vgc_rl.stages.evaluation import Pairing, play_pairings
 from vgc_rl.stages.run_state import STARTING_SEED, load_latest
 from vgc_rl.stages.setting import Setting
@@ -54,16 +54,21 @@ def open_offshoot(setting: Setting, offshoot: Offshoot, fresh: bool) -> None:
     else:
         latest = _plant(setting, config, offshoot, fresh)
         log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
-    size = latest.architecture
-    update = {"width": size.width, "attention_layers": size.attention_layers}
-    setting.switch_run(config.model_copy(update=update))
+    if config.extra_features != latest.architecture.extra_features:
+        raise UserError(
+            f"The agent was made with extra_features={latest.architecture.extra_features or ''}, "
+            "and a network's inputs cannot change in training."
+        )
+    setting.switch_run(config.model_copy(update=latest.architecture.settings()))
 
 
 def _plant(setting: Setting, config: Config, offshoot: Offshoot, fresh: bool) -> Checkpoint:
     target = offshoot.target
-    frozen = find_checkpoint(setting, target) if target and target not in HEURISTICS else None
+    if target and target not in HEURISTICS and not is_neural(target):
+        raise UserError(f"To train against code of your own, set opponent={target} instead.")
+    frozen = find_checkpoint(setting, target) if target and is_neural(target) else None
     start_name = offshoot.start or (target if frozen and target else STARTING_SEED)
-    start = frozen if frozen and start_name == target else _weights_of(setting, start_name)
+    start = frozen if frozen and start_name == target else weights_of(setting, start_name)
     start.origin = {"started_from": start_name, "exploits": target}
     if target and target.startswith("simple_heuristic"):
         log.warning("This agent's win rate against %s will say nothing of its strength.", target)
@@ -76,8 +81,8 @@ def _plant(setting: Setting, config: Config, offshoot: Offshoot, fresh: bool) ->
     return start
 
 
-def _weights_of(setting: Setting, name: str) -> Checkpoint:
-    if name not in HEURISTICS:
+def weights_of(setting: Setting, name: str) -> Checkpoint:
+    if is_neural(name):
         return find_checkpoint(setting, name)
     if name not in TEACHERS:
         raise UserError(

@@ -8,6 +8,7 @@ from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.rollout.replays import Shard
 from vgc_rl.stages import replay_gen, seed_pool, train_loop, workspace
 from vgc_rl.stages.models import require_fit
+from vgc_rl.stages.readiness import require_ready_to_train
 from vgc_rl.stages.run_state import STARTING_SEED, load_latest
 from vgc_rl.stages.setting import Setting
 
@@ -29,14 +30,19 @@ def run(setting: Setting, started: float, minutes: float, fresh: bool = False) -
     config = setting.config
     with workspace.sole_trainer(config):
         log.info("%s, with %d teams to train on.", config.format, len(setting.training_teams))
-        _ = setting.my_teams  # A bad team must show now, not after the cloning.
+        require_ready_to_train(setting)
         if fresh:
             workspace.set_run_aside(config, seeds_too=True)
         if checkpoint := load_latest(config):
             require_fit(checkpoint, config)
-        for teacher in TEACHERS:
-            _prepare_seed(setting, teacher, minutes)
+        prepare_seeds(setting, minutes)
         train_loop.train(setting, deadline=started + 60 * minutes)
+
+
+def prepare_seeds(setting: Setting, minutes: float) -> None:
+    """Record and clone as much as suits a run of that length."""
+    for teacher in TEACHERS:
+        _prepare_seed(setting, teacher, minutes)
 
 
 def _prepare_seed(setting: Setting, teacher: str, minutes: float) -> None:

@@ -5,15 +5,15 @@ import logging
 from vgc_rl.agents.roster import YARDSTICK, AgentSpec, NeuralSpec
 from vgc_rl.learning.pool import Pool
 from vgc_rl.learning.ratings import Rating, fit_ratings
-from vgc_rl.reporting.console import progress_bar
+from vgc_rl.learning.schedule import Progress
 from vgc_rl.reporting.habits import Habits
 from vgc_rl.reporting.report_page import RunFacts, Share
 from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.stages import workspace
-from vgc_rl.stages.agent_names import find_agent
-from vgc_rl.stages.evaluation import A, Pairing, play_pairings
-from vgc_rl.stages.run_state import Progress, load_latest, read_pool
+from vgc_rl.stages.agent_names import find_agent, find_stored
+from vgc_rl.stages.evaluation import A, Pairing, play_with_bar
+from vgc_rl.stages.run_state import read_pool
 from vgc_rl.stages.setting import Setting
 
 OPPONENT = "fuzzy_heuristic"
@@ -24,9 +24,8 @@ log = logging.getLogger(__name__)
 
 def gather(setting: Setting, battles: int) -> RunFacts:
     """`battles` is for each team, and for each pairing in the pool."""
-    config, latest = setting.config, find_agent(setting, "latest", greedy=True)
-    checkpoint = load_latest(config)
-    assert checkpoint
+    config, checkpoint = setting.config, find_stored(setting, "latest")
+    latest = NeuralSpec(checkpoint.of(checkpoint.network(setting.dex)).to_bytes(), greedy=True)
     training = checkpoint.training or {"progress": vars(Progress()), "pool": {}}
     curves = read_curves(config.run_dir)
     if not curves:
@@ -58,10 +57,7 @@ def _play_each_team(
             habits.add(setting.dex, view, won=outcome.winner == side)
 
     pairings = [Pairing(latest, OPPONENT, rivals, [team]) for team in teams]
-    with progress_bar("Teams", len(teams) * battles, " battles") as bar:
-        scores = play_pairings(
-            setting, pairings, battles, on_progress=lambda n, _: bar.update(n), on_replay=count
-        )
+    scores = play_with_bar(setting, pairings, battles, "Teams", count)
     shares = [
         Share(setting.team_name(team), score.wins, score.battles)
         for team, score in zip(teams, scores, strict=True)
@@ -83,7 +79,6 @@ def _rate_pool(setting: Setting, latest: AgentSpec, pool: Pool, battles: int) ->
     pairs.append(("latest", OPPONENT))
     agents |= {"latest": latest, OPPONENT: OPPONENT}
     pairings = [Pairing(agents[a], agents[b], setting.validation_teams) for a, b in pairs]
-    with progress_bar("The pool", len(pairs) * battles, " battles") as bar:
-        scores = play_pairings(setting, pairings, battles, on_progress=lambda n, _: bar.update(n))
+    scores = play_with_bar(setting, pairings, battles, "The pool")
     results = (score.as_result(*pair) for pair, score in zip(pairs, scores, strict=True))
     return fit_ratings(results, YARDSTICK)

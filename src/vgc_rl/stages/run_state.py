@@ -1,6 +1,7 @@
 """All that a PPO run must remember, and how it is found again."""
 
 import logging
+import secrets
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -8,14 +9,16 @@ import torch
 
 from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.learning.advantages import RunningMoments
 from vgc_rl.learning.pool import Pool
 from vgc_rl.learning.ppo import make_optimizer
 from vgc_rl.learning.ratings import Result
+from vgc_rl.learning.schedule import Progress
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.stages import workspace
 from vgc_rl.stages.league import League
-from vgc_rl.stages.models import new_network, require_fit
+from vgc_rl.stages.models import new_network, require_fit, require_playable
 from vgc_rl.stages.setting import Setting
 
 STARTING_SEED = "fuzzy_heuristic"
@@ -23,14 +26,6 @@ _LINEAGE = ("started_from", "exploits")
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Progress:
-    episode: int = 0
-    battles: int = 0
-    decisions: int = 0
-    seconds: float = 0.0
 
 
 @dataclass
@@ -42,11 +37,16 @@ class RunState:
     league: League = field(default_factory=League)
     lineage: dict[str, str] = field(default_factory=dict)
     """Of a named run: the agent that it was `started_from`, and any that it `exploits`."""
+    returns: RunningMoments = field(default_factory=RunningMoments)
+    run_id: str = field(default_factory=lambda: secrets.token_hex(4))
+    """How Weights & Biases knows the run again."""
 
     def to_checkpoint(self, setting: Setting) -> Checkpoint:
         states = {name: self.optimizer.state.get(p) for name, p in self.network.named_parameters()}
         moments = {
-            moment: {name: state[moment].clone() for name, state in states.items() if state}
+            moment: {
+                name: state[moment].to("cpu", copy=True) for name, state in states.items() if state
+            }
             for moment in _MOMENTS
         }
         return Checkpoint.of(
@@ -62,6 +62,8 @@ class RunState:
                 "adam": moments,
                 "progress": asdict(self.progress),
                 "pool": asdict(self.pool),
+                "returns": asdict(self.returns),
+                "run_id": self.run_id,
                 "league": {
                     "results": [list(result) for result in self.league.results],
                     "teams": self.league.teams,
@@ -126,7 +128,7 @@ def resume_or_start(setting: Setting) -> RunState:
         "replay-gen` and `vgc-rl seed-pool` make it.",
         seed,
     )
-    return RunState(network, make_optimizer(network))
+    return RunState(network, make_optimizer(network, setting.config.adam_eps))
 
 
 def _is_untrained(checkpoint: Checkpoint) -> bool:
@@ -134,13 +136,15 @@ def _is_untrained(checkpoint: Checkpoint) -> bool:
 
 
 def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:
-    network = checkpoint.network(setting.dex)
+    network = checkpoint.network(setting.dex).to(setting.hardware.device)
     lineage = {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
-    state = RunState(network, make_optimizer(network), lineage=lineage)
+    state = RunState(network, make_optimizer(network, setting.config.adam_eps), lineage=lineage)
     if checkpoint.training is None:  # A seed or a snapshot.
         return state
     state.progress = Progress(**checkpoint.training["progress"])
     state.pool = Pool(**checkpoint.training["pool"])
+    state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
+    state.run_id = checkpoint.training.get("run_id", state.run_id)
     if league := checkpoint.training.get("league"):
         state.league = _league(setting, checkpoint, league)
     moments = dict(checkpoint.training["adam"])
@@ -148,7 +152,9 @@ def _resume(setting: Setting, checkpoint: Checkpoint) -> RunState:
         moments[moment] = checkpoint.fitted(moments[moment], setting.dex)
     for name, parameter in network.named_parameters():
         if name in moments["step"]:
-            state.optimizer.state[parameter] = {m: moments[m][name] for m in _MOMENTS}
+            state.optimizer.state[parameter] = {
+                m: moments[m][name].to(parameter.device) for m in _MOMENTS
+            }
     return state
 
 
@@ -169,8 +175,7 @@ def read_pool(setting: Setting, pool: Pool) -> dict[str, bytes]:
     for name in pool.members:
         try:
             member = Checkpoint.load(folder / name)
-            if member.format != setting.dex.format:
-                raise UserError(f"{folder / name} is for {member.format}.")
+            require_playable(member, setting.config)
             files[name] = Checkpoint.of(member.network(setting.dex)).to_bytes()
         except UserError as error:
             log.warning("Leaving it out of the pool: %s", error)

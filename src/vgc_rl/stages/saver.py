@@ -26,15 +26,20 @@ class Saver:
         self._setting, self._config = setting, setting.config
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
+        self._decisions = self._saved_decisions = 0
         self._best: Checkpoint | None = None
         self._best_on_disk: Checkpoint | None = None
 
     def hold(self, state: RunState) -> None:
         self._unsaved, self._best = state.to_checkpoint(self._setting), state.league.best
+        self._decisions = state.progress.decisions
 
     @property
     def is_due(self) -> bool:
-        return time.monotonic() - self._saved_at >= self._config.save_seconds
+        every = self._config.save_decisions
+        passed_a_multiple = every and self._decisions // every > self._saved_decisions // every
+        is_time = time.monotonic() - self._saved_at >= self._config.save_seconds
+        return bool(is_time or passed_a_multiple)
 
     def save(self) -> None:
         if self._unsaved is None:
@@ -45,6 +50,7 @@ class Saver:
             needed |= self._keep_as_previous(path)
         write_atomically(path, data)
         self._unsaved, self._saved_at = None, time.monotonic()
+        self._saved_decisions = self._decisions
         if self._best and self._best is not self._best_on_disk:
             self._best.save(workspace.best_checkpoint(self._config))
             self._best_on_disk = self._best

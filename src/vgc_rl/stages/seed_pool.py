@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.learning import cloning
 from vgc_rl.learning.batches import Data
+from vgc_rl.learning.hardware import CPU
 from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.examples import EncodeJob
 from vgc_rl.rollout.replays import Shard
@@ -38,6 +39,7 @@ def seed_pool(setting: Setting, fresh: bool = False) -> None:
             f"There are no replays for {config.base_format} in {config.replay_dir}. Record some "
             "with `vgc-rl replay-gen -n 1000` (or `python src/replay_gen.py -n 1000`)."
         )
+    _ = setting.hardware  # An absent device must show before anything is moved.
     with sole_trainer(config):
         if fresh:
             set_run_aside(config, seeds_too=True)
@@ -72,24 +74,24 @@ def clone_teacher(
     setting: Setting, teacher: str, shards: Sequence[Shard], seconds: float = math.inf
 ) -> None:
     config = setting.config
-    torch.set_num_threads(config.n_jobs)
     network = new_network(setting, teacher)
     with _scratch_folder(config.pool_dir / ".encoded") as scratch:
-        training, held_out, examples = _encode(setting, teacher, shards, scratch)
+        training, held_out, examples = _encode(setting, teacher, shards, network, scratch)
         if not examples:
             log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
             return
         rng = np.random.default_rng(setting.rng("cloning", teacher).getrandbits(64))
+        network.observe(CPU.load(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
             steps = cloning.clone(
-                network, training, examples, config.clone_epochs, rng, seconds, config.n_jobs
+                network, training, examples, config.clone_epochs, rng, seconds, setting.hardware
             )
             for size, accuracy in steps:
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)
                 seen += size
-        fit = cloning.measure(network, held_out)
+        fit = cloning.measure(network, held_out, setting.hardware)
 
     sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
     origin = _recipe(setting, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
@@ -102,7 +104,13 @@ def clone_teacher(
 def _recipe(setting: Setting, shards: Sequence[Shard]) -> dict[str, Any]:
     config = setting.config
     checksums = sorted(shard.checksum for shard in shards)
-    return {"shards": checksums, "clone_epochs": config.clone_epochs, "seed": config.seed}
+    scales = [config.hidden_init_scale, config.policy_init_scale, config.value_init_scale]
+    return {
+        "shards": checksums,
+        "clone_epochs": config.clone_epochs,
+        "seed": config.seed,
+        "init_scales": None if scales == [1, 1, 1] else scales,  # As seeds without the key have.
+    }
 
 
 def _describe(fit: cloning.Fit | None) -> str:
@@ -115,16 +123,14 @@ def _describe(fit: cloning.Fit | None) -> str:
 
 
 def _encode(
-    setting: Setting, teacher: str, shards: Sequence[Shard], scratch: Path
+    setting: Setting, teacher: str, shards: Sequence[Shard], network: PolicyNetwork, scratch: Path
 ) -> tuple[list[cloning.Chunk], list[cloning.Chunk], int]:
     """Encode the shards to disk, so that memory does not grow with their number."""
     training: list[cloning.Chunk] = []
     held_out: list[cloning.Chunk] = []
-    count = 0
+    count, jobs = 0, (EncodeJob(s, s.path.read_bytes(), network.architecture) for s in shards)
     with progress_bar(f"Reading {teacher}", sum(s.battles for s in shards), " battles") as bar:
-        for shard, examples in zip(
-            shards, setting.workers.map(map(EncodeJob, shards)), strict=True
-        ):
+        for shard, examples in zip(shards, setting.workers.map(jobs), strict=True):
             if examples.problem:
                 log.warning("Skipping a shard: %s", examples.problem)
             for chunks, data in ((training, examples.training), (held_out, examples.held_out)):

@@ -3,11 +3,17 @@
 import contextlib
 import functools
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from vgc_rl import plug_ins
+from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
+from vgc_rl.rollout import ray_start
+from vgc_rl.rollout.backend import Backend, in_order
 from vgc_rl.rollout.jobs import Outcome, PlayJob, Report
 from vgc_rl.rollout.workers import Workers
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
@@ -15,6 +21,10 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams, mutate_teams, species_of
 from vgc_rl.stages.failures import Failures
+
+if TYPE_CHECKING:
+    from vgc_rl.learning.hardware import Hardware
+    from vgc_rl.rollout.central import CentralInference
 
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
@@ -52,8 +62,34 @@ class Setting:
             self._showdown = None
 
     @functools.cached_property
-    def workers(self) -> Workers:
-        return self._stack.enter_context(Workers(self.config.num_envs, self.config.stall_seconds))
+    def hardware(self) -> "Hardware":
+        from vgc_rl.learning.hardware import Hardware  # Heuristics alone need no torch.
+
+        return Hardware.set_up(self.config)
+
+    @functools.cached_property
+    def workers(self) -> Backend:
+        config = self.config
+        if config.backend == "local":
+            answer = self.central.ask if self.central else None
+            return self._stack.enter_context(Workers(config.num_envs, config.stall_seconds, answer))
+        plug_ins.require_extra("ray", "backend=ray")
+        ray_start.connect(config.ray_address, config.num_envs, plug_ins.local_modules())
+        from vgc_rl.rollout.ray_workers import RayWorkers
+
+        return self._stack.enter_context(RayWorkers(config.stall_seconds))
+
+    @functools.cached_property
+    def central(self) -> "CentralInference | None":
+        config = self.config
+        if not config.central_inference:
+            return None
+        from vgc_rl.rollout.central import CentralInference
+
+        batching = config.min_inference_size, config.inference_wait, config.num_envs
+        return self._stack.enter_context(
+            CentralInference(self.dex, self.hardware.device, *batching)
+        )
 
     @property
     def training_teams(self) -> list[str]:
@@ -119,7 +155,11 @@ class Setting:
             self._variants_for(episode) if share and rng.random() < share else self.training_teams
             for _ in range(2)
         )
-        return self.draw_battle(first_teams or first, rng, second)
+        spec = self.draw_battle(first_teams or first, rng, second)
+        if name := self.config.team_sampler:
+            pair = _sampled(name, list(first_teams or first), list(second), rng, episode)
+            return replace(spec, teams=pair)
+        return spec
 
     def _variants_for(self, episode: int) -> list[str]:
         number = episode // EPISODES_A_SET_OF_VARIANTS
@@ -132,10 +172,36 @@ class Setting:
         return self._variants[number]
 
     def play(self, jobs: Iterable[PlayJob]) -> Iterator[Report]:
-        for report in self.workers.map(jobs):
+        return in_order(map(self.start, jobs), self.workers)
+
+    def start(self, job: PlayJob) -> Callable[[], Report]:
+        """Calling the result waits for the job."""
+        central, neural = (
+            self.central,
+            {n: s for n, s in job.agents.items() if isinstance(s, NeuralSpec)},
+        )
+        hosted = {name: central.host(spec) for name, spec in neural.items()} if central else {}
+        wait = self.workers.start(replace(job, agents={**job.agents, **hosted}))
+
+        def finish() -> Report:
+            report = wait()
+            if central:
+                central.release(hosted.values())
             self._close_showdown()
             self.failures.review(report.outcomes)
-            yield report
+            return report
+
+        return finish
+
+
+def _sampled(
+    name: str, first: list[str], second: list[str], rng: random.Random, episode: int
+) -> tuple[str, str]:
+    match plug_ins.load_function(name)(first[:], second[:], rng, episode):
+        case (one, other) if one in first and other in second:
+            return one, other
+        case answer:
+            raise UserError(f"{name} should give one team from each list, not {answer!r:.200}.")
 
 
 def completed(report: Report) -> list[Outcome]:

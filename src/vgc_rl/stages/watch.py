@@ -4,11 +4,11 @@ import secrets
 from pathlib import Path
 from typing import NamedTuple
 
-from vgc_rl.agents.roster import HEURISTICS
 from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, RunError, UserError
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.rollout.replays import SUFFIX, read_header, read_replays
+from vgc_rl.stages.agent_names import is_neural
 from vgc_rl.stages.commentary import Commentator
 from vgc_rl.stages.evaluation import A, B, pairing_of, play_pairings
 from vgc_rl.stages.setting import open_setting
@@ -47,7 +47,7 @@ def watch_fresh(
     config: Config, fixture: Fixture, number: int | None, judge: str | None, out: Path | None
 ) -> Path:
     """`number` fixes the teams and the dice."""
-    judge = _judge(config, judge or (None if fixture.a in HEURISTICS else fixture.a))
+    judge = _judge(config, judge or (fixture.a if is_neural(fixture.a) else None))
     number = number or 1 + secrets.randbelow(BATTLE_NUMBERS)
     path, played = out or _page(config, f"battle-{number}"), list[Outcome]()
     with open_setting(config.model_copy(update={"num_envs": 1})) as setting:
@@ -60,7 +60,7 @@ def watch_fresh(
 
 
 def _judge(config: Config, named: str | None) -> str | None:
-    if named in HEURISTICS:
+    if named and not is_neural(named):
         raise UserError(f"{named} has no chances to show. Name a neural agent.")
     return named or ("latest" if config.checkpoint_path.exists() else None)
 

@@ -8,6 +8,7 @@ const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
 const { installPatches } = require("./patches");
+const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams } = require("./team-generator");
 const { mutateTeams } = require("./team-mutator");
 const { validateTeams } = require("./teams");
@@ -21,6 +22,8 @@ const operations = {
   generateTeams,
   mutateTeams,
   probeChoices,
+  randomBattleTeams,
+  singlesFormats,
   trueStates,
   validateTeams,
   vgcFormats,

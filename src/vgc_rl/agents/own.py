@@ -1,0 +1,37 @@
+"""An agent that is a user's own function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.battle.view import view_of
+from vgc_rl.plug_ins import load_function
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One legal answer to a request."""
+
+    text: str
+    """As Showdown reads it, such as `move 1 2 mega, switch 3` or `team 1234`."""
+    moves: tuple[str, ...]
+    """The id of each slot's move; empty where it uses none."""
+
+
+class OwnAgent:
+    def __init__(self, name: str) -> None:
+        self._name, self._decide = name, load_function(name)
+
+    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+        return [self._choose(seat) for seat in seats]
+
+    def _choose(self, seat: Seat) -> Pick:
+        first, second = seat.choices.slots
+        offered = {
+            Choice(seat.choices.text(i, j), (first[i].move, second[j].move)): Pick(i, j)
+            for i, j in seat.choices.pairs()
+        }
+        chosen = self._decide(view_of(seat.state), list(offered), seat.rng)
+        if not isinstance(chosen, Choice) or chosen not in offered:
+            raise ValueError(f"{self._name} gave {chosen!r}, which is not among its choices")
+        return offered[chosen]

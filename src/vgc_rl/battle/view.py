@@ -1,0 +1,84 @@
+"""A battle as one side knows it, in the small and stable form that users' own code is given."""
+
+from dataclasses import dataclass
+
+from vgc_rl.battle.state import BattleState, Pokemon, Side
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One Pokémon. `None` means not known to this side."""
+
+    number: int
+    """In the Pokédex, so the same whatever its forme."""
+    species: str
+    types: tuple[str, ...]
+    hp: float
+    """From 0, fainted, to 1."""
+    status: str
+    """Empty, or one of brn, par, psn, tox, slp and frz."""
+    slot: int | None
+    """0 or 1 on the field, else `None`."""
+    boosts: dict[str, int]
+    effects: tuple[str, ...]
+    moves: tuple[str, ...]
+    """Showdown's ids, as are the effects, the item and the ability."""
+    item: str | None
+    ability: str | None
+    tera_type: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Team:
+    members: tuple[Member, ...]
+    """Those that are, or for all that is known may be, in this battle."""
+    size: int
+    """How many are."""
+    conditions: tuple[str, ...]
+
+    @property
+    def fainted(self) -> int:
+        return sum(not member.hp for member in self.members)
+
+    @property
+    def hp(self) -> float:
+        """The sum over the team, with a whole Pokémon as 1."""
+        return self.size - sum(1 - member.hp for member in self.members)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    turn: int
+    """0 at team preview."""
+    mine: Team
+    foe: Team
+    field: tuple[str, ...]
+    """Weather, terrain and rooms."""
+    result: float | None = None
+    """Once the battle has ended: 1 for a win, -1 for a loss, 0 for a tie."""
+
+
+def view_of(state: BattleState, result: float | None = None) -> View:
+    return View(state.turn, _team(state.mine), _team(state.foe), tuple(state.turns_left), result)
+
+
+def _team(side: Side) -> Team:
+    members = (_member(side, mon) for mon in side.team if mon.brought is not False)
+    return Team(tuple(members), side.size, tuple(side.conditions))
+
+
+def _member(side: Side, mon: Pokemon) -> Member:
+    return Member(
+        mon.base.number,
+        mon.species.name,
+        mon.current_types,
+        mon.hp,
+        mon.status,
+        side.active.index(mon) if mon.hp and mon in side.active else None,
+        {stat: stage for stat, stage in mon.boosts.items() if stage},
+        tuple(mon.volatiles),
+        tuple(mon.pp),
+        mon.item,
+        mon.ability,
+        mon.tera_type,
+    )

@@ -1,0 +1,102 @@
+"""The commands that make many runs."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vgc_rl.cli.options import ConfigFile, Json, Overrides, positive
+from vgc_rl.config_file import load_config
+from vgc_rl.errors import UserError
+from vgc_rl.plug_ins import require_extra
+
+app = typer.Typer()
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The experiment's folder.")]
+Minutes = Annotated[
+    float | None,
+    typer.Option(callback=positive, help="Of PPO, for each run. Or set a limit's key."),
+]
+Start = Annotated[
+    str | None,
+    typer.Option(
+        "--from", metavar="AGENT", help="Start each run from it; record and clone nothing."
+    ),
+]
+Against = Annotated[str, typer.Option(metavar="AGENT", help="The heuristic that judges the runs.")]
+LastBattles = Annotated[
+    int, typer.Option("-n", "--battles", min=2, help="In each run's last evaluation.")
+]
+
+
+@app.command()
+def repeat(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[CONFIG [CONFIG]]", help="Two are compared. Default: .ppoconfig."),
+    ] = None,
+    runs: Annotated[int, typer.Option(min=2, help="Seeds for each config.")] = 5,
+    minutes: Minutes = None,
+    start: Start = None,
+    against: Against = "fuzzy_heuristic",
+    battles: LastBattles = 500,
+    out: Out = Path("runs/repeat"),
+    as_json: Json = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Train one config over several seeds, or compare two. Run again, it goes on."""
+    paths = [*([config] if config else []), *(files or [])]
+    if len(paths) > 2:
+        raise UserError("Give one config, or two to compare.")
+    configs = [(str(path), load_config(path, overrides or ())) for path in paths]
+    configs = configs or [(".ppoconfig", load_config(None, overrides or ()))]
+    from vgc_rl.experiments import repeat as experiment
+    from vgc_rl.experiments.trial import Terms, write_record
+
+    terms, plot = Terms(minutes, start, against, battles), out / "curves.png"
+    arms = experiment.repeat(out, configs, runs, terms)
+    summary, is_plotted = (
+        experiment.summarise(arms, terms),
+        experiment.write_plot(plot, arms, terms),
+    )
+    write_record(out / "summary.json", summary)
+    if as_json:
+        print(json.dumps(summary | {"plot": str(plot) if is_plotted else None}))
+        return
+    print("\n".join(experiment.as_text(summary, battles)))
+    print(f"\nPlot: {plot}" if is_plotted else "\nThere is no plot, since eval_battles=0.")
+
+
+@app.command()
+def sweep(
+    space: Annotated[
+        list[str],
+        typer.Argument(metavar="KEY=VALUES...", help="LOW..HIGH, LOW..HIGH:log, or ONE,OTHER."),
+    ],
+    trials: Annotated[int, typer.Option(min=1, help="Runs in all.")] = 20,
+    minutes: Minutes = None,
+    start: Start = None,
+    against: Against = "fuzzy_heuristic",
+    battles: LastBattles = 500,
+    out: Out = Path("runs/sweep"),
+    as_json: Json = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Search for the best values of some keys, with Optuna. Run again, it goes on."""
+    require_extra("optuna", "`sweep`")
+    from vgc_rl.experiments import sweep as experiment
+    from vgc_rl.experiments.trial import Terms
+
+    terms, winner = Terms(minutes, start, against, battles), out / experiment.WINNER
+    finished = experiment.sweep(
+        out, lambda more: load_config(config, [*(overrides or ()), *more]), space, trials, terms
+    )
+    if as_json:
+        rows = [{"trial": t.number, "win_rate": t.value, "settings": t.params} for t in finished]
+        print(json.dumps({"against": against, "trials": rows, "winner": str(winner)}))
+        return
+    print("\n".join(experiment.as_text(finished, terms)))
+    print(f"\nWinner: {winner}. Its score was picked as the highest, so check it with `repeat`.")

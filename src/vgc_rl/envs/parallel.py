@@ -1,0 +1,87 @@
+"""Both seats of a doubles battle, as a PettingZoo environment."""
+
+import random
+from typing import Any, ClassVar
+
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from vgc_rl.battle.choices import MAX_OPTIONS
+from vgc_rl.config import Config
+from vgc_rl.envs.spaces import Translator, action_space, mask_of, observation_space, read_action
+from vgc_rl.envs.table import Table
+
+AGENTS = ("p1", "p2")
+
+ByAgent = dict[str, Any]
+
+
+def parallel_env(config: Config | None = None) -> "ParallelBattle":
+    """`config` gives the format, the teams, the sheets, `max_turns` and the first seed."""
+    return ParallelBattle(config or Config())
+
+
+class ParallelBattle(ParallelEnv[str, Any, Any]):
+    metadata: ClassVar[dict[str, Any]] = {"name": "vgc_rl_v0", "render_modes": []}
+    render_mode = None
+
+    def __init__(self, config: Config) -> None:
+        self._table, self._rng = Table(config), random.Random(config.seed)
+        dex = self._table.setting.dex
+        self._translators = [Translator(dex) for _ in AGENTS]
+        self.possible_agents = list(AGENTS)
+        self.agents: list[str] = []
+        self.action_spaces = {agent: action_space() for agent in AGENTS}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_space(dex),
+                action_mask=spaces.Tuple([spaces.MultiBinary(MAX_OPTIONS) for _ in range(2)]),
+            )
+            for agent in AGENTS
+        }
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
+        if seed is not None:
+            self._rng.seed(seed)
+        self._table.start(self._rng)
+        self.agents = list(AGENTS)
+        return self._observations(), self._infos({})
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        table = self._table
+        readings = {s: read_action(table.game.seats[s], actions[AGENTS[s]]) for s in table.asked()}
+        table.play({side: reading.pick for side, reading in readings.items()})
+        self.agents = [] if table.is_over else self.agents
+        return (
+            self._observations(),
+            {agent: table.reward(side) for side, agent in enumerate(AGENTS)},
+            dict.fromkeys(AGENTS, table.game.ended),
+            dict.fromkeys(AGENTS, table.is_over and not table.game.ended),
+            self._infos({side: reading.info for side, reading in readings.items()}),
+        )
+
+    def close(self) -> None:
+        self._table.close()
+
+    def _observations(self) -> ByAgent:
+        seats, asked = self._table.game.seats, self._table.asked()
+        return {
+            agent: {
+                "observation": self._translators[side].observe(seats[side]),
+                "action_mask": mask_of(seats[side], side in asked),
+            }
+            for side, agent in enumerate(AGENTS)
+        }
+
+    def _infos(self, played: dict[int, dict[str, Any]]) -> ByAgent:
+        asked, turn = self._table.asked(), self._table.game.turn
+        return {
+            agent: {"turn": turn, "waiting": side not in asked, **played.get(side, {})}
+            for side, agent in enumerate(AGENTS)
+        }

@@ -1,0 +1,55 @@
+"""One seat of a doubles battle against an agent, as a Gymnasium environment."""
+
+import random
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from vgc_rl.config import Config
+from vgc_rl.envs import spaces
+from vgc_rl.envs.spaces import Observation
+from vgc_rl.envs.table import Table
+
+
+class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
+    """`opponent` is an agent's name; `greedy` says how a neural one chooses."""
+
+    def __init__(
+        self, opponent: str = "random", config: Config | None = None, greedy: bool = True
+    ) -> None:
+        self._table = Table(config or Config(), opponent, greedy)
+        self._translator, self._side = spaces.Translator(self._table.setting.dex), 0
+        self.action_space = spaces.action_space()
+        self.observation_space = spaces.observation_space(self._table.setting.dex)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        rng = random.Random(int(self.np_random.integers(2**63)))
+        self._side = rng.randrange(2)
+        self._table.start(rng, self._side)
+        return self._translator.observe(self._table.game.seats[self._side]), self._info()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        table = self._table
+        table.require_battle()
+        seat = table.game.seats[self._side]
+        pick, played = spaces.read_action(seat, action)
+        table.play({self._side: pick})
+        ended, observation = table.game.ended, self._translator.observe(seat)
+        is_cut = table.is_over and not ended
+        return observation, table.reward(self._side), ended, is_cut, self._info() | played
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The two slots' masks end to end, as sb3-contrib wants them."""
+        seat, is_asked = self._table.game.seats[self._side], not self._table.is_over
+        return np.concatenate(spaces.mask_of(seat, is_asked)).astype(np.bool_)
+
+    def close(self) -> None:
+        self._table.close()
+
+    def _info(self) -> dict[str, Any]:
+        return {"turn": self._table.game.turn, "action_mask": self.action_masks()}

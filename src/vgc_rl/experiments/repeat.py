@@ -1,0 +1,123 @@
+"""One config, or two, over several seeds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from vgc_rl.config import Config
+from vgc_rl.experiments import seeds, trial
+from vgc_rl.files import write_atomically
+from vgc_rl.reporting.charts import Series, win_rate_png
+from vgc_rl.reporting.training_log import read_curves
+from vgc_rl.stages.evaluation import Score
+
+ARMS = ("a", "b")
+
+
+@dataclass
+class Arm:
+    label: str
+    scores: dict[int, Score] = field(default_factory=dict)
+    """By seed."""
+    curves: list[list[tuple[float, float]]] = field(default_factory=list)
+    """Of each run: the learner decisions and the win rate at each evaluation."""
+
+    @property
+    def win_rates(self) -> list[float]:
+        return [score.win_rate for score in self.scores.values()]
+
+    def mean_curve(self) -> list[tuple[int, seeds.Estimate]]:
+        """Runs evaluate at different counts, so each is interpolated to those of the shortest."""
+        if not all(self.curves):
+            return []
+        steps = [step for step, _ in min(self.curves, key=lambda curve: curve[-1][0])]
+        rates = np.array([np.interp(steps, *np.transpose(curve)) for curve in self.curves])
+        return [(int(s), seeds.mean_of(at.tolist())) for s, at in zip(steps, rates.T, strict=True)]
+
+
+def repeat(
+    folder: Path, configs: Sequence[tuple[str, Config]], runs: int, terms: trial.Terms
+) -> list[Arm]:
+    """`configs` come with their labels. More `runs` may be added to a finished experiment."""
+    named = {name: config for name, (_, config) in zip(ARMS, configs, strict=False)}
+    arms = {name: Arm(label) for name, (label, _) in zip(ARMS, configs, strict=False)}
+    for config in named.values():
+        terms.check(config)
+    plan = {"command": "repeat", "configs": len(configs), **asdict(terms)}
+    with trial.open_experiment(folder, plan, named):
+        start = trial.starting_agent(folder, named["a"], terms)
+        # The configs take turns, so that a machine whose speed drifts favours neither.
+        for run in range(runs):
+            for name, config in named.items():
+                seed = config.seed + run
+                home = folder / name / f"seed-{seed}"
+                own = trial.in_folder(
+                    config.model_copy(update={"seed": seed}), home, home / "replays"
+                )
+                arms[name].scores[seed] = trial.run_trial(own, terms, start)
+                arms[name].curves.append(_curve(home, terms.against))
+    return list(arms.values())
+
+
+def _curve(run_dir: Path, opponent: str) -> list[tuple[float, float]]:
+    curves = read_curves(run_dir)
+    decisions = dict(curves.get("progress/decisions", ()))
+    return [(decisions[episode], rate) for episode, rate in curves.get(f"win_rate/{opponent}", ())]
+
+
+def write_plot(path: Path, arms: Sequence[Arm], terms: trial.Terms) -> bool:
+    """False if no run was evaluated along the way."""
+    lines = {}
+    for arm in arms:
+        if curve := arm.mean_curve():
+            means, lows, highs = np.clip([estimate for _, estimate in curve], 0, 1).T.tolist()
+            label = arm.label.replace("$", r"\$").lstrip("_")  # Both mean something to matplotlib.
+            lines[label] = Series([step for step, _ in curve], means, lows, highs)
+    title = f"Against {terms.against}: mean of {len(arms[0].scores)} runs, with 95% interval"
+    if lines:
+        write_atomically(path, win_rate_png(title, lines))
+    return bool(lines)
+
+
+def summarise(arms: Sequence[Arm], terms: trial.Terms) -> dict[str, Any]:
+    def figures(estimate: seeds.Estimate, least: float = 0) -> dict[str, Any]:
+        return {"mean": estimate.mean, "ci95": [max(least, estimate.low), min(1, estimate.high)]}
+
+    summary: dict[str, Any] = {"against": terms.against, "configs": []}
+    for arm in arms:
+        summary["configs"].append(
+            {
+                "name": arm.label,
+                **figures(seeds.mean_of(arm.win_rates)),
+                "runs": [{"seed": seed, **score.as_json()} for seed, score in arm.scores.items()],
+                "curve": [{"decisions": step, **figures(e)} for step, e in arm.mean_curve()],
+            }
+        )
+    if len(arms) == 2:
+        rate = fmean(arms[0].win_rates + arms[1].win_rates)
+        of_the_dice = max(rate * (1 - rate), 1 / terms.battles) / terms.battles
+        gap = seeds.difference(arms[0].win_rates, arms[1].win_rates, of_the_dice)
+        summary["difference"] = figures(gap, -1) | {"differ": not gap.low <= 0 <= gap.high}
+    return summary
+
+
+def as_text(summary: Mapping[str, Any], battles: int) -> Iterator[str]:
+    yield f"Wins against {summary['against']} on the validation teams, {battles} battles a run.\n"
+    width = max(len(config["name"]) for config in summary["configs"]) + 2
+    yield f"{'':<{width}}  mean  {'95% interval':<16}  each run"
+    for config in summary["configs"]:
+        interval = "{:.1%} to {:.1%}".format(*config["ci95"])
+        each = "  ".join(f"{run['win_rate']:.1%}" for run in config["runs"])
+        yield f"{config['name']:<{width}}{config['mean']:>6.1%}  {interval:<16}  {each}"
+    if gap := summary.get("difference"):
+        first, second = (config["name"] for config in summary["configs"])
+        low, high = (100 * bound for bound in gap["ci95"])
+        verdict = "They differ" if gap["differ"] else "No difference is shown"
+        yield (
+            f"\n{verdict}: {second} is {100 * gap['mean']:+.1f} points from {first} "
+            f"(95% interval {low:+.1f} to {high:+.1f})."
+        )

@@ -1,0 +1,154 @@
+"""One run of an experiment, in a folder of its own. Stopped at any point, it goes on from there."""
+
+import contextlib
+import json
+import logging
+import math
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from vgc_rl.config import MACHINE_KEYS, Config
+from vgc_rl.config_file import load_config
+from vgc_rl.errors import DamagedFileError, UserError, check_version
+from vgc_rl.files import read_text, write_atomically
+from vgc_rl.learning.schedule import Progress
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.stages import pipeline, train_loop, workspace
+from vgc_rl.stages.agent_names import find_agent
+from vgc_rl.stages.evaluation import Pairing, Score, play_with_bar
+from vgc_rl.stages.league import FIXED_OPPONENTS
+from vgc_rl.stages.models import require_fit
+from vgc_rl.stages.offshoots import weights_of
+from vgc_rl.stages.readiness import require_ready_to_train
+from vgc_rl.stages.run_state import load_latest
+from vgc_rl.stages.setting import open_setting
+
+VERSION = 1
+MAX_BYTES = 1024 * 1024
+USUAL_MINUTES = 15
+"""Recording and cloning are sized as for a run of this length, when no time is given."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What all the runs of an experiment have in common."""
+
+    minutes: float | None
+    """Of PPO. Recording and cloning come on top, so that sharing them favours no run."""
+    start: str | None
+    """An agent to start from, in place of recording and cloning."""
+    against: str
+    battles: int
+
+    def check(self, config: Config) -> None:
+        if not (self.minutes or config.num_episodes or config.max_decisions):
+            raise UserError("Each run needs an end: --minutes, num_episodes or max_decisions.")
+        if self.against not in FIXED_OPPONENTS:
+            raise UserError(f"--against takes one of {', '.join(FIXED_OPPONENTS)}.")
+        if config.hub_repo:
+            raise UserError("Every run would upload over the last. Unset hub_repo.")
+
+
+@contextlib.contextmanager
+def open_experiment(
+    folder: Path, plan: Mapping[str, Any], configs: Mapping[str, Config]
+) -> Iterator[None]:
+    """Hold the folder. A new one is told the plan; an old one must have had the same."""
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(folder / ".lock", timeout=0))
+        except Timeout:
+            raise UserError(f"Another vgc-rl is at work in {folder}.") from None
+        # Until a run has begun, a mistake in the plan may be put right.
+        if _has_begun(folder):
+            _require_same(folder, plan, configs)
+        else:
+            for name, config in configs.items():
+                write_atomically(folder / f"{name}.ppoconfig", f"{config.as_text()}\n".encode())
+            write_record(folder / "experiment.json", plan)
+        yield
+
+
+def _require_same(folder: Path, plan: Mapping[str, Any], configs: Mapping[str, Config]) -> None:
+    stored = read_record(folder / "experiment.json")
+    changed = [key for key, value in plan.items() if stored.get(key) != value]
+    for name, config in configs.items() if not changed else ():
+        earlier = dict(load_config(folder / f"{name}.ppoconfig"))
+        changed += [k for k, value in config if k not in MACHINE_KEYS and earlier[k] != value]
+    if changed:
+        raise UserError(
+            f"{folder} holds an experiment that differs in {', '.join(dict.fromkeys(changed))}. "
+            "Give the same to go on with it, or another --out."
+        )
+
+
+def write_record(path: Path, contents: Mapping[str, Any]) -> None:
+    write_atomically(path, json.dumps({"version": VERSION, **contents}, indent=1).encode())
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        record: dict[str, Any] = json.loads(read_text(path, MAX_BYTES))
+        check_version(path, record.pop("version"), VERSION)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise DamagedFileError(f"{path} is damaged ({error!r}).") from error
+    return record
+
+
+def in_folder(config: Config, folder: Path, replay_dir: Path) -> Config:
+    paths = {
+        "checkpoint_path": folder / "checkpoints" / config.checkpoint_path.name,
+        "pool_dir": folder / "checkpoints" / "pool",
+        "replay_dir": replay_dir,
+        "run_dir": folder,
+    }
+    return config.model_copy(update=paths)
+
+
+def starting_agent(folder: Path, config: Config, terms: Terms) -> Checkpoint | None:
+    """Copied at first, so that the runs start alike even if `latest` moves on."""
+    if not terms.start:
+        return None
+    path = folder / "start.pt"
+    if not _has_begun(folder):
+        with open_setting(config) as setting:
+            weights_of(setting, terms.start).save(path)
+    return Checkpoint.load(path)
+
+
+def _has_begun(folder: Path) -> bool:
+    return any(folder.glob("*/**/*.pt"))
+
+
+def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
+    """The last checkpoint's score on the validation teams."""
+    result = config.run_dir / "result.json"
+    if result.exists():
+        return Score(**read_record(result))
+    log.info("\n=== %s ===", config.run_dir)
+    with open_setting(config) as setting:
+        require_ready_to_train(setting)
+        latest = load_latest(config)
+        done = Progress(**latest.training["progress"]) if latest and latest.training else Progress()
+        if start:
+            require_fit(start, config)
+            start.save(workspace.seed_path(config, workspace.OFFSHOOT_SEED))
+        elif not done.episode:
+            with workspace.sole_trainer(config):
+                pipeline.prepare_seeds(setting, terms.minutes or USUAL_MINUTES)
+        if (left := 60 * (terms.minutes or math.inf) - done.seconds) > 0:
+            train_loop.train(setting, time.monotonic() + left, own_log=True)
+        agent = find_agent(setting, "latest", config.eval_mode == "greedy")
+        pairing = Pairing(agent, terms.against, setting.validation_teams, setting.my_teams)
+        [score] = play_with_bar(setting, [pairing], terms.battles, f"Against {terms.against}")
+    if not score.battles:
+        raise UserError("Every battle failed, so there is no result.")
+    write_record(result, asdict(score))
+    return score

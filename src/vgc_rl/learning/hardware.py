@@ -1,0 +1,66 @@
+"""Where the learner's arithmetic is done, and how."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import torch
+
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.learning.batches import Batch, Data
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    threads: int = 1
+    mixed_precision: bool = False
+
+    @classmethod
+    def set_up(cls, config: Config) -> Self:
+        """This also sets torch's threads and determinism, for the whole process."""
+        device = torch.device(_device_name(config.device))
+        torch.set_num_threads(config.n_jobs)
+        if config.deterministic:
+            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        if config.deterministic != torch.are_deterministic_algorithms_enabled():
+            torch.use_deterministic_algorithms(config.deterministic)
+        mixed = config.mixed_precision
+        if mixed is None:
+            mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        return cls(device, config.n_jobs, mixed)
+
+    def load(self, data: Data) -> Batch:
+        tensors = {name: torch.from_numpy(array) for name, array in data.items()}
+        if self.device.type == "cuda":
+            return {
+                name: tensor.pin_memory().to(self.device, non_blocking=True)
+                for name, tensor in tensors.items()
+            }
+        return {name: tensor.to(self.device) for name, tensor in tensors.items()}
+
+    def precision(self) -> torch.autocast:
+        """bfloat16 has float32's range, so no loss needs scaling."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision)
+
+
+CPU = Hardware(torch.device("cpu"))
+
+
+def _device_name(wanted: str) -> str:
+    present: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+        "cpu": lambda: True,
+    }
+    if wanted == "auto":
+        return next(name for name, is_present in present.items() if is_present())
+    if not present[wanted]():
+        is_built = getattr(torch.backends, wanted).is_built()
+        cause = "finds no such device here" if is_built else "was built without it"
+        raise UserError(
+            f"device={wanted}, but torch {torch.__version__} {cause}. Set device=cpu or auto."
+        )
+    return wanted

@@ -1,0 +1,68 @@
+"""The settings that fix a network's shape. A checkpoint stores them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from vgc_rl import plug_ins
+from vgc_rl.battle.view import View
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+
+Feature = Callable[[View], float]
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The defaults are what a checkpoint of version 1 means."""
+
+    width: int
+    attention_layers: int
+    name: str = "entity"
+    policy_layers: tuple[int, ...] | None = None
+    value_layers: tuple[int, ...] | None = None
+    activation: str = "relu"
+    standardise_observations: bool = False
+    extra_features: str | None = None
+    extra_columns: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        extras = _load_features(config.extra_features) if config.extra_features else {}
+        return cls(**{key: getattr(config, key) for key in KEYS}, extra_columns=tuple(extras))
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        values: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in stored.items()
+        }
+        return cls(**values)
+
+    def settings(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in KEYS}
+
+
+KEYS = tuple(field.name for field in fields(Architecture) if field.name in Config.model_fields)
+
+
+def extra_features_of(architecture: Architecture) -> list[tuple[str, Feature]]:
+    """This imports a module, so a checkpoint's own name for it must be checked first."""
+    if not architecture.extra_features:
+        return []
+    features = _load_features(architecture.extra_features)
+    if missing := [name for name in architecture.extra_columns if name not in features]:
+        raise UserError(
+            f"The network reads {missing[0]!r}, which {architecture.extra_features} no longer has."
+        )
+    return [(name, features[name]) for name in architecture.extra_columns]
+
+
+def _load_features(name: str) -> Mapping[str, Feature]:
+    features = plug_ins.load(name)
+    if not (
+        isinstance(features, Mapping)
+        and features
+        and all(isinstance(key, str) and callable(value) for key, value in features.items())
+    ):
+        raise UserError(f"{name} should be a dict from each feature's name to its function.")
+    return features

@@ -1,0 +1,52 @@
+"""An agent as a folder for sharing: safetensors, and JSON that describes them."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError
+
+from vgc_rl.errors import DamagedFileError, check_version
+from vgc_rl.files import read_text
+from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.checkpoint import Checkpoint
+
+KIND = "vgc-rl export"
+VERSION = 1
+WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
+MAX_BYTES = 16 * 1024 * 1024
+
+
+def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
+    description = {
+        "kind": KIND,
+        "version": VERSION,
+        "format": checkpoint.format,
+        "architecture": asdict(checkpoint.architecture),
+        "config": checkpoint.config,
+        "schema": checkpoint.schema,
+    }
+    return {
+        WEIGHTS: safetensors.torch.save(checkpoint.weights),
+        DESCRIPTION: json.dumps(description).encode(),
+    }
+
+
+def read_export(folder: Path, source: str) -> Checkpoint:
+    """`source` is what the user called it."""
+    try:
+        stored = json.loads(read_text(folder / DESCRIPTION, MAX_BYTES))
+        if stored.get("kind") != KIND:
+            raise DamagedFileError(f"{source} is not an agent that vgc-rl exported.")
+        check_version(source, stored["version"], VERSION)
+        return Checkpoint(
+            stored["format"],
+            Architecture.from_stored(stored["architecture"]),
+            stored["schema"],
+            safetensors.torch.load_file(folder / WEIGHTS),
+            stored["config"],
+            source=source,
+        )
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:
+        raise DamagedFileError(f"{source} is damaged: {error!r}.") from error

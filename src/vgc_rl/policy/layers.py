@@ -1,0 +1,86 @@
+"""The network's building blocks."""
+
+import itertools
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from vgc_rl.config import ATTENTION_HEADS
+
+ILLEGAL = -1e9
+"""Finite, so that zero probability times this is still zero."""
+LEAST_SPREAD = 0.1
+"""Else a feature that is nearly always 0 would be huge when it is not."""
+
+Activation = type[nn.Module]
+ACTIVATIONS: dict[str, Activation] = {
+    "relu": nn.ReLU,
+    "gelu": nn.GELU,
+    "silu": nn.SiLU,
+    "elu": nn.ELU,
+    "tanh": nn.Tanh,
+}
+
+
+class AttentionLayer(nn.Module):
+    def __init__(self, width: int, activation: Activation) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+        self.feed_forward = residual_branch(width, 2 * width, activation)
+
+    def forward(self, tokens: Tensor, absent: Tensor) -> Tensor:
+        batch, count, width = tokens.shape
+        projected = self.query_key_value(self.norm(tokens))
+        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).unbind(2)
+        query, key, value = (part.transpose(1, 2) for part in heads)
+        # Written out, since torch's fused attention is slower on so few tokens.
+        scores = query @ key.transpose(2, 3) * (width / ATTENTION_HEADS) ** -0.5
+        mixed = scores.masked_fill(absent[:, None, None], ILLEGAL).softmax(3) @ value
+        tokens = tokens + self.out(mixed.transpose(1, 2).reshape(batch, count, width))
+        return tokens + self.feed_forward(tokens)  # type: ignore[no-any-return]
+
+
+class StandardisedLinear(nn.Linear):
+    """Centres and scales its inputs first."""
+
+    count: Tensor
+    mean: Tensor
+    variance: Tensor
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs)
+        self.register_buffer("count", torch.zeros(()))
+        self.register_buffer("mean", torch.zeros(inputs))
+        self.register_buffer("variance", torch.ones(inputs))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return super().forward((features - self.mean) / self._spread())
+
+    @torch.no_grad()
+    def observe(self, rows: Tensor) -> None:
+        """The weights are rewritten to match, so that no output changes."""
+        variance, mean = torch.var_mean(rows.to(self.mean), dim=0, correction=0)
+        slopes = self.weight / self._spread()
+        self.count += len(rows)
+        share, shift = len(rows) / self.count, mean - self.mean
+        self.variance.copy_(self.variance.lerp(variance, share) + share * (1 - share) * shift**2)
+        self.mean += share * shift
+        self.weight.copy_(slopes * self._spread())
+        self.bias.add_(slopes @ (share * shift))
+
+    def _spread(self) -> Tensor:
+        return self.variance.sqrt().clamp(min=LEAST_SPREAD)
+
+
+def perceptron(sizes: Sequence[int], activation: Activation) -> nn.Sequential:
+    layers = ((nn.Linear(*pair), activation()) for pair in itertools.pairwise(sizes))
+    return nn.Sequential(*itertools.chain.from_iterable(layers))
+
+
+def residual_branch(width: int, hidden: int, activation: Activation) -> nn.Module:
+    return nn.Sequential(
+        nn.LayerNorm(width), nn.Linear(width, hidden), activation(), nn.Linear(hidden, width)
+    )

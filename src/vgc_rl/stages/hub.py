@@ -1,0 +1,51 @@
+"""Agents to and from the Hugging Face Hub."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from vgc_rl.errors import UserError
+from vgc_rl.plug_ins import require_extra
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.export import DESCRIPTION, WEIGHTS, read_export
+
+
+def download(name: str) -> Checkpoint:
+    """`name` is `OWNER/NAME`, or `OWNER/NAME@REVISION`."""
+    repo, _, revision = name.partition("@")
+    with _hub(repo, f"fetch hf:{name}"):
+        from huggingface_hub import hf_hub_download
+
+        folder = Path(hf_hub_download(repo, DESCRIPTION, revision=revision or None)).parent
+        hf_hub_download(repo, WEIGHTS, revision=folder.name)  # The cache names it for the commit.
+    return read_export(folder, f"hf:{name}")
+
+
+def require_login(repo: str) -> None:
+    with _hub(repo, f"upload to {repo}"):
+        from huggingface_hub import HfApi
+
+        HfApi().whoami()
+
+
+def upload(repo: str, files: Mapping[str, bytes], public: bool = False) -> None:
+    """A repository that exists already stays as private or public as it is."""
+    with _hub(repo, f"upload to {repo}"):
+        from huggingface_hub import CommitOperationAdd, HfApi
+
+        api = HfApi()
+        api.create_repo(repo, private=not public, exist_ok=True)
+        additions = [CommitOperationAdd(name, data) for name, data in files.items()]
+        api.create_commit(repo, additions, commit_message="Upload a vgc-rl agent")
+
+
+@contextlib.contextmanager
+def _hub(repo: str, aim: str) -> Iterator[None]:
+    require_extra("huggingface_hub", "The Hugging Face Hub")
+    if not re.fullmatch(r"[\w.-]+/[\w.-]+", repo):
+        raise UserError(f"{repo!r} should be a repository's OWNER/NAME.")
+    try:
+        yield
+    except Exception as error:  # The client's errors have no base class in common.
+        raise UserError(f"Cannot {aim}: {' '.join(str(error).split())}") from error
