@@ -12,13 +12,13 @@ import torch
 from support import DATA, ROOT, configure, curves, matches
 
 from vgc_rl.agents.inference import think
-from vgc_rl.agents.roster import NeuralSpec
+from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config_file import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.rollout.examples import examples_in
-from vgc_rl.rollout.jobs import Link, PlayJob
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.rollout.replays import read_replays
 from vgc_rl.stages import league, saver, seed_pool, train_loop
 from vgc_rl.stages.agent_names import find_agent

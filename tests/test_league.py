@@ -123,14 +123,13 @@ def test_a_specialist_holds_its_team_in_a_run_of_its_own(setting):
 
 def test_an_exploiter_meets_only_a_frozen_copy_of_its_target(setting, monkeypatch):
     main, target, met = setting.config, find_checkpoint(setting, "latest"), set()
-    play = setting.play
+    start = setting.start
 
-    def watching(jobs):
-        jobs = list(jobs)
-        met.update(m.players for job in jobs if job.subject for m in job.matches)
-        return play(jobs)
+    def watching(job):
+        met.update(match.players for match in job.matches if job.subject)
+        return start(job)
 
-    monkeypatch.setattr(setting, "play", watching)
+    monkeypatch.setattr(setting, "start", watching)
     monkeypatch.setattr(offshoots, "REPORT_BATTLES_PER_EVAL_BATTLE", 1)
     for episodes, offshoot in ((1, Offshoot(None, "latest", "x")), (2, Offshoot(None, None, "x"))):
         setting.config = main.model_copy(update={"num_episodes": episodes, "eval_battles": 2})

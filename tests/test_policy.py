@@ -8,7 +8,7 @@ import torch
 from support import matches
 
 from vgc_rl.agents.inference import sample
-from vgc_rl.agents.roster import NeuralSpec
+from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.learning import cloning, losses, ppo
 from vgc_rl.learning.experience import experience_from
@@ -16,7 +16,7 @@ from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.rollout.examples import examples_in
-from vgc_rl.rollout.jobs import Link, PlayJob
+from vgc_rl.rollout.jobs import PlayJob
 
 CONFIG = Config(ppo_epochs=1)
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 from support import DATA, REG_I, REG_MB, matches
 
+from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import RandomAgent
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.arena import Arena
-from vgc_rl.rollout.jobs import Link
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.showdown.teams import generate_teams, load_teams
 

@@ -7,9 +7,10 @@ import psutil
 import pytest
 from support import all_gone, configure, matches, wait_until
 
+from vgc_rl.agents.roster import Link
 from vgc_rl.errors import UserError
 from vgc_rl.rollout import ray_start
-from vgc_rl.rollout.jobs import Link, PlayJob
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.stages.agent_names import find_agent
 from vgc_rl.stages.setting import open_setting
 

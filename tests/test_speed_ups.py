@@ -17,6 +17,7 @@ from vgc_rl.bench import benchmark, summary
 from vgc_rl.config import Config
 from vgc_rl.cores import usable_cores
 from vgc_rl.learning.descent import Descent
+from vgc_rl.learning.hardware import Hardware
 from vgc_rl.policy.encoder import Encoder
 from vgc_rl.policy.estimates import Estimates
 from vgc_rl.rollout.arena import Arena
@@ -63,8 +64,8 @@ def test_a_batch_shared_among_threads_takes_the_same_step():
     start, batch = torch.nn.Linear(3, 1), {"x": torch.randn(151, 3)}
     results = []
     for threads in (1, 3):
-        model = copy.deepcopy(start)
-        with Descent(model, torch.optim.SGD(model.parameters(), 0.1), threads) as descent:
+        model, hardware = copy.deepcopy(start), Hardware(torch.device("cpu"), threads)
+        with Descent(model, torch.optim.SGD(model.parameters(), 0.1), hardware) as descent:
             terms = descent.look(lambda b, m=model: {"loss": m(b["x"]).square().mean()}, batch)
             results.append([terms["loss"], descent.step(100), *model.weight[0].tolist()])
     assert results[0] == pytest.approx(results[1], abs=1e-6)
@@ -75,7 +76,8 @@ PLAY_POKE_ENV = """
 import json, sys
 from support import REG_MB, matches
 from vgc_rl.agents import poke_env_caches
-from vgc_rl.rollout.jobs import Link, PlayJob
+from vgc_rl.agents.roster import Link
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.showdown.process import Showdown
 if sys.argv[1] == "stock":
     poke_env_caches.install = lambda: None

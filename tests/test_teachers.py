@@ -7,8 +7,8 @@ from support import REG_I, Duel, matches, mon
 
 from vgc_rl.agents.fuzzy import after_evolving
 from vgc_rl.agents.fuzzy.turn import score_turn
-from vgc_rl.agents.roster import build_agent
-from vgc_rl.rollout.jobs import Link, PlayJob
+from vgc_rl.agents.roster import Link, build_agent
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.stopwatch import Stopwatch
 
 

@@ -232,6 +232,11 @@ class Config(BaseModel):
     team_sampler: PlugIn | None = None
     """Your own draw of a training battle's two teams."""
 
+    search_outcomes: int | None = Field(default=96, ge=1, le=100_000)
+    """The most turns that `search:AGENT` simulates for a decision. Unset: as time allows."""
+    search_seconds: float | None = Field(default=None, gt=0, le=60)
+    """The time that it may take for a decision. Unset: no limit, and its play repeats."""
+
     trace_interval: int | None = Field(default=None, ge=1)
     """Iterations between saves of trajectories and gradient statistics. Unset: none."""
     trace_battles: int = Field(default=8, ge=0)

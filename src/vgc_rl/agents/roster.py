@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.neural import Answer, NeuralAgent, Question
@@ -12,6 +12,7 @@ from vgc_rl.agents.seat import Agent, RandomAgent
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.encoder import Encoder
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -39,14 +40,34 @@ class CentralSpec:
     greedy: bool
 
 
-AgentSpec = str | NeuralSpec | CentralSpec
+@dataclass(frozen=True)
+class SearchSpec:
+    network: NeuralSpec
+    outcomes: int | None
+    seconds: float | None
+
+
+AgentSpec = str | NeuralSpec | CentralSpec | SearchSpec
 """A string is a heuristic's name, or a user's `module:attribute`."""
 AskParent = Callable[[int, Question], Answer]
 
 
+class Link(NamedTuple):
+    """From a worker to whoever waits for it."""
+
+    heartbeat: Callable[[], None] = lambda: None
+    ask: AskParent | None = None
+
+
 def build_agent(
-    spec: AgentSpec, dex: Dex, stopwatch: Stopwatch, ask_parent: AskParent | None = None
+    spec: AgentSpec,
+    dex: Dex,
+    stopwatch: Stopwatch,
+    link: Link | None = None,
+    showdown: Showdown | None = None,
 ) -> Agent:
+    """Search thinks in `showdown`, or else starts one that lasts as long as this process."""
+    link = link or Link()
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
         from vgc_rl.agents.inference import answer
@@ -55,9 +76,18 @@ def build_agent(
         ask = functools.partial(answer, network)
         return NeuralAgent(Encoder(dex, network.architecture), ask, spec.greedy, stopwatch)
     if isinstance(spec, CentralSpec):
-        assert ask_parent
-        ask = functools.partial(ask_parent, spec.key)
+        assert link.ask
+        ask = functools.partial(link.ask, spec.key)
         return NeuralAgent(Encoder(dex, spec.architecture), ask, spec.greedy, stopwatch)
+    if isinstance(spec, SearchSpec):
+        from vgc_rl.agents.search import SearchAgent
+        from vgc_rl.agents.search.turn import Lookahead
+
+        network = _network(spec.network.checkpoint, dex)
+        lookahead = Lookahead(showdown or Showdown(), network, Encoder(dex, network.architecture))
+        return SearchAgent(
+            lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
+        )
     if ":" in spec:
         return OwnAgent(spec)
     if spec == "random":

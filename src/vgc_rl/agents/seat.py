@@ -23,6 +23,12 @@ class Thought(NamedTuple):
     value: float
 
 
+class SearchNote(NamedTuple):
+    seconds: float
+    fallback: str
+    """Why the policy's move was played instead, or empty."""
+
+
 class Pick(NamedTuple):
     """An answer: an index into each slot's options."""
 
@@ -31,6 +37,7 @@ class Pick(NamedTuple):
     intended: bool = True
     """False where the agent's own answer was not legal, and another stands in for it."""
     thought: Thought | None = None
+    search: SearchNote | None = None
 
 
 @dataclass(slots=True)
@@ -88,6 +95,9 @@ class Seat:
                 track(self._state, step.lines, step.request)
                 self._tracked += 1
         return self._state
+
+    def search_notes(self) -> list[SearchNote]:
+        return [step.pick.search for step in self.steps if step.pick and step.pick.search]
 
     def final_state(self) -> BattleState:
         """With the lines that no request followed, too. Ask once, when the battle is over."""

@@ -69,6 +69,7 @@ class Pokemon:
     has_acted: bool = field(init=False)
     lost_item: bool = field(init=False)
     last_move: str = field(init=False)
+    disabled_move: str = field(init=False)
     first_move: str = field(init=False)
     """Since it came in or its item changed: the one that a Choice item locks it into."""
     protect_streak: int = field(init=False)
@@ -82,7 +83,7 @@ class Pokemon:
         self.ability = self.base_ability
         self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
         self.perish_count = self.protect_streak = self.protect_turn = 0
-        self.paradox_stat = self.last_move = self.first_move = ""
+        self.paradox_stat = self.last_move = self.first_move = self.disabled_move = ""
         self.restore_moves()
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
 

@@ -38,8 +38,8 @@ def nature_factor(dex: Dex, nature: str | None, stat: str) -> float:
     return 1.1 if stat == raised else 0.9 if stat == lowered else 1.0
 
 
-@functools.cache
-def _typical_stats(dex: Dex, species: Species, nature: str | None) -> dict[str, int]:
+def typical_shares(dex: Dex, species: Species, nature: str | None) -> dict[str, float]:
+    """Of a full investment, in each stat that gets any."""
     base = species.base_stats
     raised, lowered = dex.natures[nature or "serious"]
     if raised == "spe" or (nature is None and base["spe"] >= FAST_BASE_SPEED):
@@ -49,6 +49,12 @@ def _typical_stats(dex: Dex, species: Species, nature: str | None) -> dict[str, 
     else:
         shares = {"hp": 0.7, "atk": 0.85, "spa": 0.85, "def": 0.1, "spd": 0.1}
         shares["spe"] = 0.0 if lowered == "spe" else 0.6 if base["spe"] >= 70 else 0.2
+    return shares
+
+
+@functools.cache
+def _typical_stats(dex: Dex, species: Species, nature: str | None) -> dict[str, int]:
+    base, shares = species.base_stats, typical_shares(dex, species, nature)
     return {
         stat: level_50_stat(
             base[stat],

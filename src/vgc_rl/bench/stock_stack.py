@@ -13,7 +13,7 @@ from poke_env.battle import AbstractBattle
 from poke_env.player import BattleOrder, SimpleHeuristicsPlayer
 from poke_env.teambuilder import Teambuilder
 
-from vgc_rl.rollout.jobs import Link
+from vgc_rl.agents.roster import Link
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import HOST
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from vgc_rl.agents.roster import HEURISTICS, build_agent
+from vgc_rl.agents.roster import HEURISTICS, Link, build_agent
 from vgc_rl.agents.seat import Pick, RandomAgent, Seat
 from vgc_rl.checks.damage_accuracy import Sample, damage_samples
 from vgc_rl.checks.differential import differences, is_deceived
 from vgc_rl.checks.legality import legality_faults
 from vgc_rl.policy.encoder import Encoder
 from vgc_rl.rollout.arena import Arena, Game, Match
-from vgc_rl.rollout.jobs import Link, Outcome, outcome_of
+from vgc_rl.rollout.jobs import Outcome, outcome_of
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance

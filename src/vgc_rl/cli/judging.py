@@ -88,6 +88,8 @@ def print_evaluation(
     print(f"{score.describe(a, b)} {held}.")
     if score.errors:
         print(f"{score.errors} more battles failed, and are not counted.")
+    for line in score.search.describe():
+        print(line)
 
 
 @app.command()
@@ -121,6 +123,8 @@ def rate(
         print(f"{title}, on {_teams_label(settings)}.\n\n{table_text(table.ratings, rates)}\n")
         if failed := sum(score.errors for score in table.scores.values()) // 2:
             print(f"{failed} battles failed, and are not counted.")
+        for line in table.search().describe():
+            print(line)
         print(f"Heat map: {path}")
     write_atomically(path, heat_map_png(table.ratings, rates, title))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from vgc_rl.cli import experiments, judging, playing, stages, teams, tools, viewing
+from vgc_rl.cli import advising, experiments, judging, playing, stages, teams, tools, viewing
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
 from vgc_rl.stages.interrupts import stop_on_signals
@@ -25,6 +25,7 @@ app = typer.Typer(
 app.add_typer(stages.app)
 app.add_typer(judging.app)
 app.add_typer(playing.app)
+app.add_typer(advising.app)
 app.add_typer(viewing.app)
 app.add_typer(experiments.app)
 app.add_typer(tools.app)

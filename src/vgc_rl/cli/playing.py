@@ -100,6 +100,8 @@ def play(
             print(f"{score.describe(agent, 'its opponents')}.")
             if faults := score.invalid_choices + score.errors:
                 print(f"The server had to choose for it {faults} times.")
+            for line in score.search.describe():
+                print(line)
 
 
 @app.command()

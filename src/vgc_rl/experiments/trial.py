@@ -6,7 +6,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -150,5 +150,5 @@ def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
         [score] = play_with_bar(setting, [pairing], terms.battles, f"Against {terms.against}")
     if not score.battles:
         raise UserError("Every battle failed, so there is no result.")
-    write_record(result, asdict(score))
+    write_record(result, score.counts())
     return score

@@ -60,6 +60,14 @@ class Encoder:
         batch = [matchups for matchups, _ in judged]
         estimates = Estimates(batch)
         listing = list_options(judged, estimates, self._index["moves"])
+        return self._situations(batch, estimates) | self._options(len(batch), listing, estimates)
+
+    def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
+        """All but the options, which the value head does not read."""
+        batch = [Matchups(state) for state in states]
+        return self._situations(batch, Estimates(batch))
+
+    def _situations(self, batch: list[Matchups], estimates: Estimates) -> Arrays:
         estimates.finish()
         field = Table(self._index["field_columns"], len(batch))
         for row, matchups in enumerate(batch):
@@ -69,7 +77,6 @@ class Encoder:
             **self._pokemon(batch, estimates),
             "field": field.array(len(batch)),
             "active": _tokens(estimates.slots),
-            **self._options(len(batch), listing, estimates),
         }
 
     def move_table(self) -> NDArray[np.float16]:

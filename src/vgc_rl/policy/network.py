@@ -95,12 +95,16 @@ class PolicyNetwork(nn.Module):
 
     def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Logits [batch, 900] over the pairs, and values [batch]."""
-        moves = self.moves.weight + self.move_in(_move_table(self.dex, self.moves.weight.device))
+        moves = self._move_vectors()
         tokens, summary = self._read_battle(batch, moves)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
         with torch.autocast(moves.device.type, enabled=False):
             tokens, summary, moves = tokens.float(), summary.float(), moves.float()
             return self._score_pairs(batch, tokens, summary, moves), self.value_head(summary)[:, 0]
+
+    def value(self, batch: Mapping[str, Tensor]) -> Tensor:
+        values: Tensor = self.value_head(self._read_battle(batch, self._move_vectors())[1])
+        return values[:, 0]
 
     def compile_trunk(self) -> None:
         """The policy head is left out: its shapes depend on the data."""
@@ -128,6 +132,10 @@ class PolicyNetwork(nn.Module):
         for name, layer in self.named_children():
             if isinstance(layer, StandardisedLinear) and (seen := rows[name]) is not None:
                 layer.observe(seen)
+
+    def _move_vectors(self) -> Tensor:
+        described: Tensor = self.move_in(_move_table(self.dex, self.moves.weight.device))
+        return self.moves.weight + described
 
     def _read_battle(self, batch: Mapping[str, Tensor], moves: Tensor) -> tuple[Tensor, Tensor]:
         ids = batch["pokemon_ids"].long()

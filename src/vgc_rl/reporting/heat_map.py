@@ -1,4 +1,4 @@
-"""A cross-play table, as text and as a picture."""
+"""Tables of win rates, as text and as pictures."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -21,9 +21,14 @@ def table_text(ratings: Mapping[str, Rating], win_rates: Table) -> str:
 
 
 def heat_map_png(ratings: Mapping[str, Rating], win_rates: Table, title: str) -> bytes:
+    rows = [f"{name}  {rating.value:.0f}" for name, rating in ratings.items()]
+    return grid_png(rows, list(ratings), win_rates, title)
+
+
+def grid_png(rows: Sequence[str], columns: Sequence[str], win_rates: Table, title: str) -> bytes:
     from matplotlib.figure import Figure  # Slow to import, and only needed here.
 
-    count = len(ratings)
+    count = len(rows)
     figure = Figure(figsize=(0.7 * count + 3.5, 0.55 * count + 2.2), layout="constrained")
     axes = figure.subplots()
     cells = [[float("nan") if rate is None else rate for rate in row] for row in win_rates]
@@ -34,9 +39,8 @@ def heat_map_png(ratings: Mapping[str, Rating], win_rates: Table, title: str) ->
                 colour = "white" if abs(rate - 0.5) > 0.3 else "black"
                 axes.text(x, y, f"{rate:.0%}", ha="center", va="center", color=colour)
     # A name may hold a $, which must not be read as mathematics.
-    rows = [f"{name}  {rating.value:.0f}" for name, rating in ratings.items()]
     axes.set_yticks(range(count), rows, parse_math=False)
-    axes.set_xticks(range(count), list(ratings), rotation=35, ha="right", parse_math=False)
+    axes.set_xticks(range(count), columns, rotation=35, ha="right", parse_math=False)
     figure.suptitle(title, fontsize=10, parse_math=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)

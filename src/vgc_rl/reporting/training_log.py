@@ -85,6 +85,7 @@ class TrainingLog:
 def read_curves(run_dir: Path) -> Curves:
     if not run_dir.is_dir():
         return {}
+    logging.getLogger("tensorboard").setLevel(logging.ERROR)  # It warns of every resumption.
     events = EventAccumulator(str(run_dir), size_guidance={"scalars": 0}).Reload()
     tags = events.Tags()["scalars"]
     return {tag: [(event.step, event.value) for event in events.Scalars(tag)] for tag in tags}

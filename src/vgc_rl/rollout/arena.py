@@ -24,6 +24,8 @@ class Match:
     spec: BattleSpec
     players: tuple[str, str]
     """The agents' names, by side."""
+    lineup: str | None = None
+    """The first side's answer at team preview, if it is not left to its agent."""
 
 
 @dataclass(slots=True)
@@ -131,6 +133,10 @@ class Arena:
                     continue
                 if forced := seat.choices.only_pair():
                     game.answers[-1][side] = seat.answer(Pick(*forced))
+                elif game.match.lineup and not side and "teamPreview" in step.request:
+                    game.answers[-1][side] = seat.answer(
+                        Pick(*seat.choices.find(game.match.lineup))
+                    )
                 else:
                     asked[game.match.players[side]].append((game, side))
         for name, places in asked.items():

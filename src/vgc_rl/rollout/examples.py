@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.encoder import Arrays, Encoder, action_of
 from vgc_rl.rollout.arena import reward_for
-from vgc_rl.rollout.jobs import Link
 from vgc_rl.rollout.replays import Replay, Shard, read_replays
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown

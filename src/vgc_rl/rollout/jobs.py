@@ -1,11 +1,11 @@
 """The work that is sent to a worker, and what comes back."""
 
 import traceback
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from vgc_rl.agents.roster import AgentSpec, AskParent, build_agent
+from vgc_rl.agents.roster import AgentSpec, Link, build_agent
+from vgc_rl.agents.seat import SearchNote
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
 from vgc_rl.rollout.arena import Arena, Game, Match
@@ -19,13 +19,6 @@ GC_THRESHOLDS = (50_000, 20, 100)
 """For a worker: battles make many short-lived objects and few cycles."""
 
 Result_co = TypeVar("Result_co", covariant=True)
-
-
-class Link(NamedTuple):
-    """From a running job to whoever waits for it."""
-
-    heartbeat: Callable[[], None] = lambda: None
-    ask: AskParent | None = None
 
 
 class Job(Protocol[Result_co]):
@@ -46,6 +39,8 @@ class Outcome:
     answers: list[list[str | None]]
     trajectories: list[Trajectory] = field(default_factory=list)
     replay: Replay | None = None
+    searches: list[list[SearchNote]] = field(default_factory=list)
+    """By side."""
 
     @property
     def decisions(self) -> int:
@@ -54,7 +49,10 @@ class Outcome:
 
 
 def outcome_of(game: Game) -> Outcome:
-    return Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
+    searches = [seat.search_notes() for seat in game.seats]
+    return Outcome(
+        game.match, game.winner, game.turn, game.ended, game.error, game.answers, searches=searches
+    )
 
 
 class Report(NamedTuple):
@@ -84,7 +82,8 @@ class PlayJob:
     def run(self, showdown: Showdown, link: Link) -> Report:
         dex, stopwatch = load_dex(showdown, self.matches[0].spec.format), Stopwatch()
         agents = {
-            name: build_agent(spec, dex, stopwatch, link.ask) for name, spec in self.agents.items()
+            name: build_agent(spec, dex, stopwatch, link, showdown)
+            for name, spec in self.agents.items()
         }
         arena = Arena(
             showdown,

@@ -14,9 +14,10 @@ from typing import Any
 import ray
 from ray.exceptions import RayError, RayTaskError
 
+from vgc_rl.agents.roster import Link
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.backend import Backend, Result
-from vgc_rl.rollout.jobs import GC_THRESHOLDS, Job, Link
+from vgc_rl.rollout.jobs import GC_THRESHOLDS, Job
 from vgc_rl.showdown.process import Showdown
 
 LARGE_BYTES = 64 * 1024

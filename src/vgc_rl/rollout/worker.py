@@ -12,7 +12,8 @@ import traceback
 from typing import Any, BinaryIO, NoReturn
 
 from vgc_rl.agents.neural import Answer, Question
-from vgc_rl.rollout.jobs import GC_THRESHOLDS, Link
+from vgc_rl.agents.roster import Link
+from vgc_rl.rollout.jobs import GC_THRESHOLDS
 from vgc_rl.showdown.process import Showdown
 
 HEARTBEAT_SECONDS = 0.25

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec
+from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec
 from vgc_rl.config import PLUG_IN_NAME
 from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import load_function
@@ -14,7 +14,7 @@ from vgc_rl.stages.setting import Setting
 if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint
 
-HUB = "hf:"
+HUB, SEARCH = "hf:", "search:"
 
 _HOW_TO_MAKE = {
     "latest": "Train one with `vgc-rl run`.",
@@ -23,11 +23,21 @@ _HOW_TO_MAKE = {
 
 
 def is_neural(name: str) -> bool:
-    is_own = PLUG_IN_NAME.fullmatch(name) and not (name.startswith(HUB) or Path(name).is_file())
+    is_own = PLUG_IN_NAME.fullmatch(name) and not (
+        name.startswith((HUB, SEARCH)) or Path(name).is_file()
+    )
     return not (name in HEURISTICS or is_own)
 
 
 def find_agent(setting: Setting, name: str, greedy: bool) -> AgentSpec:
+    if name.startswith(SEARCH):
+        config, inner = setting.config, name.removeprefix(SEARCH)
+        network = find_agent(setting, inner, greedy)
+        if not isinstance(network, NeuralSpec):
+            raise UserError(f"Search needs a network's policy and value, which {inner} is not.")
+        if not (config.search_outcomes or config.search_seconds):
+            raise UserError("Search needs a budget: set search_outcomes or search_seconds.")
+        return SearchSpec(network, config.search_outcomes, config.search_seconds)
     if is_neural(name):
         return NeuralSpec(find_checkpoint(setting, name).to_bytes(), greedy)
     if name not in HEURISTICS:
@@ -49,13 +59,17 @@ def find_checkpoint(setting: Setting, name: str) -> "Checkpoint":
 
 def find_stored(setting: Setting, name: str) -> "Checkpoint":
     """All that is stored of a neural agent."""
+    if name.startswith(SEARCH):
+        raise UserError(
+            f"{name} is a way of playing, with no weights of its own. Leave out {SEARCH}"
+        )
     run, _, which = name.rpartition("/")
     is_alias = which in _HOW_TO_MAKE and (name == "latest" or not Path(name).is_file())
     if not (is_alias or name.startswith(HUB) or Path(name).exists()):
         raise UserError(
             f"There is no agent or checkpoint named {name!r}. The agents are "
             f"{', '.join(HEURISTICS)}, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, "
-            "module:attribute, or the path of a checkpoint or an export."
+            "module:attribute, the path of a checkpoint or an export, or search:AGENT."
         )
     # Imported here so that heuristics can be compared without waiting for torch.
     from vgc_rl.policy.checkpoint import Checkpoint

@@ -12,7 +12,7 @@ from vgc_rl.reporting.narration import describe_choice
 from vgc_rl.reporting.replay_page import Note, Player, replay_page
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.rollout.replays import Replay
-from vgc_rl.stages.agent_names import find_checkpoint, is_neural
+from vgc_rl.stages.agent_names import SEARCH, find_checkpoint, is_neural
 from vgc_rl.stages.evaluation import A, B
 from vgc_rl.stages.setting import Setting
 
@@ -27,7 +27,7 @@ class Commentator:
 
     def __init__(self, setting: Setting, judge: str | None) -> None:
         self._setting = setting
-        self._judge = judge if judge and is_neural(judge) else None
+        self._judge = judge.removeprefix(SEARCH) if judge and is_neural(judge) else None
         self._network = (
             find_checkpoint(setting, self._judge).network(setting.dex) if self._judge else None
         )

@@ -8,6 +8,7 @@ from typing import Any
 from vgc_rl.agents.roster import HEURISTICS, YARDSTICK
 from vgc_rl.errors import UserError
 from vgc_rl.learning.ratings import Rating, fit_ratings
+from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.stages import workspace
 from vgc_rl.stages.agent_names import find_agent
 from vgc_rl.stages.evaluation import Pairing, Score, play_with_bar
@@ -26,6 +27,9 @@ class CrossPlay:
         """Of each row against each column, in the order of `ratings`."""
         rates = {pair: score.win_rate for pair, score in self.scores.items()}
         return [[rates.get((row, column)) for column in self.ratings] for row in self.ratings]
+
+    def search(self) -> SearchTally:
+        return SearchTally.of_all(score.search for (a, b), score in self.scores.items() if a < b)
 
     def as_json(self) -> dict[str, Any]:
         return {

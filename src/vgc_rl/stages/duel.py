@@ -7,6 +7,7 @@ from vgc_rl.agents.seat import Agent, Pick, Seat
 from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.reporting.board import board
 from vgc_rl.reporting.narration import describe_option, narrate
+from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.rollout.arena import Arena, Match
 from vgc_rl.rollout.jobs import outcome_of
 from vgc_rl.stages.setting import Setting
@@ -30,6 +31,10 @@ def duel(setting: Setting, agent: Agent, mine: Sequence[str], theirs: Sequence[s
         print("\nYou forfeited.")
         return True
     person.tell(game.seats[0])
+    tally = SearchTally()
+    tally.add(game.seats[1].search_notes())
+    for line in tally.describe():
+        print(line)
     setting.failures.review([outcome_of(game)])
     return not game.error
 

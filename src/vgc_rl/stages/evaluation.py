@@ -1,20 +1,22 @@
 """Plays one agent against another, in pairs of battles that cancel the luck of the draw."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from vgc_rl.agents.roster import AgentSpec
+from vgc_rl.agents.roster import AgentSpec, SearchSpec
 from vgc_rl.learning.intervals import wilson_interval
 from vgc_rl.learning.ratings import Result
 from vgc_rl.reporting.console import progress_bar
+from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
 from vgc_rl.stages.agent_names import find_agent
 from vgc_rl.stages.setting import Setting
 
 JOB_BATTLES = 100
+SEARCH_JOB_BATTLES = 10
 A, B = "A", "B"
 
 
@@ -25,6 +27,11 @@ class Pairing(NamedTuple):
     teams_a: Sequence[str] | None = None
     teams_b: Sequence[str] | None = None
     """If either agent has teams of its own, each keeps its team, and only the seats swap."""
+
+    @property
+    def job_battles(self) -> int:
+        searches = isinstance(self.a, SearchSpec) or isinstance(self.b, SearchSpec)
+        return SEARCH_JOB_BATTLES if searches else JOB_BATTLES
 
 
 def pairing_of(
@@ -45,8 +52,12 @@ class Score:
     ties: int = 0
     invalid_choices: int = 0
     errors: int = 0
+    search: SearchTally = field(default_factory=SearchTally, compare=False)
+    """Of both agents together."""
 
     def add(self, outcome: Outcome) -> None:
+        for notes in outcome.searches:
+            self.search.add(notes)
         if outcome.error:
             self.errors += 1
             self.invalid_choices += "[Invalid choice]" in outcome.error
@@ -78,9 +89,19 @@ class Score:
             f"{self.wins} wins, {self.losses} losses and {self.ties} ties"
         )
 
+    def counts(self) -> dict[str, Any]:
+        return {name: count for name, count in vars(self).items() if name != "search"}
+
     def as_json(self) -> dict[str, Any]:
         interval = wilson_interval(self.wins, self.battles)
-        return {"battles": self.battles, **vars(self), "win_rate": self.win_rate, "ci95": interval}
+        search = {"search": self.search.as_json()} if self.search.seconds else {}
+        return {
+            "battles": self.battles,
+            **self.counts(),
+            "win_rate": self.win_rate,
+            "ci95": interval,
+            **search,
+        }
 
 
 def play_pairings(
@@ -96,7 +117,9 @@ def play_pairings(
     `on_replay` gets each battle that did not fail, with A's view of it.
     """
     scores = [Score() for _ in pairings]
-    owners = [score for score in scores for _ in range(0, battles, JOB_BATTLES)]
+    owners = [
+        s for s, p in zip(scores, pairings, strict=True) for _ in range(0, battles, p.job_battles)
+    ]
     jobs = (job for pairing in pairings for job in paired_jobs(setting, pairing, battles, purpose))
     if on_replay:
         jobs = (replace(job, keep="replays", subject=A) for job in jobs)
@@ -129,9 +152,9 @@ def paired_jobs(
     config = setting.config
     rng = setting.rng("evaluation") if purpose is None else setting.rng("evaluation", purpose)
     a, b, teams, teams_a, teams_b = pairing
-    for done in range(0, battles, JOB_BATTLES):
+    for done in range(0, battles, pairing.job_battles):
         matches = []
-        for _ in range(JOB_BATTLES // 2):
+        for _ in range(pairing.job_battles // 2):
             spec = setting.draw_battle(teams_a or teams, rng, teams_b or teams)
             swapped = spec
             if teams_a or teams_b:  # The same dice would give the same battle, counted twice.

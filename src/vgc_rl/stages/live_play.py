@@ -26,6 +26,8 @@ class Tally:
         score = self.score
         score.invalid_choices += room.invalid_choices
         score.errors += room.errors
+        if room.role:
+            score.search.add(room.seat.search_notes())
         if not room.ended:
             self.abandoned += 1
             return

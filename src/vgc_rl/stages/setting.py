@@ -9,22 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl import plug_ins
-from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
-from vgc_rl.rollout import ray_start
 from vgc_rl.rollout.backend import Backend, in_order
 from vgc_rl.rollout.jobs import Outcome, PlayJob, Report
-from vgc_rl.rollout.workers import Workers
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.showdown.teams import bundled_teams, fingerprint, load_teams, mutate_teams, species_of
+from vgc_rl.stages.dispatch import Dispatcher
 from vgc_rl.stages.failures import Failures
 
 if TYPE_CHECKING:
     from vgc_rl.learning.hardware import Hardware
-    from vgc_rl.rollout.central import CentralInference
 
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
@@ -68,28 +65,12 @@ class Setting:
         return Hardware.set_up(self.config)
 
     @functools.cached_property
+    def dispatcher(self) -> Dispatcher:
+        return Dispatcher(self.config, self.dex, self._stack)
+
+    @property
     def workers(self) -> Backend:
-        config = self.config
-        if config.backend == "local":
-            answer = self.central.ask if self.central else None
-            return self._stack.enter_context(Workers(config.num_envs, config.stall_seconds, answer))
-        plug_ins.require_extra("ray", "backend=ray")
-        ray_start.connect(config.ray_address, config.num_envs, plug_ins.local_modules())
-        from vgc_rl.rollout.ray_workers import RayWorkers
-
-        return self._stack.enter_context(RayWorkers(config.stall_seconds))
-
-    @functools.cached_property
-    def central(self) -> "CentralInference | None":
-        config = self.config
-        if not config.central_inference:
-            return None
-        from vgc_rl.rollout.central import CentralInference
-
-        batching = config.min_inference_size, config.inference_wait, config.num_envs
-        return self._stack.enter_context(
-            CentralInference(self.dex, self.hardware.device, *batching)
-        )
+        return self.dispatcher.workers
 
     @property
     def training_teams(self) -> list[str]:
@@ -131,9 +112,11 @@ class Setting:
             self._teams[path] = sorted(teams, key=lambda team: fingerprint([team]))
         return self._teams[path]
 
+    def members(self, packed: str) -> list[str]:
+        return [self.dex.species[to_id(name)].name for name in species_of(packed)]
+
     def team_name(self, packed: str) -> str:
-        dex = self.dex
-        members = ", ".join(dex.species[to_id(name)].name for name in species_of(packed))
+        members = ", ".join(self.members(packed))
         return f"{self._names[packed]} ({members})" if packed in self._names else members
 
     def rng(self, *purpose: object) -> random.Random:
@@ -176,17 +159,10 @@ class Setting:
 
     def start(self, job: PlayJob) -> Callable[[], Report]:
         """Calling the result waits for the job."""
-        central, neural = (
-            self.central,
-            {n: s for n, s in job.agents.items() if isinstance(s, NeuralSpec)},
-        )
-        hosted = {name: central.host(spec) for name, spec in neural.items()} if central else {}
-        wait = self.workers.start(replace(job, agents={**job.agents, **hosted}))
+        wait = self.dispatcher.start(job)
 
         def finish() -> Report:
             report = wait()
-            if central:
-                central.release(hosted.values())
             self._close_showdown()
             self.failures.review(report.outcomes)
             return report

@@ -133,11 +133,8 @@ class _Trainer:
             if config.overlap and not after.limit_reached(config):
                 self.under_way = self._start_collecting(after.episode)
         with watch("update"):
-            rate, value_only = (
-                self.schedule.learning_rate(before),
-                self.schedule.is_warming_up(after),
-            )
-            metrics |= self.learner.learn_from(collection, rate, value_only)
+            rate = self.schedule.learning_rate(before)
+            metrics |= self.learner.learn_from(collection, rate, self.schedule.is_warming_up(after))
         self.state.progress, busy = after, sum(watch.seconds.values())
         last = bool(after.limit_reached(config)) or time.monotonic() + busy > self.deadline
         if last or after.episode == 1 or after.episode % config.eval_interval == 0:
@@ -176,7 +173,7 @@ class _Trainer:
         self, collection: self_play.Collection, speed: float, watch: Stopwatch
     ) -> Metrics:
         outcomes, workers = collection.outcomes, self.setting.workers
-        central = self.setting.central
+        central = self.setting.dispatcher.central
         return {
             **({"speed/inference_batch": central.rows / central.passes} if central else {}),
             "battle/turns": fmean(outcome.turns for outcome in outcomes),

@@ -75,6 +75,8 @@ def _start(state: BattleState, line: Line) -> None:
         mon.volatiles[effect if effect.startswith("fallen") else effect.rstrip("123")] = state.turn
         if effect == "powertrick":
             _swap_attack_and_defence(state, mon)
+        elif effect == "disable":
+            mon.disabled_move = to_id(line.args[2])
         elif effect == "smackdown":
             _bring_down(mon)
 

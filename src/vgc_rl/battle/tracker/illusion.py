@@ -12,6 +12,7 @@ _FIELD_STATE = (
     "lost_item",
     "last_move",
     "first_move",
+    "disabled_move",
     "protect_streak",
     "protect_turn",
     "added_type",

@@ -112,4 +112,4 @@ function battleById(id) {
   return tables.get(id).battle;
 }
 
-module.exports = { advance, battleById };
+module.exports = { advance, battleById, splitLog };

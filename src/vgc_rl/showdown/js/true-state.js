@@ -46,12 +46,12 @@ function sideState(side) {
 
 /** @param {{ids: number[]}} args @returns {object[]} */
 function trueStates({ ids }) {
-  return ids.map(battleById).map(({ field, sides, turn }) => {
+  return ids.map(battleById).map(({ field, prng, sides, turn }) => {
     const running = Object.entries(field.pseudoWeather).filter(([, state]) => state.duration);
     const turnsLeft = timers(Object.fromEntries(running));
     if (field.weather) turnsLeft[field.weather] = field.weatherState.duration ?? 0;
     if (field.terrain) turnsLeft[field.terrain] = field.terrainState.duration;
-    return { turn, turns_left: turnsLeft, sides: sides.map(sideState) };
+    return { turn, dice: prng.getSeed(), turns_left: turnsLeft, sides: sides.map(sideState) };
   });
 }
 

@@ -7,6 +7,7 @@ const readline = require("node:readline");
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
+const { playTurns, worldRequests } = require("./lookahead");
 const { installPatches } = require("./patches");
 const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams } = require("./team-generator");
@@ -21,12 +22,14 @@ const operations = {
   dexTables,
   generateTeams,
   mutateTeams,
+  playTurns,
   probeChoices,
   randomBattleTeams,
   singlesFormats,
   trueStates,
   validateTeams,
   vgcFormats,
+  worldRequests,
 };
 
 readline

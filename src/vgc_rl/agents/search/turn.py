@@ -1,0 +1,117 @@
+"""One decision's search: imagined battles, each pair of likely actions played in them, scored."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from vgc_rl.agents.inference import think
+from vgc_rl.agents.search.guesses import guess
+from vgc_rl.agents.search.solver import Floats
+from vgc_rl.agents.search.worlds import describe_world
+from vgc_rl.battle.choices import legal_choices
+from vgc_rl.battle.copying import copy_state
+from vgc_rl.battle.state import BattleState
+from vgc_rl.battle.tracker import track
+from vgc_rl.policy.encoder import Encoder, pair_of
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.showdown.lookahead import Result, Trial, WorldError, play_turns, world_requests
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import Request, prng_seed
+
+NEVER = -1e9
+
+
+class Reply(NamedTuple):
+    choice: str | None
+    log_prob: float
+
+
+class Table(NamedTuple):
+    payoffs: Floats
+    """[worlds, our actions, their actions]"""
+    theirs: Floats
+    """Their policy's log-probabilities [worlds, actions]."""
+
+
+@dataclass
+class Lookahead:
+    showdown: Showdown
+    network: PolicyNetwork
+    encoder: Encoder
+
+    def table(
+        self,
+        known: BattleState,
+        shown: BattleState,
+        candidates: Sequence[str],
+        shape: tuple[int, int],
+        rng: random.Random,
+    ) -> Table:
+        """`shown` is what the foe has seen; `shape` counts the worlds, and its actions in each."""
+        count, width = shape
+        side = int(known.role == "p2")
+        worlds = [describe_world(guess(known, rng), rng) for _ in range(count)]
+        requests = world_requests(self.showdown, worlds)
+        replies = self._replies(shown, [pair[1 - side] for pair in requests], width)
+        trials: list[Trial] = []
+        cells = []
+        theirs = np.full(shape, NEVER)
+        for world, likeliest in enumerate(replies):
+            for column, reply in enumerate(likeliest):
+                # Our actions meet the same dice, so that luck cancels in comparing them.
+                seed, theirs[world, column] = prng_seed(rng.getrandbits(53)), reply.log_prob
+                for row, ours in enumerate(candidates):
+                    choices = [reply.choice, ours] if side else [ours, reply.choice]
+                    trials.append({"world": world, "seed": seed, "choices": choices})
+                    cells.append((world, row, column))
+        payoffs = np.zeros((count, len(candidates), width))
+        results = play_turns(self.showdown, worlds, trials, side)
+        payoffs[*np.transpose(cells)] = self._worth(known, results, side)
+        return Table(payoffs, theirs)
+
+    def _replies(self, shown: BattleState, requests: list[Request], most: int) -> list[list[Reply]]:
+        """The foe's likeliest choices in each world, by our own policy in its place."""
+        if all("wait" in request for request in requests):
+            return [[Reply(None, 0.0)] for _ in requests]
+        if any("wait" in request for request in requests):
+            raise WorldError("the foe has a choice in some worlds only")
+        views = [(copy_state(shown), legal_choices(request)) for request in requests]
+        for (state, _), request in zip(views, requests, strict=True):
+            track(state, (), request)
+        log_probs, actions = think(self.network, self.encoder.encode(views))[0].topk(most)
+        return [
+            [
+                Reply(choices.text(*pair_of(action)), log_prob)
+                for action, log_prob in zip(best, chances, strict=True)
+                if log_prob > NEVER / 2
+            ]
+            for (_, choices), best, chances in zip(
+                views, actions.tolist(), log_probs.tolist(), strict=True
+            )
+        ]
+
+    def _worth(self, known: BattleState, results: list[Result], side: int) -> Floats:
+        worth = np.array(
+            [0.0 if r["winner"] is None else 1 - 2 * (r["winner"] != side) for r in results], float
+        )
+        # Many trials come to the same, as when the dice decide nothing.
+        rows: dict[tuple[str, ...], list[int]] = {}
+        states = []
+        for row, result in enumerate(results):
+            if result["request"]:
+                alike = rows.setdefault(tuple(result["lines"]), [])
+                if not alike:
+                    states.append(copy_state(known))
+                    track(states[-1], result["lines"], result["request"])
+                alike.append(row)
+        if states:
+            arrays = self.encoder.encode_situations(states)
+            with torch.inference_mode():
+                values = self.network.value({n: torch.from_numpy(a) for n, a in arrays.items()})
+            for alike, value in zip(rows.values(), values.clamp(-1, 1).tolist(), strict=True):
+                worth[alike] = value
+        return worth

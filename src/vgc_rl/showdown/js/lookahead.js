@@ -1,0 +1,74 @@
+// Plays single turns in imagined battles, for search. It never touches a real one.
+"use strict";
+
+const { splitLog } = require("./battles");
+const { rebuild } = require("./rebuild");
+
+const MAX_REQUESTS = 20;
+
+/**
+ * @typedef {import("./rebuild").World} World
+ * @typedef {{world: number, seed: string, choices: Array<?string>}} Trial
+ * @typedef {{lines?: string[], request?: ?object, winner?: ?number, error?: string}} Result
+ *   There is no request once the battle has ended.
+ */
+
+/** @param {object} side @returns {object[]} */
+function bench(side) {
+  return side.pokemon.slice(2).filter((pokemon) => !pokemon.fainted);
+}
+
+/** @param {object} side @returns {boolean} Whether it has a real decision between two turns. */
+function isToDecide(side) {
+  const { battle, activeRequest } = side;
+  if (battle.requestState === "move") return true;
+  if (!activeRequest.forceSwitch || battle.queue.peek()) return false;
+  return bench(side).length > 1 || activeRequest.forceSwitch.every(Boolean);
+}
+
+/** @param {object} battle @param {object} side @param {string} choice */
+function choose(battle, side, choice) {
+  if (!battle.choose(side.id, choice))
+    throw new Error(side.choice.error || `${choice} was refused`);
+}
+
+/** @param {World} world @param {Trial} trial @param {number} viewer @returns {Result} */
+function playTurn(world, { seed, choices }, viewer) {
+  const battle = rebuild(world, seed);
+  const logStart = battle.log.length;
+  battle.sides.forEach((side, n) => choices[n] && choose(battle, side, choices[n]));
+  for (let asked = 0; !battle.ended && !isToDecide(battle.sides[viewer]); asked++) {
+    if (asked > MAX_REQUESTS) throw new Error("The turn never ends.");
+    // The first on the bench comes in, as Showdown's default has it.
+    for (const side of battle.sides.filter((one) => !one.isChoiceDone())) {
+      choose(battle, side, "default");
+    }
+  }
+  return {
+    lines: splitLog(battle.log, logStart)[viewer],
+    request: battle.ended ? null : battle.sides[viewer].activeRequest,
+    winner: battle.winner ? battle.sides.findIndex(({ name }) => name === battle.winner) : null,
+  };
+}
+
+/** @template T @param {() => T} work @returns {T | {error: string}} */
+function guarded(work) {
+  try {
+    return work();
+  } catch (error) {
+    return { error: error.message };
+  }
+}
+
+/** @param {{worlds: World[], trials: Trial[], viewer: number}} args @returns {Result[]} */
+function playTurns({ worlds, trials, viewer }) {
+  return trials.map((trial) => guarded(() => playTurn(worlds[trial.world], trial, viewer)));
+}
+
+/** @param {{worlds: World[], seed: string}} args @returns {object[]} Each side's request. */
+function worldRequests({ worlds, seed }) {
+  const requestsIn = (world) => rebuild(world, seed).sides.map((side) => side.activeRequest);
+  return worlds.map((world) => guarded(() => ({ requests: requestsIn(world) })));
+}
+
+module.exports = { playTurns, worldRequests };

@@ -1,0 +1,155 @@
+// Builds a battle in mid-game from a description of it, with no event fired along the way.
+"use strict";
+
+const { Battle, Side } = require("./sim");
+
+/**
+ * @typedef {object} Member One Pokémon, as `agents/search/worlds.py` describes it.
+ * @typedef {{members: Member[], conditions: Object<string, object>, gimmick_used: boolean,
+ *   faints: number, replacing: boolean[]}} SideWorld The first two members are on the field.
+ * @typedef {{format: string, turn: number, weather: string, terrain: string,
+ *   turns_left: Object<string, number>, sides: SideWorld[]}} World
+ */
+
+/** @param {Member} member @returns {object} */
+function setOf(member) {
+  const { base, item, base_ability, pp, level, tera_type, stats, nature, stats_forme } = member;
+  return {
+    name: "",
+    species: base,
+    item,
+    ability: base_ability,
+    moves: Object.keys(pp),
+    nature,
+    level,
+    teraType: tera_type,
+    known: { stats, forme: stats_forme },
+  };
+}
+
+/**
+ * In place of Showdown's own: a side knows stats, and not the points behind them.
+ * @this {Battle} @param {object} baseStats Of the forme being taken. @param {object} set
+ * @param {string} stat @returns {number}
+ */
+function statInForme(baseStats, { known, nature }, stat) {
+  const { plus, minus } = this.dex.natures.get(nature);
+  const gain = baseStats[stat] - this.dex.species.get(known.forme).baseStats[stat];
+  if (!gain) return known.stats[stat];
+  const tenths = stat === plus ? 11 : stat === minus ? 9 : 10;
+  const beforeNature = Math.ceil((known.stats[stat] * 10) / tenths);
+  return Math.floor(((beforeNature + gain) * tenths) / 10);
+}
+
+/** @param {object} pokemon @param {Member} member */
+function restorePokemon(pokemon, member) {
+  const { battle } = pokemon;
+  if (member.name)
+    [pokemon.name, pokemon.fullname] = [member.name, `${pokemon.side.id}: ${member.name}`];
+  if (member.species !== member.base) pokemon.setSpecies(battle.dex.species.get(member.species));
+  Object.assign(pokemon.storedStats, member.altered_stats);
+  Object.assign(pokemon.boosts, member.boosts);
+  pokemon.types = member.types;
+  pokemon.addedType = member.added_type;
+  pokemon.apparentType = member.types.join("/");
+  pokemon.transformed = member.transformed;
+  pokemon.hp = member.hp;
+  pokemon.timesAttacked = member.times_hit;
+  pokemon.activeMoveActions = Number(member.has_acted);
+  if (member.terastallized) pokemon.terastallized = member.tera_type;
+  if (member.last_move) pokemon.lastMove = battle.dex.getActiveMove(member.last_move);
+  for (const slot of pokemon.moveSlots) {
+    slot.pp = member.pp[slot.id];
+    slot.used = slot.pp < slot.maxpp;
+  }
+  pokemon.ability = member.ability;
+  const owned = (id, more) => battle.initEffectState({ id, target: pokemon, ...more });
+  pokemon.abilityState = owned(member.ability, member.ability_state);
+  if (!member.hp) {
+    [pokemon.fainted, pokemon.status] = [true, "fnt"];
+    pokemon.side.pokemonLeft--;
+  } else if (member.status) {
+    [pokemon.status, pokemon.statusState] = [
+      member.status,
+      owned(member.status, member.status_state),
+    ];
+  }
+  for (const [id, { captor, effect, ...state }] of Object.entries(member.volatiles)) {
+    const source = captor ? battle.sides[captor[0]].pokemon[captor[1]] : pokemon;
+    const sourceEffect = battle.dex.moves.get(effect ?? id);
+    pokemon.volatiles[id] = owned(id, {
+      ...state,
+      source,
+      sourceSlot: source.getSlot(),
+      sourceEffect,
+    });
+  }
+}
+
+/** @param {object} side @param {SideWorld} world */
+function restoreSide(side, world) {
+  const { battle } = side;
+  side.foe = battle.sides[1 - side.n];
+  side.active = side.pokemon.slice(0, 2);
+  side.totalFainted = world.faints;
+  side.pokemon.forEach((pokemon, place) => {
+    pokemon.isActive = pokemon.isStarted = place < 2 && world.members[place].hp > 0;
+    if (world.gimmick_used) [pokemon.canMegaEvo, pokemon.canTerastallize] = [false, null];
+    restorePokemon(pokemon, world.members[place]);
+    // A Zacian that has not been seen is not yet known to be Crowned.
+    if (!world.members[place].name) {
+      const species = battle.dex.conditions.getByID(pokemon.species.id);
+      battle.singleEvent("BattleStart", species, pokemon.speciesState, pokemon);
+    }
+  });
+  for (const [id, state] of Object.entries(world.conditions)) {
+    side.sideConditions[id] = battle.initEffectState({
+      id,
+      target: side,
+      source: side.active[0],
+      ...state,
+    });
+  }
+}
+
+/** @param {object} field @param {World} world */
+function restoreField(field, { weather, terrain, turns_left }) {
+  for (const [id, duration] of Object.entries(turns_left)) {
+    const state = field.battle.initEffectState({
+      id,
+      duration,
+      source: field.battle.sides[0].active[0],
+    });
+    if (id === weather) [field.weather, field.weatherState] = [id, state];
+    else if (id === terrain) [field.terrain, field.terrainState] = [id, state];
+    else field.pseudoWeather[id] = state;
+  }
+}
+
+/** @param {World} world @param {string} seed @returns {Battle} With its requests made. */
+function rebuild(world, seed) {
+  const battle = new Battle({ formatid: world.format, seed });
+  battle.statModify = statInForme;
+  battle.started = true;
+  world.sides.forEach(({ members }, n) => {
+    battle.sides[n] = new Side(`p${n + 1}`, battle, n, members.map(setOf));
+    battle.sides[n].emitRequest = () => {};
+  });
+  battle.sides.forEach((side, n) => restoreSide(side, world.sides[n]));
+  restoreField(battle.field, world);
+  battle.updateSpeed();
+  if (world.sides.some(({ replacing }) => replacing.includes(true))) {
+    [battle.turn, battle.midTurn] = [world.turn, true];
+    for (const side of battle.sides) {
+      side.active.forEach((one, slot) => (one.switchFlag = world.sides[side.n].replacing[slot]));
+    }
+    battle.makeRequest("switch");
+  } else {
+    battle.turn = world.turn - 1;
+    battle.endTurn(); // Works out who is trapped, and which moves are disabled.
+  }
+  battle.prng.setSeed(seed);
+  return battle;
+}
+
+module.exports = { rebuild };

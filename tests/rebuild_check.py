@@ -1,0 +1,82 @@
+"""Rebuilds real battles at every turn, and plays that turn in both with the same dice."""
+
+import copy
+import random
+from collections import Counter
+
+from vgc_rl.agents.search import is_between_turns
+from vgc_rl.agents.search.worlds import describe_world
+from vgc_rl.battle.choices import legal_choices
+from vgc_rl.rollout.arena import Arena
+from vgc_rl.showdown.lookahead import WorldError, play_turns, world_requests
+
+
+def true_world(seats):
+    """Each side as it knows itself, which leaves only the hidden timers to guess."""
+    worlds = []
+    for seat in seats:
+        state = seat.state
+        state.foe.party, rng = [], random.Random(0)
+        worlds.append(describe_world(state, rng))
+    return copy.deepcopy(worlds[0] | {"sides": [worlds[0]["sides"][0], worlds[1]["sides"][1]]})
+
+
+def events(lines):
+    """Up to the first request, and without genders, which are drawn anew."""
+    kept = [
+        line.replace(", M|", "|").replace(", F|", "|").replace(", M,", ",").replace(", F,", ",")
+        for line in lines
+    ]
+    return [
+        line.removesuffix(", M").removesuffix(", F").replace(", shiny", "")
+        for line in kept
+        if not line.startswith(("|-hint", "|debug"))
+    ]
+
+
+def compare_rebuilt(showdown, dex, agents, matches):
+    """How many turns were the same, and the ones that were not."""
+    counts, differing, pending = Counter(), [], []
+
+    def on_step(games):
+        ids = [
+            i
+            for i, game in games.items()
+            if all(s.steps[-1].request and is_between_turns(s) for s in game.seats)
+        ]
+        for battle, truth in zip(ids, showdown.call("trueStates", ids=ids), strict=True):
+            game = games[battle]
+            steps = [len(seat.steps) for seat in game.seats]
+            offers = [seat.choices for seat in game.seats]
+            pending.append(
+                (game, true_world(game.seats), truth["dice"], len(game.answers), steps[0], offers)
+            )
+
+    list(Arena(showdown, dex, agents, 16, 30, on_step=on_step).play(matches))
+    for game, world, dice, answered, step, offers in pending:
+        true_lines = (
+            events(game.seats[0].steps[step].lines) if step < len(game.seats[0].steps) else []
+        )
+        if any(
+            line.startswith("|error|")
+            for seat in game.seats
+            for s in seat.steps
+            for line in s.lines[-1:]
+        ):
+            continue  # A choice was taken back.
+        counts["turns"] += 1
+        try:
+            [requests] = world_requests(showdown, [world])
+            counts["same choices"] += [legal_choices(request) for request in requests] == offers
+            trial = {"world": 0, "seed": dice, "choices": game.answers[answered]}
+            lines = events(play_turns(showdown, [world], [trial], 0)[0]["lines"])
+        except WorldError as error:
+            lines = [str(error)]
+        shared = next(
+            (i for i, line in enumerate(true_lines) if line == "|upkeep"), len(true_lines)
+        )
+        if lines[:shared] == true_lines[:shared]:
+            counts["same turn"] += 1
+        else:
+            differing.append((true_lines, lines))
+    return counts, differing
