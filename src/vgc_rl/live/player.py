@@ -48,21 +48,22 @@ class LivePlayer:
 
     async def play(self) -> None:
         self._matchmaker = Matchmaker(self.seeking, self.account.username, self.entries)
+        has_logged_in = False
         lost_at: float | None = None
         while True:
             try:
                 async with Connection.open(self.account) as self._connection:
                     self.on_login()
-                    lost_at = 0.0
+                    has_logged_in, lost_at = True, None
                     await self._serve()
                     break
             except (DisconnectedError, NameRefusedError) as error:
                 # After a loss, the server may hold our name until it notices.
-                if lost_at is None:
+                if not has_logged_in:
                     if isinstance(error, NameRefusedError):
                         raise
                     raise UserError(f"Cannot reach {self.account.url}: {error}") from error
-                if not lost_at:
+                if lost_at is None:
                     lost_at = time.monotonic()
                     log.warning("Lost the server (%s); connecting again.", error)
                 if time.monotonic() - lost_at > self.seeking.patience:
