@@ -145,7 +145,7 @@ class _Writer:
             facts["captor"] = self._places[mon.captors[name]]
         elif name in _FROM_A_FOE:
             facts["captor"] = 1 - self._sides.index(side), self._rng.randrange(2)
-        return facts | {
+        details: dict[str, Facts] = {
             "confusion": {"time": max(1, self._rng.randint(2, 5) - age)},
             "disable": {"move": mon.disabled_move},
             "encore": {"move": mon.last_move},
@@ -156,7 +156,8 @@ class _Writer:
             "stockpile": {"layers": 1, "def": 0, "spd": 0},
             "substitute": {"hp": mon.stats["hp"] // 4},
             "twoturnmove": {"move": mon.last_move},
-        }.get(name, {})
+        }
+        return facts | details.get(name, {})
 
     def _age(self, mon: Pokemon, volatile: str) -> int:
         """A replacement is chosen after this turn's timers have run."""
