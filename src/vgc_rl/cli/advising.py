@@ -29,7 +29,12 @@ app = typer.Typer()
 def advise(
     my_team: Path,
     their_team: Annotated[Path, typer.Argument(help="One team, or a folder or file of several.")],
-    agent: Annotated[str, typer.Option(help=f"Who plays both sides: {AGENT_HELP}")] = "latest",
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            help=f"Who plays both sides: {AGENT_HELP} Default: pretrained in Reg M-B, else latest."
+        ),
+    ] = None,
     battles: Annotated[
         int | None,
         typer.Option(
@@ -50,9 +55,10 @@ def advise(
     """Find the best leads and back pairs against one team, or the best and worst of several."""
     settings = load_config(config, overrides or ())
     from vgc_rl.stages.advice import Adviser
-    from vgc_rl.stages.agent_names import find_agent
+    from vgc_rl.stages.agent_names import find_agent, ready_agent
     from vgc_rl.stages.setting import open_setting
 
+    agent = agent or ready_agent(settings)
     with open_setting(settings) as setting:
         (mine, *more), opponents = setting.load_teams(my_team), setting.load_teams(their_team)
         if more:

@@ -32,9 +32,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 Battles = Annotated[int, typer.Option("-n", "--battles", min=1, help="How many battles.")]
 ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
 AGENT_HELP = (
-    "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, latest, "
-    "best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path of a checkpoint or "
-    "an export. Put search: before a neural one to have it look a turn ahead."
+    "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
+    "pretrained, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path "
+    "of a checkpoint or an export. Put search: before a neural one to have it look a turn ahead."
 )
 Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
 TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]

@@ -16,6 +16,7 @@ KIND = "vgc-rl export"
 VERSION = 1
 WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
 MAX_BYTES = 16 * 1024 * 1024
+PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
 
 
 def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec
-from vgc_rl.config import PLUG_IN_NAME
+from vgc_rl.config import PLUG_IN_NAME, Config
 from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import load_function
 from vgc_rl.policy.architecture import extra_features_of
@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint
 
 HUB, SEARCH = "hf:", "search:"
+PRETRAINED, PRETRAINED_FORMAT = "pretrained", "gen9championsvgc2026regmb"
 
 _HOW_TO_MAKE = {
-    "latest": "Train one with `vgc-rl run`.",
+    "latest": f"Train one with `vgc-rl run`, or try `{PRETRAINED}`.",
     "best": "Training chooses it at its evaluations, unless eval_battles=0.",
 }
 
@@ -27,6 +28,11 @@ def is_neural(name: str) -> bool:
         name.startswith((HUB, SEARCH)) or Path(name).is_file()
     )
     return not (name in HEURISTICS or is_own)
+
+
+def ready_agent(config: Config) -> str:
+    """For a command that is about teams, and should not have to wait for training."""
+    return PRETRAINED if config.base_format == PRETRAINED_FORMAT else "latest"
 
 
 def find_agent(setting: Setting, name: str, greedy: bool) -> AgentSpec:
@@ -65,15 +71,16 @@ def find_stored(setting: Setting, name: str) -> "Checkpoint":
         )
     run, _, which = name.rpartition("/")
     is_alias = which in _HOW_TO_MAKE and (name == "latest" or not Path(name).is_file())
-    if not (is_alias or name.startswith(HUB) or Path(name).exists()):
+    if not (is_alias or name == PRETRAINED or name.startswith(HUB) or Path(name).exists()):
         raise UserError(
             f"There is no agent or checkpoint named {name!r}. The agents are "
-            f"{', '.join(HEURISTICS)}, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, "
-            "module:attribute, the path of a checkpoint or an export, or search:AGENT."
+            f"{', '.join(HEURISTICS)}, {PRETRAINED}, latest, best, RUN/latest, RUN/best, "
+            "hf:OWNER/NAME, module:attribute, the path of a checkpoint or an export, or "
+            "search:AGENT."
         )
     # Imported here so that heuristics can be compared without waiting for torch.
     from vgc_rl.policy.checkpoint import Checkpoint
-    from vgc_rl.policy.export import read_export
+    from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER, read_export
     from vgc_rl.stages import hub
     from vgc_rl.stages.models import require_playable
 
@@ -83,6 +90,8 @@ def find_stored(setting: Setting, name: str) -> "Checkpoint":
         checkpoint = _of_a_run(setting, name, run, which)
     else:
         path = Path(name)
+        if name == PRETRAINED and not (path.is_file() or (path / DESCRIPTION).exists()):
+            path = PRETRAINED_FOLDER
         checkpoint = read_export(path, name) if path.is_dir() else Checkpoint.load(path)
     require_playable(checkpoint, setting.config)
     extra_features_of(checkpoint.architecture)
