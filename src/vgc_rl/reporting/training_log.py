@@ -3,6 +3,7 @@
 import logging
 import math
 import textwrap
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -49,6 +50,7 @@ class TrainingLog:
             from vgc_rl.reporting.wandb_log import WandbLog
 
             self._wandb = WandbLog(config, run_id)
+        _wait_for_a_later_name(config.run_dir)
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
         self._writer = SummaryWriter(str(config.run_dir), purge_step=first_episode, flush_secs=10)
         self._writer.add_custom_scalars(_LAYOUT)
@@ -80,6 +82,12 @@ class TrainingLog:
         self._file.close()
         if self._wandb:
             self._wandb.close()
+
+
+def _wait_for_a_later_name(run_dir: Path) -> None:
+    """TensorBoard reads its files in the order of their names, which count whole seconds."""
+    while any(run_dir.glob(f"events.out.tfevents.{int(time.time()):010d}.*")):
+        time.sleep(0.05)
 
 
 def read_curves(run_dir: Path) -> Curves:
