@@ -29,11 +29,11 @@ FEATURES = {
 
 
 def mirrors_first(
-    first: list[str], second: list[str], rng: random.Random, episode: int
+    first: list[str], second: list[str], rng: random.Random, iteration: int
 ) -> tuple[str, str]:
     """Mirror matches at the start, where no win is owed to the better team."""
     team = rng.choice(first)
-    return team, team if episode < 20 and team in second else rng.choice(second)
+    return team, team if iteration < 20 and team in second else rng.choice(second)
 
 
 def timid(view: View, choices: list[Choice], rng: random.Random) -> Choice:

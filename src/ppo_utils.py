@@ -1,7 +1,6 @@
 """Re-exports the config. Run as a script, prints the defaults."""
 
-from vgc_rl.config import Config
-from vgc_rl.config_file import load_config
+from vgc_rl.config import Config, load_config
 
 __all__ = ["Config", "load_config"]
 

@@ -4,11 +4,11 @@ import shutil
 import pytest
 from support import DATA, REG_MB
 
-from vgc_rl.config_file import load_config
+from vgc_rl.config import load_config
+from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.showdown.teams import bundled_teams, load_teams
-from vgc_rl.stages.setting import open_setting
+from vgc_rl.teams.files import bundled_teams, load_teams
 
 
 @pytest.fixture(scope="session")
@@ -37,16 +37,15 @@ def workspace(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared_setting():
+def shared_context():
     """Its paths are relative, so one set of workers serves every test's workspace."""
-    with open_setting(load_config(DATA / "v1" / "settings.ppoconfig")) as setting:
-        yield setting
+    with open_context(load_config(DATA / "v1" / "settings.ppoconfig")) as context:
+        yield context
 
 
 @pytest.fixture
-def setting(shared_setting, workspace, monkeypatch, caplog):
+def context(shared_context, workspace, caplog):
     """In a copy of the workspace that the first release left."""
     shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
-    monkeypatch.setattr(shared_setting, "config", shared_setting.config)
     caplog.set_level(logging.INFO, "vgc_rl")
-    return shared_setting
+    return shared_context.for_run(shared_context.config)

@@ -11,9 +11,9 @@ from websockets.exceptions import ConnectionClosed
 
 from vgc_rl.agents.roster import build_agent
 from vgc_rl.live.connection import Account, websocket_url
+from vgc_rl.live.entries import Entry, Sheets
 from vgc_rl.live.matchmaker import Seeking
 from vgc_rl.live.player import LivePlayer
-from vgc_rl.live.room import Entry, Sheets
 from vgc_rl.stopwatch import Stopwatch
 
 

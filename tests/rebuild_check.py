@@ -5,20 +5,20 @@ import random
 from collections import Counter
 
 from vgc_rl.agents.search import is_between_turns
-from vgc_rl.agents.search.worlds import describe_world
+from vgc_rl.agents.search.description import describe
 from vgc_rl.battle.choices import legal_choices
 from vgc_rl.rollout.arena import Arena
-from vgc_rl.showdown.lookahead import WorldError, play_turns, world_requests
+from vgc_rl.showdown.lookahead import DeterminizationError, play_turns, requests_in
 
 
-def true_world(seats):
+def true_determinization(seats):
     """Each side as it knows itself, which leaves only the hidden timers to guess."""
-    worlds = []
+    views = []
     for seat in seats:
         state = seat.state
         state.foe.party, rng = [], random.Random(0)
-        worlds.append(describe_world(state, rng))
-    return copy.deepcopy(worlds[0] | {"sides": [worlds[0]["sides"][0], worlds[1]["sides"][1]]})
+        views.append(describe(state, rng))
+    return copy.deepcopy(views[0] | {"sides": [views[0]["sides"][0], views[1]["sides"][1]]})
 
 
 def events(lines):
@@ -49,11 +49,18 @@ def compare_rebuilt(showdown, dex, agents, matches):
             steps = [len(seat.steps) for seat in game.seats]
             offers = [seat.choices for seat in game.seats]
             pending.append(
-                (game, true_world(game.seats), truth["dice"], len(game.answers), steps[0], offers)
+                (
+                    game,
+                    true_determinization(game.seats),
+                    truth["dice"],
+                    len(game.answers),
+                    steps[0],
+                    offers,
+                )
             )
 
     list(Arena(showdown, dex, agents, 16, 30, on_step=on_step).play(matches))
-    for game, world, dice, answered, step, offers in pending:
+    for game, facts, dice, answered, step, offers in pending:
         true_lines = (
             events(game.seats[0].steps[step].lines) if step < len(game.seats[0].steps) else []
         )
@@ -66,11 +73,11 @@ def compare_rebuilt(showdown, dex, agents, matches):
             continue  # A choice was taken back.
         counts["turns"] += 1
         try:
-            [requests] = world_requests(showdown, [world])
+            [requests] = requests_in(showdown, [facts])
             counts["same choices"] += [legal_choices(request) for request in requests] == offers
-            trial = {"world": 0, "seed": dice, "choices": game.answers[answered]}
-            lines = events(play_turns(showdown, [world], [trial], 0)[0]["lines"])
-        except WorldError as error:
+            trial = {"determinization": 0, "seed": dice, "choices": game.answers[answered]}
+            lines = events(play_turns(showdown, [facts], [trial], 0)[0]["lines"])
+        except DeterminizationError as error:
             lines = [str(error)]
         shared = next(
             (i for i, line in enumerate(true_lines) if line == "|upkeep"), len(true_lines)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.checks.differential import differences
 from vgc_rl.rollout.arena import Match
 from vgc_rl.showdown.dex import load_dex
@@ -51,7 +51,7 @@ class Duel:
     def play(self, ours="move 1, move 1", theirs="move 1, move 1"):
         """Each choice must be one that is on offer."""
         answers = [
-            choice and seat.answer(Pick(*seat.choices.find(choice)))
+            choice and seat.answer(JointAction(*seat.choices.find(choice)))
             for seat, choice in zip(self.seats, (ours, theirs), strict=True)
         ]
         self._deliver(advance(self.showdown, {}, {self.id: answers}))
@@ -104,8 +104,13 @@ def vgc_rl(*arguments, status=0, **options):
     return result
 
 
-def configure(setting, **changes):
-    setting.config = setting.config.model_copy(update=changes)
+def switch(context, config):
+    """In place, where the product would go on with the copy."""
+    vars(context).update(vars(context.for_run(config)))
+
+
+def configure(context, **changes):
+    switch(context, context.config.model_copy(update=changes))
 
 
 def curves(run_dir):

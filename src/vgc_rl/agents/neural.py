@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.seat import Pick, Seat, Thought
-from vgc_rl.policy.encoder import Arrays, Encoder, pair_of
+from vgc_rl.agents.seat import JointAction, PolicyOutput, Seat
+from vgc_rl.encoder.observations import Arrays, Encoder, pair_of
 from vgc_rl.stopwatch import Stopwatch
 
 
-class Question(NamedTuple):
+class InferenceRequest(NamedTuple):
     observations: Arrays
     draws: NDArray[np.float64] | None
     """One in [0, 1) for each row, to sample with; none for the likeliest actions."""
 
 
-class Answer(NamedTuple):
+class InferenceResponse(NamedTuple):
     actions: list[int]
     log_probs: list[float]
     values: list[float]
@@ -27,11 +27,15 @@ class NeuralAgent:
     """`ask` reaches the network, which may be in another process; then this one needs no torch."""
 
     def __init__(
-        self, encoder: Encoder, ask: Callable[[Question], Answer], greedy: bool, watch: Stopwatch
+        self,
+        encoder: Encoder,
+        ask: Callable[[InferenceRequest], InferenceResponse],
+        greedy: bool,
+        watch: Stopwatch,
     ) -> None:
         self._encoder, self._ask, self._greedy, self._stopwatch = encoder, ask, greedy, watch
 
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         with self._stopwatch("track"):
             states = [seat.state for seat in seats]
         with self._stopwatch("encode"):
@@ -40,6 +44,6 @@ class NeuralAgent:
             )
         with self._stopwatch("infer"):
             draws = None if self._greedy else np.array([seat.rng.random() for seat in seats])
-            figures = zip(*self._ask(Question(observations, draws)), strict=True)
-        thoughts = (Thought(observations, row, *each) for row, each in enumerate(figures))
-        return [Pick(*pair_of(thought.action), thought=thought) for thought in thoughts]
+            figures = zip(*self._ask(InferenceRequest(observations, draws)), strict=True)
+        outputs = (PolicyOutput(observations, row, *each) for row, each in enumerate(figures))
+        return [JointAction(*pair_of(output.action), output=output) for output in outputs]

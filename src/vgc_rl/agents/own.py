@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.agents.seat import Agent, JointAction, Seat
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
 
@@ -18,17 +18,22 @@ class Choice:
     """The id of each slot's move; empty where it uses none."""
 
 
-class OwnAgent:
+def own_agent(name: str, format_id: str) -> Agent:
+    """`name` is the `module:attribute` of a function."""
+    return _FunctionAgent(name)
+
+
+class _FunctionAgent:
     def __init__(self, name: str) -> None:
         self._name, self._decide = name, load_function(name)
 
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]
 
-    def _choose(self, seat: Seat) -> Pick:
+    def _choose(self, seat: Seat) -> JointAction:
         first, second = seat.choices.slots
         offered = {
-            Choice(seat.choices.text(i, j), (first[i].move, second[j].move)): Pick(i, j)
+            Choice(seat.choices.text(i, j), (first[i].move, second[j].move)): JointAction(i, j)
             for i, j in seat.choices.pairs()
         }
         chosen = self._decide(view_of(seat.state), list(offered), seat.rng)

@@ -10,7 +10,7 @@ from poke_env.player.battle_order import DoubleBattleOrder, SingleBattleOrder
 from poke_env.teambuilder import Teambuilder
 
 from vgc_rl.agents import poke_env_caches
-from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.showdown.simulator import Request
 
@@ -25,13 +25,13 @@ class PokeEnvAgent:
         poke_env_caches.install()
         self._decide, self._mega = decide, mega
 
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]
 
-    def _choose(self, seat: Seat) -> Pick:
+    def _choose(self, seat: Seat) -> JointAction:
         battle, request = _catch_up(seat)
         if request.get("teamPreview"):
-            return Pick(*seat.rng.choice(seat.choices.pairs()))
+            return JointAction(*seat.rng.choice(seat.choices.pairs()))
         random.seed(seat.rng.getrandbits(32))  # poke-env draws from the global generator.
         order = self._decide(battle)
         indices, claimed, intended = [], 0, True
@@ -44,7 +44,7 @@ class PokeEnvAgent:
                 option, intended = _default(free, seat.rng), False
             claimed |= option.claims
             indices.append(options.index(option))
-        return Pick(indices[0], indices[1], intended)
+        return JointAction(indices[0], indices[1], intended)
 
 
 def max_base_power() -> PokeEnvAgent:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
-from vgc_rl.agents.neural import Answer, NeuralAgent, Question
-from vgc_rl.agents.own import OwnAgent
+from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgent
+from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.seat import Agent, RandomAgent
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.encoder import Encoder
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
@@ -49,7 +48,7 @@ class SearchSpec:
 
 AgentSpec = str | NeuralSpec | CentralSpec | SearchSpec
 """A string is a heuristic's name, or a user's `module:attribute`."""
-AskParent = Callable[[int, Question], Answer]
+AskParent = Callable[[int, InferenceRequest], InferenceResponse]
 
 
 class Link(NamedTuple):
@@ -66,30 +65,31 @@ def build_agent(
     link: Link | None = None,
     showdown: Showdown | None = None,
 ) -> Agent:
-    """Search thinks in `showdown`, or else starts one that lasts as long as this process."""
+    """Search needs a `showdown` to think in."""
     link = link or Link()
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
-        from vgc_rl.agents.inference import answer
+        from vgc_rl.agents.inference import respond
 
         network = _network(spec.checkpoint, dex)
-        ask = functools.partial(answer, network)
-        return NeuralAgent(Encoder(dex, network.architecture), ask, spec.greedy, stopwatch)
+        ask = functools.partial(respond, network)
+        return NeuralAgent(network.architecture.encoder(dex), ask, spec.greedy, stopwatch)
     if isinstance(spec, CentralSpec):
         assert link.ask
         ask = functools.partial(link.ask, spec.key)
-        return NeuralAgent(Encoder(dex, spec.architecture), ask, spec.greedy, stopwatch)
+        return NeuralAgent(spec.architecture.encoder(dex), ask, spec.greedy, stopwatch)
     if isinstance(spec, SearchSpec):
         from vgc_rl.agents.search import SearchAgent
         from vgc_rl.agents.search.turn import Lookahead
 
+        assert showdown
         network = _network(spec.network.checkpoint, dex)
-        lookahead = Lookahead(showdown or Showdown(), network, Encoder(dex, network.architecture))
+        lookahead = Lookahead(showdown, network, network.architecture.encoder(dex))
         return SearchAgent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
         )
     if ":" in spec:
-        return OwnAgent(spec)
+        return own_agent(spec, dex.format)
     if spec == "random":
         return RandomAgent()
     if spec == "fuzzy_heuristic":

@@ -1,4 +1,4 @@
-"""One side of one battle, and what an agent owes it. An agent sees nothing else."""
+"""A seat: one side's lines, requests and choices in a battle. An agent sees nothing else."""
 
 import random
 from collections.abc import Sequence
@@ -8,13 +8,13 @@ from typing import Any, NamedTuple, Protocol
 from vgc_rl.battle.choices import Choices, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
-from vgc_rl.policy.encoder import Arrays
+from vgc_rl.encoder.observations import Arrays
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.simulator import Request
 
 
-class Thought(NamedTuple):
-    """What a network saw and made of a decision."""
+class PolicyOutput(NamedTuple):
+    """A network's action and value for the observation in one row of a batch."""
 
     batch: Arrays
     row: int
@@ -29,14 +29,14 @@ class SearchNote(NamedTuple):
     """Why the policy's move was played instead, or empty."""
 
 
-class Pick(NamedTuple):
-    """An answer: an index into each slot's options."""
+class JointAction(NamedTuple):
+    """What both slots do: an index into each one's options."""
 
     first: int
     second: int
     intended: bool = True
     """False where the agent's own answer was not legal, and another stands in for it."""
-    thought: Thought | None = None
+    output: PolicyOutput | None = None
     search: SearchNote | None = None
 
 
@@ -48,7 +48,7 @@ class Step:
     turn: int = 0
     request: Request | None = None
     choice: str | None = None
-    pick: Pick | None = None
+    action: JointAction | None = None
     refused: bool = False
     """Showdown turned the choice down, so it was never played."""
 
@@ -78,9 +78,9 @@ class Seat:
             self.steps[-1].request = request
             self.choices = legal_choices(request)
 
-    def answer(self, pick: Pick) -> str:
+    def answer(self, action: JointAction) -> str:
         step = self.steps[-1]
-        step.pick, step.choice = pick, self.choices.text(pick.first, pick.second)
+        step.action, step.choice = action, self.choices.text(action.first, action.second)
         return step.choice
 
     def forget(self) -> None:
@@ -97,22 +97,22 @@ class Seat:
         return self._state
 
     def search_notes(self) -> list[SearchNote]:
-        return [step.pick.search for step in self.steps if step.pick and step.pick.search]
+        return [step.action.search for step in self.steps if step.action and step.action.search]
 
-    def final_state(self) -> BattleState:
-        """With the lines that no request followed, too. Ask once, when the battle is over."""
-        state = self.state
-        if not self.steps[-1].request:
-            track(state, self.steps[-1].lines)
+    def current_state(self) -> BattleState:
+        """With the lines that no request has followed, too. It tracks the whole battle anew."""
+        state = BattleState(self.dex, self.role)
+        for step in self.steps:
+            track(state, step.lines, step.request)
         return state
 
 
 class Agent(Protocol):
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         """Answer each seat's request. All randomness must come from the seat's `rng`."""
 
 
-def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[Pick | Exception]:
+def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[JointAction | Exception]:
     """If the agent raises, find the seats at fault, and let the others go on."""
     try:
         return agent.choose(seats)
@@ -125,5 +125,5 @@ def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[Pick | Exceptio
 
 
 class RandomAgent:
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
-        return [Pick(*seat.rng.choice(seat.choices.pairs())) for seat in seats]
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
+        return [JointAction(*seat.rng.choice(seat.choices.pairs())) for seat in seats]

@@ -58,6 +58,10 @@ class View:
     """Once the battle has ended: 1 for a win, -1 for a loss, 0 for a tie."""
 
 
+def reward_for(side: int, winner: int | None) -> float:
+    return 0.0 if winner is None else 1.0 if winner == side else -1.0
+
+
 def view_of(state: BattleState, result: float | None = None) -> View:
     return View(state.turn, _team(state.mine), _team(state.foe), tuple(state.turns_left), result)
 

@@ -12,17 +12,20 @@ from vgc_rl.bench.simulator import play_again, turns_per_cpu_second
 from vgc_rl.bench.stock_stack import StockJob
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError
-from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.learning.hardware import Hardware
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
 from vgc_rl.rollout.workers import Workers
+from vgc_rl.runtime.context import RunContext, open_context
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import private_server
-from vgc_rl.stages import replay_gen, seed_pool, self_play
-from vgc_rl.stages.learner import Learner
-from vgc_rl.stages.run_state import STARTING_SEED, read_pool, resume_or_start
-from vgc_rl.stages.setting import Setting, completed, open_setting
 from vgc_rl.stopwatch import Stopwatch
+from vgc_rl.teams.sampling import draw_battle
+from vgc_rl.training import replay_gen, seed_pool
+from vgc_rl.training.learner import Learner
+from vgc_rl.training.rivals import Rivals
+from vgc_rl.training.run_state import STARTING_TEACHER, resume_or_start
+from vgc_rl.training.self_play import Collector
 
 HEURISTIC = "simple_heuristic"
 
@@ -65,7 +68,7 @@ def measure(config: Config, repeats: int, sizes: Sizes | None = None) -> Measure
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         paths = ("checkpoint_path", "pool_dir", "replay_dir", "run_dir")
         config = config.model_copy(update={key: scratch / key for key in paths})
-        bench = _Bench(stack.enter_context(open_setting(config)), stack, sizes or Sizes())
+        bench = _Bench(stack.enter_context(open_context(config)), stack, sizes or Sizes())
         for repeat in range(repeats):
             log.info("Measuring, %d of %d.", repeat + 1, repeats)
             bench.measure_once()
@@ -73,16 +76,21 @@ def measure(config: Config, repeats: int, sizes: Sizes | None = None) -> Measure
 
 
 class _Bench:
-    def __init__(self, setting: Setting, stack: contextlib.ExitStack, sizes: Sizes) -> None:
-        self.setting, self.config, self.sizes = setting, setting.config, sizes
-        self.rng = setting.rng("bench")
+    def __init__(self, context: RunContext, stack: contextlib.ExitStack, sizes: Sizes) -> None:
+        config, dex, dispatcher = context.config, context.dex, context.dispatcher
+        self.config, self.dispatcher, self.sizes = config, dispatcher, sizes
+        self.teams, self.rng = context.teams.training, config.rng("bench")
         # An untrained network plays longer, cheaper battles than any that people train.
-        replay_gen.record(setting, STARTING_SEED, sizes.teacher_battles)
-        shards = replay_gen.usable_shards(setting, STARTING_SEED)
-        seed_pool.clone_teacher(setting, STARTING_SEED, shards)
-        self.state = resume_or_start(setting)
-        self.learner = Learner(setting, self.state)
-        self.rivals = self_play.Rivals(self.state.pool, read_pool(setting, self.state.pool))
+        replay_gen.record(context, STARTING_TEACHER, sizes.teacher_battles)
+        shards = replay_gen.usable_shards(config, STARTING_TEACHER)
+        seed_pool.clone_teacher(config, dex, dispatcher.workers, STARTING_TEACHER, shards)
+        hardware = Hardware.set_up(config)
+        self.state = resume_or_start(config, dex, hardware.device)
+        self.learner = Learner(config, hardware, self.state)
+        # Without overlap, so that each phase is timed by itself.
+        in_turn = config.model_copy(update={"overlap": False})
+        rivals = Rivals(config, dex, self.state.pool)
+        self.collector = Collector(in_turn, dispatcher, context.teams, rivals)
 
         log.info("Warming up.")
         self.simulators = [stack.enter_context(Showdown(stock)) for stock in (False, True)]
@@ -125,34 +133,31 @@ class _Bench:
         found.stock_simulator.append(stock)
 
     def _play_heuristics(self, battles: int) -> list[Outcome]:
-        setting, config = self.setting, self.config
-        specs = [setting.draw_battle(setting.training_teams, self.rng) for _ in range(battles)]
+        config, teams = self.config, self.teams
+        specs = [draw_battle(config, self.rng, teams, teams) for _ in range(battles)]
         matches = [Match(spec, (HEURISTIC, HEURISTIC)) for spec in specs]
         shares = filter(None, (matches[i :: config.num_envs] for i in range(config.num_envs)))
         jobs = (
             PlayJob(share, {HEURISTIC: HEURISTIC}, config.concurrent_battles, config.max_turns)
             for share in shares
         )
-        return [outcome for report in setting.play(jobs) for outcome in completed(report)]
+        return [outcome for report in self.dispatcher.play(jobs) for outcome in report.completed]
 
     def _stock_stack(self, concurrency: int, seconds: float) -> float:
-        setting, sheets = self.setting, self.config.open_team_sheets >= 0.5
-        teams = setting.training_teams
-        job = StockJob(self.port, setting.dex.format, teams, sheets, concurrency, seconds)
+        format_id, sheets = self.config.base_format, self.config.open_team_sheets >= 0.5
+        job = StockJob(self.port, format_id, self.teams, sheets, concurrency, seconds)
         return next(self.stock_worker.map([job]))
 
     def _train(self, found: Measurements, iterations: int) -> None:
         state, watch, decisions = self.state, Stopwatch(), 0
         for _ in range(iterations):
             with watch("collect"):
-                policy = Checkpoint.of(state.network).to_bytes()
-                collection = self_play.start_collecting(
-                    self.setting, policy, self.rivals, state.progress.episode
-                )()
+                collection = self.collector.collect(state.policy(self.config), state.progress)
             with watch("update"):
-                self.learner.learn_from(collection, self.config.lr)
+                experience = self.learner.compute_advantages(collection)
+                self.learner.update(collection, experience, self.config.lr)
             decisions += collection.decisions
-            state.progress.episode += 1
+            state.progress.iteration += 1
             found.core_seconds.update(collection.worker_seconds)
         found.training.append(decisions / sum(watch.seconds.values()))
         found.learner_decisions += decisions

@@ -39,10 +39,10 @@ def as_text(figures: dict[str, Any]) -> str:
     lines = [f"{'':<10}{'ours':>8}{'baseline':>10}{'ratio':>8}  {'by repeat':<14}"]
     for name, unit in UNITS.items():
         row = figures[name]
-        spread = f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"
+        extent = f"{min(row['repeats']):.1f} to {max(row['repeats']):.1f}"
         lines.append(
             f"{name:<10}{row['ours']:>8,.0f}{row['baseline']:>10,.0f}{row['ratio']:>7.1f}x  "
-            f"{spread:<14}{unit}"
+            f"{extent:<14}{unit}"
         )
     lines += [
         f"\nMedians, with {figures['cores']} workers. The stock server did best with "

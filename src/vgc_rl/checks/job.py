@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from vgc_rl.agents.roster import HEURISTICS, Link, build_agent
-from vgc_rl.agents.seat import Pick, RandomAgent, Seat
+from vgc_rl.agents.seat import JointAction, RandomAgent, Seat
 from vgc_rl.checks.damage_accuracy import Sample, damage_samples
 from vgc_rl.checks.differential import differences, is_deceived
 from vgc_rl.checks.legality import legality_faults
-from vgc_rl.policy.encoder import Encoder
+from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.jobs import Outcome, outcome_of
 from vgc_rl.showdown.dex import Dex, load_dex
@@ -49,7 +49,7 @@ class _EncodingAgent(RandomAgent):
     def __init__(self, dex: Dex) -> None:
         self._encoder = Encoder(dex)
 
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         for name, array in self._encoder.encode((s.state, s.choices) for s in seats).items():
             if not np.isfinite(array).all():
                 raise FloatingPointError(f"the observation's {name} is not finite")

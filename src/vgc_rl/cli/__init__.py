@@ -1,1 +1,1 @@
-"""Reads arguments, calls a stage, prints."""
+"""Reads arguments, makes one call, prints."""

@@ -4,17 +4,18 @@ import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from vgc_rl.cli.options import AGENT_HELP, ConfigFile, Json, Mode, ModeOption, Overrides
-from vgc_rl.config_file import load_config
+from vgc_rl.coach.advice import Advice, Adviser
+from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
-
-if TYPE_CHECKING:
-    from vgc_rl.stages.advice import Advice
+from vgc_rl.reporting.heat_map import grid_png
+from vgc_rl.runtime.agent_names import find_agent, ready_agent
+from vgc_rl.runtime.context import open_context
 
 LINEUP_BATTLES = 1800
 MATCHUP_BATTLES = 100
@@ -54,25 +55,22 @@ def advise(
 ) -> None:
     """Find the best leads and back pairs against one team, or the best and worst of several."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages.advice import Adviser
-    from vgc_rl.stages.agent_names import find_agent, ready_agent
-    from vgc_rl.stages.setting import open_setting
 
     agent = agent or ready_agent(settings)
-    with open_setting(settings) as setting:
-        (mine, *more), opponents = setting.load_teams(my_team), setting.load_teams(their_team)
+    with open_context(settings) as context:
+        teams = context.teams
+        (mine, *more), opponents = teams.load(my_team), teams.load(their_team)
         if more:
             raise UserError(f"{my_team} holds {len(more) + 1} teams. Give one.")
-        adviser = Adviser(setting, find_agent(setting, agent, mode is Mode.GREEDY), mine)
+        spec = find_agent(settings, context.dex, agent, mode is Mode.GREEDY)
+        adviser = Adviser(settings, context.dispatcher, spec, mine)
         if len(opponents) > 1:
             scores = adviser.matchups(opponents, battles or MATCHUP_BATTLES)
-            rows = [{"team": setting.team_name(team), **s.as_json()} for team, s in scores.items()]
+            rows = [{"team": teams.name(team), **s.as_json()} for team, s in scores.items()]
             print(json.dumps({"matchups": rows}) if as_json else _matchups_text(rows, agent))
             return
-        advice, names = (
-            adviser.lineups(opponents[0], battles or LINEUP_BATTLES),
-            setting.members(mine),
-        )
+        advice = adviser.lineups(opponents[0], battles or LINEUP_BATTLES)
+        names = teams.members(mine)
     path = heat_map or settings.run_dir / "advice.png"
     rows = [
         {"leads": [names[i] for i in leads], "back": [names[i] for i in back], **score.as_json()}
@@ -108,8 +106,7 @@ def _table(rows: Sequence[Row], labels: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-def _picture(advice: "Advice", names: Sequence[str]) -> bytes:
-    from vgc_rl.reporting.heat_map import grid_png
+def _picture(advice: Advice, names: Sequence[str]) -> bytes:
 
     rates = {(leads, back): score.win_rate for (leads, back), score in advice.tried.items()}
     pairs = list(itertools.combinations(range(len(names)), 2))

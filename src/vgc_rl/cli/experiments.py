@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Json, Overrides, positive
-from vgc_rl.config_file import load_config
+from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import require_extra
 

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,14 +18,14 @@ from vgc_rl.cli.options import (
     TeamA,
     TeamB,
 )
-from vgc_rl.config import Config
-from vgc_rl.config_file import load_config
-from vgc_rl.errors import UserError
+from vgc_rl.coach.commentary import Commentator, page_keeper
+from vgc_rl.config import Config, load_config
+from vgc_rl.evaluation.cross_play import cross_play, default_agents
+from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.files import write_atomically
-from vgc_rl.reporting.console import progress_bar
-
-if TYPE_CHECKING:
-    from vgc_rl.stages.setting import Setting
+from vgc_rl.reporting.heat_map import heat_map_png, table_text
+from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.context import RunContext, open_context
 
 app = typer.Typer()
 
@@ -47,14 +47,13 @@ def evaluate(
 ) -> None:
     """Play A against B, in pairs of battles with teams and seats swapped."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages.setting import open_setting
 
-    with open_setting(settings) as setting:
-        print_evaluation(setting, a, b, battles, mode, team_a, team_b, as_json, save_replays)
+    with open_context(settings) as context:
+        print_evaluation(context, a, b, battles, mode, team_a, team_b, as_json, save_replays)
 
 
 def print_evaluation(
-    setting: "Setting",
+    context: RunContext,
     a: str,
     b: str,
     battles: int,
@@ -64,24 +63,17 @@ def print_evaluation(
     as_json: bool = False,
     save_replays: Path | None = None,
 ) -> None:
-    from vgc_rl.stages.commentary import page_keeper
-    from vgc_rl.stages.evaluation import Score, pairing_of, play_pairings
-
-    pairing = pairing_of(setting, a, b, mode is Mode.GREEDY, team_a, team_b)
-    keep = page_keeper(setting, save_replays, a, b) if save_replays else None
-    with progress_bar(f"{a} against {b}", battles, " battles") as bar:
-
-        def show(played: int, score: Score) -> None:
-            bar.set_postfix_str(f"wins {score.win_rate:.1%}", refresh=False)
-            bar.update(played)
-
-        [score] = play_pairings(setting, [pairing], battles, on_progress=show, on_replay=keep)
-    if not score.battles:
-        raise UserError("Every battle failed, so there is no result.")
+    config, dex, teams = context.config, context.dex, context.teams
+    first, second = (find_agent(config, dex, name, mode is Mode.GREEDY) for name in (a, b))
+    pairing = Pairing.of(first, second, teams, team_a, team_b)
+    keep = None
+    if save_replays:
+        keep = page_keeper(Commentator(config, dex, teams, a), save_replays, a, b)
+    score = play_pairing(config, context.dispatcher, pairing, battles, f"{a} against {b}", keep)
     if as_json:
         print(json.dumps({"mode": mode.value, **score.as_json()}))
         return
-    usual = _teams_label(setting.config)
+    usual = _teams_label(config)
     held = (
         f"with {team_a or usual} against {team_b or usual}" if team_a or team_b else f"on {usual}"
     )
@@ -109,12 +101,11 @@ def rate(
 ) -> None:
     """Play every agent against every other, and rate them."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.reporting.heat_map import heat_map_png, table_text
-    from vgc_rl.stages.cross_play import cross_play, default_agents
-    from vgc_rl.stages.setting import open_setting
 
-    with open_setting(settings) as setting:
-        table = cross_play(setting, agents or default_agents(setting), battles, mode is Mode.GREEDY)
+    with open_context(settings) as context:
+        table = cross_play(
+            context, agents or default_agents(settings), battles, mode is Mode.GREEDY
+        )
     path, rates = heat_map or settings.run_dir / "ratings.png", table.win_rates()
     title = f"How often the row wins: {battles} battles a pair, {mode.value}"
     if as_json:

@@ -1,4 +1,4 @@
-"""The `vgc-rl` command. Stages are imported only when run, so that `--help` is quick."""
+"""The `vgc-rl` command. torch and poke-env load only in the commands that need them."""
 
 import logging
 import os
@@ -10,7 +10,7 @@ import typer
 from vgc_rl.cli import advising, experiments, judging, playing, stages, teams, tools, viewing
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
-from vgc_rl.stages.interrupts import stop_on_signals
+from vgc_rl.runtime.interrupts import stop_on_signals
 
 INTERRUPTED = 130
 

@@ -1,5 +1,6 @@
 """The commands that put an agent before other players."""
 
+import asyncio
 import getpass
 import json
 import math
@@ -10,10 +11,17 @@ from typing import Annotated, Literal
 import typer
 
 from vgc_rl.cli.options import Agent, ConfigFile, Json, Mode, ModeOption, Overrides
-from vgc_rl.config import to_id
-from vgc_rl.config_file import load_config
+from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
+from vgc_rl.coach.duel import duel as play_duel
+from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
+from vgc_rl.evaluation.live_score import LiveScore
+from vgc_rl.live.entries import Sheets, draw_entries
+from vgc_rl.live.matchmaker import Seeking
 from vgc_rl.reporting.console import LOGGER
+from vgc_rl.reporting.search_tally import SearchTally
+from vgc_rl.runtime.agent_names import local_agent
+from vgc_rl.runtime.context import open_context
 
 PASSWORD_VARIABLE = "VGC_RL_PASSWORD"
 
@@ -66,32 +74,29 @@ def play(
         raise UserError("Give exactly one of --accept, --challenge USER and --ladder.")
     if challenge is not None and not to_id(challenge):
         raise UserError(f"{challenge!r} is nobody's name.")
-    import asyncio
-
     from vgc_rl.live.connection import Account, websocket_url
-    from vgc_rl.live.matchmaker import Seeking
     from vgc_rl.live.player import LivePlayer
-    from vgc_rl.live.room import Sheets
-    from vgc_rl.stages.live_play import Tally, entries_of, local_agent
-    from vgc_rl.stages.setting import open_setting
 
     password = os.environ.pop(PASSWORD_VARIABLE, None)  # No subprocess needs it.
     if ask_password and not password:
         password = getpass.getpass(f"Password for {username}: ")
     account = Account(websocket_url(server), username, password, login_server or Account.login_url)
-    with open_setting(settings) as setting:
-        chooser = local_agent(setting, agent, mode is Mode.GREEDY)
-        teams = setting.load_teams(team or settings.my_team or settings.teams)
-    entries = entries_of(setting, chooser, teams, Sheets(sheets) if sheets else None)
-    seeking, tally = Seeking(settings.format, challenge, ladder, patience=patience), Tally()
+    with open_context(settings) as context:
+        chooser = local_agent(settings, context.dex, context.showdown, agent, mode is Mode.GREEDY)
+        teams = context.teams.for_playing(team)
+    entries = draw_entries(
+        chooser, teams, Sheets(sheets) if sheets else None, settings.open_team_sheets
+    )
+    seeking, tally = Seeking(settings.format, challenge, ladder, patience=patience), LiveScore()
     limit = matches or (math.inf if accept else 1)
-    player = LivePlayer(account, seeking, setting.dex, entries, tally.add, limit, concurrent, timer)
+    player = LivePlayer(account, seeking, context.dex, entries, tally.add, limit, concurrent, timer)
     waits = " Waiting for challenges; Ctrl-C stops." * accept + " Searching." * ladder
     player.on_login = lambda: LOGGER.info(
         "Logged in as %s, for %s.%s", username, seeking.format, waits
     )
     try:
-        asyncio.run(player.play())
+        with context.showdown:  # Search starts it again.
+            asyncio.run(player.play())
     finally:
         score = tally.score
         if score.battles and as_json:
@@ -117,13 +122,17 @@ def duel(
 ) -> None:
     """Battle an agent yourself, in the terminal."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import duel as stage
-    from vgc_rl.stages.live_play import local_agent
-    from vgc_rl.stages.setting import open_setting
-
-    with open_setting(settings) as setting:
-        opponent = local_agent(setting, agent, mode is Mode.GREEDY)
-        mine = setting.load_teams(my_team or settings.teams)
-        theirs = setting.load_teams(team or settings.my_team or settings.teams)
-        if not stage.duel(setting, opponent, mine, theirs):
-            raise typer.Exit(1)
+    person = TerminalPlayer()
+    try:
+        with open_context(settings) as context:
+            game = play_duel(context, person, agent, mode is Mode.GREEDY, my_team, team)
+    except Forfeit:
+        print("\nYou forfeited.")
+        return
+    person.tell(game.seats[0])
+    tally = SearchTally()
+    tally.add(game.seats[1].search_notes())
+    for line in tally.describe():
+        print(line)
+    if game.error:
+        raise typer.Exit(1)

@@ -6,9 +6,12 @@ from typing import Annotated
 
 import typer
 
+from vgc_rl.agents.roster import TEACHERS, YARDSTICK
 from vgc_rl.cli.judging import print_evaluation
 from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Mode, Overrides
-from vgc_rl.config_file import load_config
+from vgc_rl.config import load_config
+from vgc_rl.runtime.context import open_context
+from vgc_rl.training.replay_gen import record
 
 app = typer.Typer()
 
@@ -23,16 +26,14 @@ def run(
     """Record, clone and train within the budget, then evaluate. Run again, it trains on."""
     started = time.monotonic()
     settings = load_config(config, overrides or ())
-    from vgc_rl.agents.roster import YARDSTICK
-    from vgc_rl.stages import pipeline
-    from vgc_rl.stages.setting import open_setting
+    from vgc_rl.training import pipeline
 
-    with open_setting(settings) as setting:
+    with open_context(settings) as context:
         battles = 2 * max(10, min(250, round(20 * minutes)))
-        _ = setting.eval_teams  # A bad team must show now, not after the training.
-        pipeline.run(setting, started, minutes, fresh)
+        _ = context.teams.evaluation  # A bad team must show now, not after the training.
+        pipeline.run(context, started, minutes, fresh)
         mode = Mode(settings.eval_mode)
-        print_evaluation(setting, "latest", YARDSTICK, battles, mode, settings.my_team)
+        print_evaluation(context, "latest", YARDSTICK, battles, mode, settings.my_team)
 
 
 @app.command()
@@ -46,13 +47,10 @@ def replay_gen(
 ) -> None:
     """Record N more battles of each teacher."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.agents.roster import TEACHERS
-    from vgc_rl.stages.replay_gen import record
-    from vgc_rl.stages.setting import open_setting
 
-    with open_setting(settings) as setting:
+    with open_context(settings) as context:
         for teacher in TEACHERS:
-            recorded = record(setting, teacher, battles, server=server)
+            recorded = record(context, teacher, battles, server=server)
             print(f"Added {recorded:,} battles to {settings.replay_dir / teacher}.")
 
 
@@ -60,11 +58,10 @@ def replay_gen(
 def seed_pool(fresh: Fresh = False, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Clone each teacher from its replays into the pool."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import seed_pool as stage
-    from vgc_rl.stages.setting import open_setting
+    from vgc_rl.training import seed_pool as stage
 
-    with open_setting(settings) as setting:
-        stage.seed_pool(setting, fresh)
+    with open_context(settings) as context:
+        stage.seed_pool(context, fresh)
 
 
 @app.command()
@@ -83,17 +80,17 @@ def train(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Train by PPO self-play, from the checkpoint or else the seed. Ctrl-C saves and stops."""
+    """Train by PPO self-play, from the checkpoint or else the clone. Ctrl-C saves and stops."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import offshoots, train_loop
-    from vgc_rl.stages.setting import open_setting
+    from vgc_rl.training import forked_runs, train_loop
 
-    with open_setting(settings) as setting:
+    with open_context(settings) as context:
         if (start, exploit, name) == (None, None, None):
-            train_loop.train(setting, deadline, fresh)
+            train_loop.train(context, deadline, fresh)
             return
-        offshoots.open_offshoot(setting, offshoots.Offshoot(start, exploit, name), fresh)
-        train_loop.train(setting, deadline)
-        for line in offshoots.exploit_report(setting):
+        fork = forked_runs.ForkedRun(start, exploit, name)
+        forked = context.for_run(forked_runs.open_forked_run(settings, context.dex, fork, fresh))
+        train_loop.train(forked, deadline)
+        for line in forked_runs.exploit_report(forked):
             print(line)

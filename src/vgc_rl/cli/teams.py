@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Overrides
-from vgc_rl.config import Config
-from vgc_rl.config_file import load_config
+from vgc_rl.config import Config, load_config
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.showdown.teams import MAX_TEAMS, Team, generate_teams, load_teams
+from vgc_rl.teams.files import MAX_TEAMS, Team, load_teams
+from vgc_rl.teams.generation import generate_teams
 
 app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
 

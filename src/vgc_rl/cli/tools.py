@@ -7,10 +7,14 @@ from typing import Annotated
 
 import typer
 
+from vgc_rl.checks import reproduce as reproduction
+from vgc_rl.checks import verify as verification
 from vgc_rl.cli.options import Agent, Battles, ConfigFile, Json, Overrides
-from vgc_rl.config import describe_keys
-from vgc_rl.config_file import load_config
+from vgc_rl.config import load_config
+from vgc_rl.config.settings import describe_keys
 from vgc_rl.plug_ins import require_extra
+from vgc_rl.runtime.context import open_context
+from vgc_rl.showdown import server
 
 app = typer.Typer()
 
@@ -43,13 +47,13 @@ def export(
 ) -> None:
     """Write an agent as safetensors, with its settings and a model card."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import hub, sharing
-    from vgc_rl.stages.setting import open_setting
+    from vgc_rl.runtime import hub
+    from vgc_rl.training import sharing
 
     if upload:
         hub.require_login(upload)
-    with open_setting(settings) as setting:
-        files = sharing.export(setting, agent, out, upload, battles)
+    with open_context(settings) as context:
+        files = sharing.export(context, agent, out, upload, battles)
     print(out)
     if upload:
         hub.upload(upload, files, public)
@@ -87,7 +91,6 @@ def serve(
 ) -> None:
     """Start the stock Showdown server, on loopback. Training does not need it."""
     load_config(config, overrides or ())
-    from vgc_rl.showdown import server
 
     if server.serve(port):
         raise typer.Exit(2)  # The launcher has said why.
@@ -111,9 +114,8 @@ def bench(
 @app.command()
 def reproduce(file: Path) -> None:
     """Play a failed battle again from its file, to show the fault."""
-    from vgc_rl.stages import reproduce as stage
 
-    print(f"The fault did not come back in {stage.reproduce(file)} steps.")
+    print(f"The fault did not come back in {reproduction.reproduce(file)} steps.")
 
 
 @app.command()
@@ -134,14 +136,14 @@ def verify(
 ) -> None:
     """Check the tracker, the legal choices and the damage estimates against the simulator."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import verify as stage
-    from vgc_rl.stages.setting import open_setting
 
-    with open_setting(settings) as setting:
-        findings = stage.verify(setting, teams or (), battles, probe_every, compare_every)
+    with open_context(settings) as context:
+        findings = verification.verify(context, teams or (), battles, probe_every, compare_every)
         for outcome in findings.failures:
-            print(f"{setting.failures.path_for(outcome)}: {outcome.error}", file=sys.stderr)
-    summary = stage.summarise(findings)
+            print(
+                f"{context.dispatcher.failures.path_for(outcome)}: {outcome.error}", file=sys.stderr
+            )
+    summary = verification.summarise(findings)
     print(json.dumps(summary) if as_json else "\n".join(f"{k}: {v}" for k, v in summary.items()))
     if findings.failures:
         raise typer.Exit(1)

@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.options import AGENT_HELP, ConfigFile, Mode, ModeOption, Overrides, TeamA, TeamB
-from vgc_rl.config_file import load_config
+from vgc_rl.coach.watch import Fixture, watch_fresh, watch_recorded
+from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
+from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.workspace import named_run
 
 app = typer.Typer()
 
@@ -22,7 +25,7 @@ def watch(
     ] = None,
     judge: Annotated[
         str | None,
-        typer.Option(metavar="AGENT", help="Whose thoughts to show. Default: A's, else latest's."),
+        typer.Option(metavar="AGENT", help="Whose chances to show. Default: A's, else latest's."),
     ] = None,
     team_a: TeamA = None,
     team_b: TeamB = None,
@@ -31,17 +34,16 @@ def watch(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Write a replay page of a fresh or a recorded battle, with the agent's thoughts."""
+    """Write a replay page of a fresh or a recorded battle, with the agent's chances."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.stages import watch as stage
 
     if a.endswith(".gz"):
         if b or team_a or team_b:
             raise UserError("A recorded battle has its own opponent and teams.")
-        print(stage.watch_recorded(settings, Path(a), battle or 1, judge, out))
+        print(watch_recorded(settings, Path(a), battle or 1, judge, out))
     else:
-        fixture = stage.Fixture(a, b or "fuzzy_heuristic", mode is Mode.GREEDY, team_a, team_b)
-        print(stage.watch_fresh(settings, fixture, battle, judge, out))
+        fixture = Fixture(a, b or "fuzzy_heuristic", mode is Mode.GREEDY, team_a, team_b)
+        print(watch_fresh(settings, fixture, battle, judge, out))
 
 
 @app.command()
@@ -59,13 +61,11 @@ def report(
     """Write one page on a run: its curves, pool, teams, habits, speed and health."""
     settings = load_config(config, overrides or ())
     from vgc_rl.reporting.report_page import report_page
-    from vgc_rl.stages import report as stage
-    from vgc_rl.stages.setting import open_setting
-    from vgc_rl.stages.workspace import named_run
+    from vgc_rl.training import report as stage
 
     settings = named_run(settings, name) if name else settings
-    with open_setting(settings) as setting:
-        facts = stage.gather(setting, battles)
+    with open_context(settings) as context:
+        facts = stage.gather(context, battles)
     path = out or settings.run_dir / "report.html"
     write_atomically(path, report_page(facts).encode())
     print(path)

@@ -9,7 +9,7 @@ from pettingzoo import ParallelEnv
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.config import Config
 from vgc_rl.envs.spaces import Translator, action_space, mask_of, observation_space, read_action
-from vgc_rl.envs.table import Table
+from vgc_rl.envs.stepped_battle import SteppedBattle
 
 AGENTS = ("p1", "p2")
 
@@ -26,8 +26,8 @@ class ParallelBattle(ParallelEnv[str, Any, Any]):
     render_mode = None
 
     def __init__(self, config: Config) -> None:
-        self._table, self._rng = Table(config), random.Random(config.seed)
-        dex = self._table.setting.dex
+        self._battle, self._rng = SteppedBattle(config), random.Random(config.seed)
+        dex = self._battle.dex
         self._translators = [Translator(dex) for _ in AGENTS]
         self.possible_agents = list(AGENTS)
         self.agents: list[str] = []
@@ -49,28 +49,30 @@ class ParallelBattle(ParallelEnv[str, Any, Any]):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         if seed is not None:
             self._rng.seed(seed)
-        self._table.start(self._rng)
+        self._battle.start(self._rng)
         self.agents = list(AGENTS)
         return self._observations(), self._infos({})
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        table = self._table
-        readings = {s: read_action(table.game.seats[s], actions[AGENTS[s]]) for s in table.asked()}
-        table.play({side: reading.pick for side, reading in readings.items()})
-        self.agents = [] if table.is_over else self.agents
+        battle = self._battle
+        readings = {
+            s: read_action(battle.game.seats[s], actions[AGENTS[s]]) for s in battle.asked()
+        }
+        battle.play({side: reading.joint_action for side, reading in readings.items()})
+        self.agents = [] if battle.is_over else self.agents
         return (
             self._observations(),
-            {agent: table.reward(side) for side, agent in enumerate(AGENTS)},
-            dict.fromkeys(AGENTS, table.game.ended),
-            dict.fromkeys(AGENTS, table.is_over and not table.game.ended),
+            {agent: battle.reward(side) for side, agent in enumerate(AGENTS)},
+            dict.fromkeys(AGENTS, battle.game.ended),
+            dict.fromkeys(AGENTS, battle.is_over and not battle.game.ended),
             self._infos({side: reading.info for side, reading in readings.items()}),
         )
 
     def close(self) -> None:
-        self._table.close()
+        self._battle.close()
 
     def _observations(self) -> ByAgent:
-        seats, asked = self._table.game.seats, self._table.asked()
+        seats, asked = self._battle.game.seats, self._battle.asked()
         return {
             agent: {
                 "observation": self._translators[side].observe(seats[side]),
@@ -80,7 +82,7 @@ class ParallelBattle(ParallelEnv[str, Any, Any]):
         }
 
     def _infos(self, played: dict[int, dict[str, Any]]) -> ByAgent:
-        asked, turn = self._table.asked(), self._table.game.turn
+        asked, turn = self._battle.asked(), self._battle.game.turn
         return {
             agent: {"turn": turn, "waiting": side not in asked, **played.get(side, {})}
             for side, agent in enumerate(AGENTS)

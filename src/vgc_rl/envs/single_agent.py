@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vgc_rl.config import Config
 from vgc_rl.envs import spaces
 from vgc_rl.envs.spaces import Observation
-from vgc_rl.envs.table import Table
+from vgc_rl.envs.stepped_battle import SteppedBattle
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
@@ -19,10 +19,10 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
     def __init__(
         self, opponent: str = "random", config: Config | None = None, greedy: bool = True
     ) -> None:
-        self._table = Table(config or Config(), opponent, greedy)
-        self._translator, self._side = spaces.Translator(self._table.setting.dex), 0
+        self._battle = SteppedBattle(config or Config(), opponent, greedy)
+        self._translator, self._side = spaces.Translator(self._battle.dex), 0
         self.action_space = spaces.action_space()
-        self.observation_space = spaces.observation_space(self._table.setting.dex)
+        self.observation_space = spaces.observation_space(self._battle.dex)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -30,26 +30,26 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
         super().reset(seed=seed)
         rng = random.Random(int(self.np_random.integers(2**63)))
         self._side = rng.randrange(2)
-        self._table.start(rng, self._side)
-        return self._translator.observe(self._table.game.seats[self._side]), self._info()
+        self._battle.start(rng, self._side)
+        return self._translator.observe(self._battle.game.seats[self._side]), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        table = self._table
-        table.require_battle()
-        seat = table.game.seats[self._side]
-        pick, played = spaces.read_action(seat, action)
-        table.play({self._side: pick})
-        ended, observation = table.game.ended, self._translator.observe(seat)
-        is_cut = table.is_over and not ended
-        return observation, table.reward(self._side), ended, is_cut, self._info() | played
+        battle = self._battle
+        battle.require_battle()
+        seat = battle.game.seats[self._side]
+        joint_action, played = spaces.read_action(seat, action)
+        battle.play({self._side: joint_action})
+        ended, observation = battle.game.ended, self._translator.observe(seat)
+        is_cut = battle.is_over and not ended
+        return observation, battle.reward(self._side), ended, is_cut, self._info() | played
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The two slots' masks end to end, as sb3-contrib wants them."""
-        seat, is_asked = self._table.game.seats[self._side], not self._table.is_over
+        seat, is_asked = self._battle.game.seats[self._side], not self._battle.is_over
         return np.concatenate(spaces.mask_of(seat, is_asked)).astype(np.bool_)
 
     def close(self) -> None:
-        self._table.close()
+        self._battle.close()
 
     def _info(self) -> dict[str, Any]:
-        return {"turn": self._table.game.turn, "action_mask": self.action_masks()}
+        return {"turn": self._battle.game.turn, "action_mask": self.action_masks()}

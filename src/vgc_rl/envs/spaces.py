@@ -6,11 +6,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import MAX_OPTIONS, Kind, Option
-from vgc_rl.policy import columns
-from vgc_rl.policy.encoder import IDS, NOBODY, Encoder
-from vgc_rl.policy.schema import schema_for
+from vgc_rl.encoder import columns
+from vgc_rl.encoder.observations import IDS, NOBODY, Encoder
+from vgc_rl.encoder.schema import schema_for
 from vgc_rl.showdown.dex import Dex
 
 COLUMNS = {"pokemon": columns.POKEMON, "field": columns.FIELD, "options": columns.OPTION}
@@ -26,7 +26,7 @@ Mask = tuple[NDArray[np.int8], NDArray[np.int8]]
 class Reading(NamedTuple):
     """An action, as it will be played."""
 
-    pick: Pick
+    joint_action: JointAction
     info: dict[str, Any]
 
 
@@ -102,7 +102,7 @@ def read_action(seat: Seat, action: Any) -> Reading:
     played = [numbers[slot][index] for slot, index in enumerate(pair)]
     is_masked = any(wish not in offered for wish, offered in zip(wishes, numbers, strict=True))
     illegal = "masked" if is_masked else "jointly" if played != wishes else ""
-    return Reading(Pick(*pair), {"played": np.array(played), "illegal": illegal})
+    return Reading(JointAction(*pair), {"played": np.array(played), "illegal": illegal})
 
 
 def _distance(number: int, wish: int) -> int:

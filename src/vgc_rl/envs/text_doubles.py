@@ -4,11 +4,11 @@ import random
 from collections.abc import Mapping
 from typing import Any
 
-from vgc_rl.agents.seat import Pick
+from vgc_rl.agents.seat import JointAction
 from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.battle.view import View, view_of
 from vgc_rl.config import Config
-from vgc_rl.envs.table import Table
+from vgc_rl.envs.stepped_battle import SteppedBattle
 from vgc_rl.envs.text_actions import Action, IllegalActionError, match
 from vgc_rl.reporting.narration import narrate
 
@@ -25,18 +25,17 @@ class Doubles:
     )
 
     def __init__(self, config: Config, opponent: str) -> None:
-        self._table = Table(config, opponent)
-        self.dex, self.close = self._table.setting.dex, self._table.close
+        self._battle = SteppedBattle(config, opponent)
+        self.dex, self.close = self._battle.dex, self._battle.close
 
     def start(self, rng: random.Random) -> None:
-        self._table.start(rng)
-        self._seat, self._steps_told = self._table.game.seats[0], 0
+        self._battle.start(rng)
+        self._seat, self._steps_told = self._battle.game.seats[0], 0
 
     def view(self) -> View:
-        """Ask only once after the battle has ended."""
-        if self._table.game.ended:
-            return view_of(self._seat.final_state(), self._table.reward(0))
-        return view_of(self._seat.final_state() if self._table.is_over else self._seat.state)
+        if self._battle.game.ended:
+            return view_of(self._seat.current_state(), self._battle.reward(0))
+        return view_of(self._seat.current_state() if self._battle.is_over else self._seat.state)
 
     def news(self) -> list[str]:
         steps, self._steps_told = self._seat.steps[self._steps_told :], len(self._seat.steps)
@@ -66,7 +65,7 @@ class Doubles:
 
     def _send(self, first: int, second: int) -> Action:
         offered = self.valid_actions()
-        self._table.play({0: Pick(first, second)})
+        self._battle.play({0: JointAction(first, second)})
         return {name: offered[name][i] for name, i in zip(SLOTS, (first, second), strict=True)}
 
     def _describe(self, slot: int, option: Option) -> Action:

@@ -12,16 +12,17 @@ from typing import Any
 from poke_env.battle import Battle, Move, Pokemon
 from poke_env.player import MaxBasePowerPlayer, Player, SimpleHeuristicsPlayer
 
-from vgc_rl.battle.view import Member, Team, View
+from vgc_rl.battle.view import Member, Team, View, reward_for
 from vgc_rl.config import Config, to_id
 from vgc_rl.envs.text_actions import Action, match
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.narration import narrate
-from vgc_rl.rollout.arena import MAX_REQUESTS_A_TURN, reward_for
+from vgc_rl.rollout.arena import MAX_REQUESTS_A_TURN
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, Request, Update, advance
-from vgc_rl.showdown.teams import load_teams, random_battle_teams
+from vgc_rl.teams.files import load_teams
+from vgc_rl.teams.generation import random_battle_teams
 
 OPPONENTS = ("random", "max_base_power", "simple_heuristic")
 ROLES = ("p1", "p2")

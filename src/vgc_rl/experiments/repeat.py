@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from vgc_rl.config import Config
+from vgc_rl.evaluation.score import Score
 from vgc_rl.experiments import seeds, trial
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.charts import Series, win_rate_png
+from vgc_rl.reporting.intervals import Estimate
 from vgc_rl.reporting.training_log import read_curves
-from vgc_rl.stages.evaluation import Score
 
 ARMS = ("a", "b")
 
@@ -30,7 +31,7 @@ class Arm:
     def win_rates(self) -> list[float]:
         return [score.win_rate for score in self.scores.values()]
 
-    def mean_curve(self) -> list[tuple[int, seeds.Estimate]]:
+    def mean_curve(self) -> list[tuple[int, Estimate]]:
         """Runs evaluate at different counts, so each is interpolated to those of the shortest."""
         if not all(self.curves):
             return []
@@ -66,7 +67,9 @@ def repeat(
 def _curve(run_dir: Path, opponent: str) -> list[tuple[float, float]]:
     curves = read_curves(run_dir)
     decisions = dict(curves.get("progress/decisions", ()))
-    return [(decisions[episode], rate) for episode, rate in curves.get(f"win_rate/{opponent}", ())]
+    return [
+        (decisions[iteration], rate) for iteration, rate in curves.get(f"win_rate/{opponent}", ())
+    ]
 
 
 def write_plot(path: Path, arms: Sequence[Arm], terms: trial.Terms) -> bool:
@@ -84,8 +87,8 @@ def write_plot(path: Path, arms: Sequence[Arm], terms: trial.Terms) -> bool:
 
 
 def summarise(arms: Sequence[Arm], terms: trial.Terms) -> dict[str, Any]:
-    def figures(estimate: seeds.Estimate, least: float = 0) -> dict[str, Any]:
-        return {"mean": estimate.mean, "ci95": [max(least, estimate.low), min(1, estimate.high)]}
+    def figures(estimate: Estimate, least: float = 0) -> dict[str, Any]:
+        return {"mean": estimate.value, "ci95": [max(least, estimate.low), min(1, estimate.high)]}
 
     summary: dict[str, Any] = {"against": terms.against, "configs": []}
     for arm in arms:

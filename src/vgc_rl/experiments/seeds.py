@@ -3,16 +3,10 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean, variance
-from typing import NamedTuple
 
 from scipy.stats import t as student
 
-
-class Estimate(NamedTuple):
-    mean: float
-    low: float
-    high: float
-    """With `low`, the 95% interval."""
+from vgc_rl.reporting.intervals import Estimate
 
 
 def mean_of(results: Sequence[float]) -> Estimate:

@@ -10,8 +10,9 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from vgc_rl.config import ATTENTION_HEADS, PATH_KEYS, Config
-from vgc_rl.config_file import VERSION_KEY, key_named, kinds_of
+from vgc_rl.config import Config
+from vgc_rl.config.file import VERSION_KEY, key_named, kinds_of
+from vgc_rl.config.settings import ATTENTION_HEADS, PATH_KEYS
 from vgc_rl.errors import UserError
 
 _FORMS = "Give KEY=LOW..HIGH, KEY=LOW..HIGH:log or KEY=ONE,OTHER."

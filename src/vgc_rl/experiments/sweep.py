@@ -10,8 +10,8 @@ import optuna
 from optuna.distributions import BaseDistribution
 from optuna.trial import FrozenTrial, TrialState
 
-from vgc_rl import config_file
-from vgc_rl.config import MACHINE_KEYS
+from vgc_rl.config.file import VERSION_LINE
+from vgc_rl.config.settings import MACHINE_KEYS
 from vgc_rl.errors import DivergedError, RunError
 from vgc_rl.experiments import trial
 from vgc_rl.experiments.space import Configure, parse_space
@@ -87,7 +87,7 @@ def _write_winner(path: Path, configure: Configure, best: FrozenTrial, terms: tr
     lines = [
         f"# Trial {best.number} of a sweep over {', '.join(best.params)}.",
         f"# It won {best.value:.1%} of {terms.battles} battles against {terms.against}.",
-        f"{config_file.VERSION_KEY}={config_file.VERSION}",
+        VERSION_LINE,
         *(line for line in config.as_text().splitlines() if line.partition("=")[0] not in left_out),
     ]
     write_atomically(path, "\n".join([*lines, ""]).encode())

@@ -12,21 +12,23 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from vgc_rl.config import MACHINE_KEYS, Config
-from vgc_rl.config_file import load_config
+from vgc_rl.config import Config, load_config
+from vgc_rl.config.settings import MACHINE_KEYS
 from vgc_rl.errors import DamagedFileError, UserError, check_version
+from vgc_rl.evaluation.matches import Pairing, play_pairing
+from vgc_rl.evaluation.score import Score
 from vgc_rl.files import read_text, write_atomically
-from vgc_rl.learning.schedule import Progress
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.stages import pipeline, train_loop, workspace
-from vgc_rl.stages.agent_names import find_agent
-from vgc_rl.stages.evaluation import Pairing, Score, play_with_bar
-from vgc_rl.stages.league import FIXED_OPPONENTS
-from vgc_rl.stages.models import require_fit
-from vgc_rl.stages.offshoots import weights_of
-from vgc_rl.stages.readiness import require_ready_to_train
-from vgc_rl.stages.run_state import load_latest
-from vgc_rl.stages.setting import open_setting
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.runtime.context import open_context
+from vgc_rl.training import pipeline, train_loop
+from vgc_rl.training.evaluator import FIXED_OPPONENTS
+from vgc_rl.training.forked_runs import weights_of
+from vgc_rl.training.networks import require_fit
+from vgc_rl.training.readiness import require_ready_to_train
+from vgc_rl.training.run_state import progress_of
 
 VERSION = 1
 MAX_BYTES = 1024 * 1024
@@ -118,8 +120,8 @@ def starting_agent(folder: Path, config: Config, terms: Terms) -> Checkpoint | N
         return None
     path = folder / "start.pt"
     if not _has_begun(folder):
-        with open_setting(config) as setting:
-            weights_of(setting, terms.start).save(path)
+        with open_context(config) as context:
+            weights_of(config, context.dex, terms.start).save(path)
     return Checkpoint.load(path)
 
 
@@ -133,22 +135,20 @@ def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
     if result.exists():
         return Score(**read_record(result))
     log.info("\n=== %s ===", config.run_dir)
-    with open_setting(config) as setting:
-        require_ready_to_train(setting)
-        latest = load_latest(config)
-        done = Progress(**latest.training["progress"]) if latest and latest.training else Progress()
+    with open_context(config) as context:
+        require_ready_to_train(config, context.dex, context.teams)
+        done = progress_of(load_latest(config))
         if start:
             require_fit(start, config)
-            start.save(workspace.seed_path(config, workspace.OFFSHOOT_SEED))
-        elif not done.episode:
+            start.save(workspace.clone_path(config, workspace.FORK_START))
+        elif not done.iteration:
             with workspace.sole_trainer(config):
-                pipeline.prepare_seeds(setting, terms.minutes or USUAL_MINUTES)
+                pipeline.record_and_clone(context, terms.minutes or USUAL_MINUTES)
         if (left := 60 * (terms.minutes or math.inf) - done.seconds) > 0:
-            train_loop.train(setting, time.monotonic() + left, own_log=True)
-        agent = find_agent(setting, "latest", config.eval_mode == "greedy")
-        pairing = Pairing(agent, terms.against, setting.validation_teams, setting.my_teams)
-        [score] = play_with_bar(setting, [pairing], terms.battles, f"Against {terms.against}")
-    if not score.battles:
-        raise UserError("Every battle failed, so there is no result.")
+            train_loop.train(context, time.monotonic() + left, own_log=True)
+        agent = find_agent(config, context.dex, "latest", config.eval_mode == "greedy")
+        pairing = Pairing(agent, terms.against, context.teams.validation, context.teams.mine)
+        title = f"Against {terms.against}"
+        score = play_pairing(config, context.dispatcher, pairing, terms.battles, title)
     write_record(result, score.counts())
     return score

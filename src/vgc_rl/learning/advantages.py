@@ -1,4 +1,4 @@
-"""Discounts, returns and generalised advantage estimation, each over one episode's T steps."""
+"""Discounts, returns and generalised advantage estimation, each over one trajectory's T steps."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ def discounted_sums(terms: Floats, discounts: Floats) -> Floats:
 def advantages(
     values: Floats, rewards: Floats, next_value: float, discounts: Floats, gae_lambda: float
 ) -> Floats:
-    """`next_value` is 0 if the episode ended, and the next state's value if it was cut short."""
+    """`next_value` is 0 if the trajectory ended, and the next state's value if it was cut short."""
     errors = rewards + discounts * np.append(values[1:], next_value) - values
     return discounted_sums(errors, discounts * np.float32(gae_lambda))
 
@@ -50,6 +50,6 @@ class RunningMoments:
         self.mean += share * shift
 
     @property
-    def spread(self) -> float:
+    def std(self) -> float:
         """The standard deviation, or 1 while nothing has varied."""
         return float(self.variance**0.5) or 1.0

@@ -71,13 +71,13 @@ def clone(
             if progress >= 1 and seen:
                 return
             set_learning_rate(optimizer, PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
-            terms = descent.look(functools.partial(_terms, model), batch)
+            terms = descent.compute_gradients(functools.partial(cloning_loss, model), batch)
             descent.step(max_norm=1.0)
             seen += size
             yield size, terms["accuracy"]
 
 
-def _terms(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+def cloning_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
     logits, values = model(batch)
     value_loss = functional.mse_loss(values, batch["outcome"])
     return {

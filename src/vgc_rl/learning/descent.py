@@ -15,8 +15,8 @@ MOST_SHARES = 4
 """Past this, the shares would spend their time waiting for Python's lock."""
 LEAST_SHARE = 48
 
-Terms = Callable[[Batch], dict[str, Tensor]]
-"""Means over a batch. The one named `loss` is descended."""
+Loss = Callable[[Batch], dict[str, Tensor]]
+"""Gives terms, each a mean over the batch. The one named `loss` is descended."""
 
 
 class Descent:
@@ -32,8 +32,8 @@ class Descent:
         self._pool = ThreadPoolExecutor(MOST_SHARES)
         self._loss = math.nan
 
-    def look(self, terms_of: Terms, batch: Batch) -> dict[str, float]:
-        """Work out the terms and the loss's gradient."""
+    def compute_gradients(self, loss: Loss, batch: Batch) -> dict[str, float]:
+        """Leave the loss's gradient on the weights, and return its terms."""
         size = size_of(batch)
         shares = max(1, min(self._threads, MOST_SHARES, size // LEAST_SHARE))
 
@@ -41,7 +41,7 @@ class Descent:
             torch.set_num_threads(self._threads // shares)
             start, end = share * size // shares, (share + 1) * size // shares
             with self._hardware.precision():
-                terms = terms_of({name: column[start:end] for name, column in batch.items()})
+                terms = loss({name: column[start:end] for name, column in batch.items()})
             weight = (end - start) / size
             gradients = torch.autograd.grad(weight * terms["loss"], self._parameters)
             means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One wait.

@@ -1,4 +1,4 @@
-"""Turns episodes into the rows that PPO trains on."""
+"""Turns trajectories into the rows that PPO trains on."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -17,7 +17,7 @@ from vgc_rl.learning.advantages import (
 from vgc_rl.learning.batches import Data, concatenate, size_of
 
 
-class Episode(Protocol):
+class Trajectory(Protocol):
     @property
     def observations(self) -> Data: ...
     @property
@@ -35,30 +35,32 @@ class Episode(Protocol):
 
 
 def experience_from(
-    episodes: Sequence[Episode], config: Config, returns: RunningMoments | None = None
+    trajectories: Sequence[Trajectory], config: Config, returns: RunningMoments | None = None
 ) -> Data:
     """The observations, with the update's columns beside them.
 
-    `returns`, if given, is brought up to date, and the rewards are divided by its spread.
+    `returns`, if given, is brought up to date, and the rewards are divided by its std.
     """
-    timed = [(e, discounts_for(e.turns, config.gamma, config.gamma_half_life)) for e in episodes]
+    timed = [
+        (t, discounts_for(t.turns, config.gamma, config.gamma_half_life)) for t in trajectories
+    ]
     if returns:
-        returns.add(np.concatenate([discounted_sums(e.rewards, steps) for e, steps in timed]))
-    scale, parts = np.float32(returns.spread if returns else 1), []
-    for episode, discounts in timed:
-        rewards = episode.rewards / scale
+        returns.add(np.concatenate([discounted_sums(t.rewards, steps) for t, steps in timed]))
+    scale, parts = np.float32(returns.std if returns else 1), []
+    for trajectory, discounts in timed:
+        rewards = trajectory.rewards / scale
         estimates = advantages(
-            episode.values, rewards, episode.next_value, discounts, config.gae_lambda
+            trajectory.values, rewards, trajectory.next_value, discounts, config.gae_lambda
         )
         parts.append(
             {
-                **episode.observations,
-                "action": episode.actions,
-                "log_prob": episode.log_probs,
-                "value": episode.values,
+                **trajectory.observations,
+                "action": trajectory.actions,
+                "log_prob": trajectory.log_probs,
+                "value": trajectory.values,
                 "reward": rewards,
                 "advantage": estimates,
-                "target": episode.values + estimates,
+                "target": trajectory.values + estimates,
                 "is_new": np.ones(len(estimates), np.bool_),
             }
         )

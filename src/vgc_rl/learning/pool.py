@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,23 @@ def opponent_weights(scores: NDArray[np.float64]) -> NDArray[np.float64]:
 
 @dataclass
 class Pool:
-    seeds: list[str] = field(default_factory=list)
+    clones: list[str] = field(default_factory=list)
     snapshots: list[str] = field(default_factory=list)
     """Oldest first."""
     scores: dict[str, float] = field(default_factory=dict)
     """The learner's recent win rate against each member that it has met."""
 
+    @classmethod
+    def from_stored(cls, seeds: Sequence[str] = (), **others: Any) -> Self:
+        """A checkpoint calls the clones `seeds`."""
+        return cls(list(seeds), **others)
+
+    def to_stored(self) -> dict[str, Any]:
+        return {"seeds": self.clones[:], "snapshots": self.snapshots[:], "scores": {**self.scores}}
+
     @property
     def members(self) -> list[str]:
-        return self.seeds + self.snapshots
+        return self.clones + self.snapshots
 
     def draw(self, rng: np.random.Generator) -> str:
         scores = np.array([self.scores.get(name, 0.5) for name in self.members])
@@ -41,11 +50,11 @@ class Pool:
             self.scores[name] = earlier + trust * (sum(results) / len(results) - earlier)
 
     def add_snapshot(self, name: str, capacity: int) -> None:
-        """When full, the easiest of the older snapshots makes way. Seeds never do."""
+        """When full, the easiest of the older snapshots makes way. Clones never do."""
         self.snapshots.append(name)
         while len(self.snapshots) > capacity:
             self.remove(max(self.snapshots[:-1], key=lambda old: self.scores.get(old, 0.5)))
 
     def remove(self, name: str) -> None:
-        (self.seeds if name in self.seeds else self.snapshots).remove(name)
+        (self.clones if name in self.clones else self.snapshots).remove(name)
         self.scores.pop(name, None)

@@ -62,7 +62,7 @@ def update(
     steps = 0
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
-            terms = descent.look(functools.partial(_terms, model, config), batch)
+            terms = descent.compute_gradients(functools.partial(ppo_loss, model, config), batch)
             for name, term in terms.items():
                 history[name].append(term)
             if config.target_kl and terms["kl"] > KL_MARGIN * config.target_kl:
@@ -77,7 +77,8 @@ def update(
     }
 
 
-def _terms(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
+def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
+    """The clipped objective as `loss`, with its parts and statistics beside it."""
     logits, values = model(batch)
     log_probs = logits.log_softmax(1)
     log_ratio = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]

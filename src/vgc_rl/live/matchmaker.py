@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
-from vgc_rl.live.room import Entry
+from vgc_rl.live.entries import Entry
 
 RETRY_SECONDS = 11.0
 """Just over the server's least time between two challenges."""

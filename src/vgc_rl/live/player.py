@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from vgc_rl.agents.seat import Agent, Pick, choose_each
+from vgc_rl.agents.seat import Agent, JointAction, choose_each
 from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.live.connection import Account, Connection, DisconnectedError, NameRefusedError
+from vgc_rl.live.entries import Entry
 from vgc_rl.live.matchmaker import Matchmaker, Seeking
-from vgc_rl.live.room import Entry, Room
+from vgc_rl.live.room import Room
 from vgc_rl.showdown.dex import Dex
 
 TICK_SECONDS = 0.1
@@ -208,12 +209,14 @@ class LivePlayer:
         for room in self._rooms.values():
             if room.needs_answer():
                 if forced := room.seat.choices.only_pair():
-                    room.answer(Pick(*forced))
+                    room.answer(JointAction(*forced))
                 else:
                     asked[room.entry.agent].append(room)
         for agent, rooms in asked.items():
-            for room, pick in zip(rooms, choose_each(agent, [r.seat for r in rooms]), strict=True):
-                if isinstance(pick, Pick):
-                    room.answer(pick)
+            for room, action in zip(
+                rooms, choose_each(agent, [r.seat for r in rooms]), strict=True
+            ):
+                if isinstance(action, JointAction):
+                    room.answer(action)
                 else:
-                    room.give_up(pick)
+                    room.give_up(action)

@@ -2,13 +2,12 @@
 
 import logging
 import time
-from dataclasses import dataclass
-from enum import StrEnum
 
 import orjson
 
-from vgc_rl.agents.seat import Agent, Pick, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.config import to_id
+from vgc_rl.live.entries import Entry, Sheets
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.protocol import is_battle_line
 from vgc_rl.showdown.simulator import Request
@@ -20,22 +19,6 @@ SHEET_WAIT_SECONDS = 15.0
 _HARMLESS_ERRORS = ("too late", "nothing to choose", "Can't undo", "Can't do anything")
 
 log = logging.getLogger(__name__)
-
-
-class Sheets(StrEnum):
-    ACCEPT = "accept"
-    REFUSE = "refuse"
-    IGNORE = "ignore"
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What we bring to one battle, or to one best-of-three."""
-
-    agent: Agent
-    team: str
-    sheets: Sheets
-    seed: int
 
 
 class Room:
@@ -161,9 +144,9 @@ class Room:
         self.seat.receive(self.lines[self._delivered :], request)
         self._delivered = len(self.lines)
 
-    def answer(self, pick: Pick) -> None:
+    def answer(self, action: JointAction) -> None:
         assert self._request
-        self._choose(self._request["rqid"], self.seat.answer(pick))
+        self._choose(self._request["rqid"], self.seat.answer(action))
 
     def give_up(self, error: Exception) -> None:
         """The agent raised. Showdown's default choice keeps the battle going."""

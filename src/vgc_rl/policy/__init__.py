@@ -1,1 +1,1 @@
-"""The encoder, the network and the checkpoint file."""
+"""The network, and the files that hold one."""

@@ -1,15 +1,14 @@
 """The settings that fix a network's shape. A checkpoint stores them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from vgc_rl import plug_ins
-from vgc_rl.battle.view import View
 from vgc_rl.config import Config
+from vgc_rl.encoder.observations import Encoder, Feature
 from vgc_rl.errors import UserError
-
-Feature = Callable[[View], float]
+from vgc_rl.showdown.dex import Dex
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,10 @@ class Architecture:
 
     def settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in KEYS}
+
+    def encoder(self, dex: Dex) -> Encoder:
+        """The one that feeds a network of this shape."""
+        return Encoder(dex, extra_features_of(self))
 
 
 KEYS = tuple(field.name for field in fields(Architecture) if field.name in Config.model_fields)

@@ -1,4 +1,4 @@
-"""The checkpoint file: seeds, snapshots and the run's own state are all this one format."""
+"""The checkpoint file: clones, snapshots and the run's own state are all this one format."""
 
 import io
 import pickle
@@ -10,11 +10,11 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from vgc_rl.encoder.schema import Schema, schema_for
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.files import write_atomically
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
-from vgc_rl.policy.schema import Schema, schema_for
 from vgc_rl.showdown.dex import Dex
 
 KIND = "vgc-rl checkpoint"

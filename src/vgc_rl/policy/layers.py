@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from vgc_rl.config import ATTENTION_HEADS
+from vgc_rl.config.settings import ATTENTION_HEADS
 
 ILLEGAL = -1e9
 """Finite, so that zero probability times this is still zero."""
-LEAST_SPREAD = 0.1
+LEAST_STD = 0.1
 """Else a feature that is nearly always 0 would be huge when it is not."""
 
 Activation = type[nn.Module]
@@ -57,22 +57,22 @@ class StandardisedLinear(nn.Linear):
         self.register_buffer("variance", torch.ones(inputs))
 
     def forward(self, features: Tensor) -> Tensor:
-        return super().forward((features - self.mean) / self._spread())
+        return super().forward((features - self.mean) / self._std())
 
     @torch.no_grad()
     def observe(self, rows: Tensor) -> None:
         """The weights are rewritten to match, so that no output changes."""
         variance, mean = torch.var_mean(rows.to(self.mean), dim=0, correction=0)
-        slopes = self.weight / self._spread()
+        slopes = self.weight / self._std()
         self.count += len(rows)
         share, shift = len(rows) / self.count, mean - self.mean
         self.variance.copy_(self.variance.lerp(variance, share) + share * (1 - share) * shift**2)
         self.mean += share * shift
-        self.weight.copy_(slopes * self._spread())
+        self.weight.copy_(slopes * self._std())
         self.bias.add_(slopes @ (share * shift))
 
-    def _spread(self) -> Tensor:
-        return self.variance.sqrt().clamp(min=LEAST_SPREAD)
+    def _std(self) -> Tensor:
+        return self.variance.sqrt().clamp(min=LEAST_STD)
 
 
 def perceptron(sizes: Sequence[int], activation: Activation) -> nn.Sequential:

@@ -13,9 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vgc_rl.battle.choices import MAX_OPTIONS
+from vgc_rl.encoder.estimates import TEAM
+from vgc_rl.encoder.observations import NOBODY, Encoder
+from vgc_rl.encoder.schema import schema_for
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.encoder import NOBODY, Encoder
-from vgc_rl.policy.estimates import TEAM
 from vgc_rl.policy.layers import (
     ACTIVATIONS,
     ILLEGAL,
@@ -24,7 +25,6 @@ from vgc_rl.policy.layers import (
     perceptron,
     residual_branch,
 )
-from vgc_rl.policy.schema import schema_for
 from vgc_rl.showdown.dex import Dex
 
 MOVE_SIZE = 32
@@ -96,19 +96,19 @@ class PolicyNetwork(nn.Module):
     def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Logits [batch, 900] over the pairs, and values [batch]."""
         moves = self._move_vectors()
-        tokens, summary = self._read_battle(batch, moves)
+        tokens, summary = self.trunk(batch, moves)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
         with torch.autocast(moves.device.type, enabled=False):
             tokens, summary, moves = tokens.float(), summary.float(), moves.float()
             return self._score_pairs(batch, tokens, summary, moves), self.value_head(summary)[:, 0]
 
     def value(self, batch: Mapping[str, Tensor]) -> Tensor:
-        values: Tensor = self.value_head(self._read_battle(batch, self._move_vectors())[1])
+        values: Tensor = self.value_head(self.trunk(batch, self._move_vectors())[1])
         return values[:, 0]
 
     def compile_trunk(self) -> None:
         """The policy head is left out: its shapes depend on the data."""
-        self._read_battle = torch.compile(self._read_battle, dynamic=True)  # type: ignore[method-assign]
+        self.trunk = torch.compile(self.trunk, dynamic=True)  # type: ignore[method-assign]
 
     @torch.no_grad()
     def rescale(self, hidden: float, policy: float, value: float) -> None:
@@ -133,11 +133,8 @@ class PolicyNetwork(nn.Module):
             if isinstance(layer, StandardisedLinear) and (seen := rows[name]) is not None:
                 layer.observe(seen)
 
-    def _move_vectors(self) -> Tensor:
-        described: Tensor = self.move_in(_move_table(self.dex, self.moves.weight.device))
-        return self.moves.weight + described
-
-    def _read_battle(self, batch: Mapping[str, Tensor], moves: Tensor) -> tuple[Tensor, Tensor]:
+    def trunk(self, batch: Mapping[str, Tensor], moves: Tensor) -> tuple[Tensor, Tensor]:
+        """What the heads share: tokens [batch, 13, width], and a summary [batch, 4 * width]."""
         ids = batch["pokemon_ids"].long()
         movesets = functional.embedding_bag(ids[..., 3:].flatten(0, 1), moves, mode="sum")
         pokemon = (
@@ -165,6 +162,10 @@ class PolicyNetwork(nn.Module):
         weights[:, 5, TEAM:NOBODY] = ~absent[:, TEAM:NOBODY] / 4
         weights[:, 6, NOBODY] = 1
         return tokens, self.activation(self.summary_in((weights @ tokens).flatten(1)))
+
+    def _move_vectors(self) -> Tensor:
+        described: Tensor = self.move_in(_move_table(self.dex, self.moves.weight.device))
+        return self.moves.weight + described
 
     def _score_pairs(
         self, batch: Mapping[str, Tensor], tokens: Tensor, summary: Tensor, moves: Tensor

@@ -1,1 +1,1 @@
-"""TensorBoard, the log and progress bars."""
+"""What people read: TensorBoard, the log, progress bars and pages."""

@@ -20,7 +20,7 @@ class Series(NamedTuple):
 def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -> Markup:
     text = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure = _draw(title, lines, percent, "Episode")
+        figure = _draw(title, lines, percent, "Iteration")
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return Markup(text.getvalue()[text.getvalue().index("<svg") :])
 

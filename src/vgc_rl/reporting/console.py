@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from tqdm import tqdm
 
@@ -21,10 +21,12 @@ def show_messages() -> None:
 
 
 def progress_bar(
-    title: str, total: float | None, unit: str, initial: float = 0
+    title: str | None, total: float | None, unit: str, initial: float = 0
 ) -> "tqdm[NoReturn]":
+    """With no title, it shows nothing."""
     # A log file gets a line now and then, not ten a second.
     interval = 0.1 if sys.stderr.isatty() else 30
+    hidden: dict[str, Any] = {} if title else {"disable": True}  # Else TQDM_DISABLE decides.
     return tqdm(
         desc=title,
         total=total,
@@ -34,4 +36,5 @@ def progress_bar(
         maxinterval=max(interval, 10),
         dynamic_ncols=True,
         smoothing=0.05,
+        **hidden,
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from vgc_rl.battle.choices import Kind, legal_choices
-from vgc_rl.rollout.replays import RecordedStep
+from vgc_rl.replays.shards import RecordedStep
 from vgc_rl.showdown.dex import Dex
 
 

@@ -3,12 +3,12 @@
 import io
 from collections.abc import Mapping, Sequence
 
-from vgc_rl.learning.ratings import Rating
+from vgc_rl.reporting.intervals import Estimate
 
-Table = Sequence[Sequence[float | None]]
+WinRates = Sequence[Sequence[float | None]]
 
 
-def table_text(ratings: Mapping[str, Rating], win_rates: Table) -> str:
+def table_text(ratings: Mapping[str, Estimate], win_rates: WinRates) -> str:
     width = max(map(len, ratings))
     numbers = "".join(f"{number:>6}" for number in range(1, len(ratings) + 1))
     lines = [f"{'':<{width + 4}}{'rating':>7}  {'95% interval':<14}{numbers}"]
@@ -20,12 +20,12 @@ def table_text(ratings: Mapping[str, Rating], win_rates: Table) -> str:
     return "\n".join(lines)
 
 
-def heat_map_png(ratings: Mapping[str, Rating], win_rates: Table, title: str) -> bytes:
+def heat_map_png(ratings: Mapping[str, Estimate], win_rates: WinRates, title: str) -> bytes:
     rows = [f"{name}  {rating.value:.0f}" for name, rating in ratings.items()]
     return grid_png(rows, list(ratings), win_rates, title)
 
 
-def grid_png(rows: Sequence[str], columns: Sequence[str], win_rates: Table, title: str) -> bytes:
+def grid_png(rows: Sequence[str], columns: Sequence[str], win_rates: WinRates, title: str) -> bytes:
     from matplotlib.figure import Figure  # Slow to import, and only needed here.
 
     count = len(rows)

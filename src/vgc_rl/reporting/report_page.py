@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from vgc_rl.learning.intervals import wilson_interval
-from vgc_rl.learning.ratings import Rating
-from vgc_rl.reporting.ailments import LEAST_EPISODES, ailments
+from vgc_rl.learning.schedule import Progress
 from vgc_rl.reporting.charts import Series, line_chart
+from vgc_rl.reporting.diagnostics import LEAST_ITERATIONS, diagnostics
 from vgc_rl.reporting.habits import Habits
+from vgc_rl.reporting.intervals import Estimate, wilson_interval
 from vgc_rl.reporting.pages import render
 from vgc_rl.reporting.training_log import Curves
 
@@ -48,12 +48,13 @@ class RunFacts:
     name: str
     format: str
     config: str
-    progress: dict[str, float]
+    progress: Progress
     curves: Curves
     opponent: str
     by_team: list[Share]
     habits: Habits
-    ratings: dict[str, Rating]
+    ratings: dict[str, Estimate]
+    """Strongest first."""
     rating_battles: int
 
 
@@ -62,11 +63,11 @@ def report_page(run: RunFacts) -> str:
     return render(
         "report.html",
         run=run,
-        ailments=list(ailments(run.curves)),
-        too_short=len(run.curves.get("train/kl", ())) < LEAST_EPISODES,
+        diagnostics=list(diagnostics(run.curves)),
+        too_short=len(run.curves.get("train/kl", ())) < LEAST_ITERATIONS,
         charts=list(_charts(run.curves)),
         overall=Share("All", sum(s.part for s in run.by_team), sum(s.total for s in run.by_team)),
-        ratings=sorted(run.ratings.items(), key=lambda entry: -entry[1].value),
+        ratings=run.ratings.items(),
         teams=sorted(run.by_team, key=lambda share: -share.rate),
         leads=[
             Share(pair, habits.lead_wins[pair], count)

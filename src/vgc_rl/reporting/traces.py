@@ -40,7 +40,7 @@ class GradientTally:
 
 
 def write_trace(
-    run_dir: Path, episode: int, outcomes: Sequence[Outcome], rows: Data, gradients: GradientTally
+    run_dir: Path, iteration: int, outcomes: Sequence[Outcome], rows: Data, gradients: GradientTally
 ) -> None:
     """`rows` must begin with the decisions of `outcomes`, in their order."""
     places = [
@@ -56,7 +56,7 @@ def write_trace(
     summary = {
         "kind": KIND,
         "version": VERSION,
-        "episode": episode,
+        "episode": iteration,
         "gradients": gradients.means(),
         "battles": [
             asdict(o.match.spec)
@@ -64,6 +64,6 @@ def write_trace(
             for o in outcomes
         ],
     }
-    path = run_dir / "traces" / f"episode-{episode:06d}"
+    path = run_dir / "traces" / f"episode-{iteration:06d}"
     write_atomically(path.with_suffix(".npz"), packed.getvalue())
     write_atomically(path.with_suffix(".json"), json.dumps(summary, indent=1).encode())

@@ -17,7 +17,7 @@ from vgc_rl.reporting.console import LOGGER
 LOG_PATH = Path("training.log")
 
 Curves = dict[str, list[tuple[int, float]]]
-"""By tag: each episode, and its value."""
+"""By tag: each iteration, and its value."""
 
 _LAYOUT = {
     "1 Strength": {
@@ -40,11 +40,9 @@ _LAYOUT = {
     },
 }
 
-log = logging.getLogger(__name__)
-
 
 class TrainingLog:
-    def __init__(self, config: Config, first_episode: int, run_id: str, log_path: Path) -> None:
+    def __init__(self, config: Config, first_iteration: int, run_id: str, log_path: Path) -> None:
         self._wandb = None
         if config.wandb_project:
             from vgc_rl.reporting.wandb_log import WandbLog
@@ -52,23 +50,25 @@ class TrainingLog:
             self._wandb = WandbLog(config, run_id)
         _wait_for_a_later_name(config.run_dir)
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
-        self._writer = SummaryWriter(str(config.run_dir), purge_step=first_episode, flush_secs=10)
+        self._writer = SummaryWriter(str(config.run_dir), purge_step=first_iteration, flush_secs=10)
         self._writer.add_custom_scalars(_LAYOUT)
         # Indented, so that TensorBoard shows it as it is, and not as Markdown.
-        self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_episode)
+        self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_iteration)
         self._file = logging.FileHandler(log_path, encoding="utf-8")
         self._file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         LOGGER.addHandler(self._file)
-        LOGGER.setLevel(logging.DEBUG)
+        self._level = LOGGER.level
+        LOGGER.setLevel(min(logging.INFO, LOGGER.getEffectiveLevel()))
 
-    def record(self, episode: int, metrics: Mapping[str, float]) -> None:
+    def record(self, iteration: int, metrics: Mapping[str, float]) -> None:
         finite = {name: value for name, value in metrics.items() if math.isfinite(value)}
         for name, value in finite.items():
-            self._writer.add_scalar(name, value, episode)
+            self._writer.add_scalar(name, value, iteration)
         if self._wandb:
-            self._wandb.record(episode, finite)
+            self._wandb.record(iteration, finite)
         figures = " ".join(f"{name}={value:.4g}" for name, value in metrics.items())
-        log.debug("episode=%d %s", episode, figures)
+        line = {"levelname": "DEBUG", "msg": f"episode={iteration} {figures}"}
+        self._file.handle(logging.makeLogRecord(line))  # For the file alone.
 
     def flush(self) -> None:
         self._writer.flush()
@@ -79,6 +79,7 @@ class TrainingLog:
     def __exit__(self, *_: object) -> None:
         self._writer.close()
         LOGGER.removeHandler(self._file)
+        LOGGER.setLevel(self._level)
         self._file.close()
         if self._wandb:
             self._wandb.close()

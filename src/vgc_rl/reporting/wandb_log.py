@@ -29,11 +29,12 @@ class WandbLog:
                 "variable WANDB_MODE=offline, or unset wandb_project."
             ) from error
         self._run.config.update(config.model_dump(mode="json"), allow_val_change=True)
-        # Not W&B's own step, which refuses the episodes that are played again after a crash.
+        # Not W&B's own step, which refuses the iterations that are played again after a crash.
         self._run.define_metric("*", step_metric="episode")
 
-    def record(self, episode: int, metrics: Mapping[str, float]) -> None:
-        self._run.log({"episode": episode, **metrics})
+    def record(self, iteration: int, metrics: Mapping[str, float]) -> None:
+        self._run.log({"episode": iteration, **metrics})
 
     def close(self) -> None:
         self._run.finish()
+        wandb.teardown()  # Else its service would run until this process ends.

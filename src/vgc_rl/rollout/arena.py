@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from vgc_rl.agents.seat import Agent, Pick, Seat, choose_each
+from vgc_rl.agents.seat import Agent, JointAction, Seat, choose_each
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, Update, advance
@@ -70,10 +70,6 @@ class Game:
             self.error = f"Turn {self.turn} never ends."
 
 
-def reward_for(side: int, winner: int | None) -> float:
-    return 0.0 if winner is None else 1.0 if winner == side else -1.0
-
-
 @dataclass
 class Arena:
     showdown: Showdown
@@ -132,10 +128,10 @@ class Arena:
                 if step.request is None:
                     continue
                 if forced := seat.choices.only_pair():
-                    game.answers[-1][side] = seat.answer(Pick(*forced))
+                    game.answers[-1][side] = seat.answer(JointAction(*forced))
                 elif game.match.lineup and not side and "teamPreview" in step.request:
                     game.answers[-1][side] = seat.answer(
-                        Pick(*seat.choices.find(game.match.lineup))
+                        JointAction(*seat.choices.find(game.match.lineup))
                     )
                 else:
                     asked[game.match.players[side]].append((game, side))
@@ -143,9 +139,9 @@ class Arena:
             self._ask(self.agents[name], places)
 
     def _ask(self, agent: Agent, places: list[tuple[Game, int]]) -> None:
-        picks = choose_each(agent, [game.seats[side] for game, side in places])
-        for (game, side), pick in zip(places, picks, strict=True):
-            if isinstance(pick, Pick):
-                game.answers[-1][side] = game.seats[side].answer(pick)
+        actions = choose_each(agent, [game.seats[side] for game, side in places])
+        for (game, side), action in zip(places, actions, strict=True):
+            if isinstance(action, JointAction):
+                game.answers[-1][side] = game.seats[side].answer(action)
             else:
-                game.error = "".join(traceback.format_exception(pick))
+                game.error = "".join(traceback.format_exception(action))

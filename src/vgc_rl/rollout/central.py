@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from vgc_rl.agents.inference import pick, think
-from vgc_rl.agents.neural import Answer, Question
+from vgc_rl.agents.inference import predict, select_actions
+from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.agents.roster import CentralSpec, NeuralSpec
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
@@ -22,12 +22,12 @@ from vgc_rl.showdown.dex import Dex
 
 class _Waiting(NamedTuple):
     network: PolicyNetwork
-    question: Question
-    answer: Future[Answer]
+    request: InferenceRequest
+    response: Future[InferenceResponse]
 
     @property
     def rows(self) -> int:
-        return len(self.question.observations["legal"])
+        return len(self.request.observations["legal"])
 
 
 class CentralInference:
@@ -62,10 +62,10 @@ class CentralInference:
                 del self._users[spec.key], self._networks[spec.key]
         self._keys = {data: key for data, key in self._keys.items() if key in self._networks}
 
-    def ask(self, key: int, question: Question) -> Answer:
-        waiting = _Waiting(self._networks[key], question, Future())
+    def ask(self, key: int, request: InferenceRequest) -> InferenceResponse:
+        waiting = _Waiting(self._networks[key], request, Future())
         self._inbox.put(waiting)
-        return waiting.answer.result()
+        return waiting.response.result()
 
     def _serve(self) -> None:
         while first := self._inbox.get():
@@ -77,7 +77,7 @@ class CentralInference:
                     self._answer(network, group)
                 except Exception as error:
                     for waiting in group:
-                        waiting.answer.set_exception(error)
+                        waiting.response.set_exception(error)
 
     def _gather(self, first: _Waiting) -> list[_Waiting]:
         """A worker asks one thing at a time, so once all of them wait, no more can come."""
@@ -94,14 +94,17 @@ class CentralInference:
         return batch
 
     def _answer(self, network: PolicyNetwork, group: list[_Waiting]) -> None:
-        parts, sizes = [w.question.observations for w in group], [w.rows for w in group]
+        parts, sizes = [w.request.observations for w in group], [w.rows for w in group]
         observations = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        log_probs, values = think(network, observations)
+        log_probs, values = predict(network, observations)
         self.passes, self.rows = self.passes + 1, self.rows + sum(sizes)
         shares = zip(group, log_probs.split(sizes), values.split(sizes), strict=True)
-        answers = [pick(rows, worth, waiting.question.draws) for waiting, rows, worth in shares]
-        for waiting, answer in zip(group, answers, strict=True):
-            waiting.answer.set_result(answer)
+        responses = [
+            select_actions(rows, own_values, waiting.request.draws)
+            for waiting, rows, own_values in shares
+        ]
+        for waiting, response in zip(group, responses, strict=True):
+            waiting.response.set_result(response)
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 """The work that is sent to a worker, and what comes back."""
 
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
@@ -8,8 +9,8 @@ from vgc_rl.agents.roster import AgentSpec, Link, build_agent
 from vgc_rl.agents.seat import SearchNote
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
+from vgc_rl.replays.shards import Replay, recorded_steps
 from vgc_rl.rollout.arena import Arena, Game, Match
-from vgc_rl.rollout.replays import Replay, replay_of
 from vgc_rl.rollout.trajectories import Trajectory, trajectory_of
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
@@ -55,11 +56,31 @@ def outcome_of(game: Game) -> Outcome:
     )
 
 
+def _replay_of(game: Game, sides: Sequence[int]) -> Replay:
+    views = [
+        recorded_steps(seat) if side in sides else None for side, seat in enumerate(game.seats)
+    ]
+    spec = game.match.spec
+    return {
+        "players": list(game.match.players),
+        "teams": list(spec.teams),
+        "seed": spec.seed,
+        "open_sheets": spec.open_sheets,
+        "winner": game.winner,
+        "ended": game.ended,
+        "views": views,
+    }
+
+
 class Report(NamedTuple):
     outcomes: list[Outcome]
     """In the order of the matches."""
     seconds: dict[str, float]
     """By phase."""
+
+    @property
+    def completed(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if not outcome.error]
 
 
 @dataclass(frozen=True)
@@ -107,7 +128,7 @@ class PlayJob:
             return outcome
         sides = [side for side, name in enumerate(game.match.players) if name == self.subject]
         if self.keep == "replays":
-            outcome.replay = replay_of(game, sides)
+            outcome.replay = _replay_of(game, sides)
         elif self.keep == "trajectories":
             try:
                 trajectories = [trajectory_of(game, side, self.reward) for side in sides]

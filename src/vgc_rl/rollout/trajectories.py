@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from vgc_rl.agents.seat import Seat, Step
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
-from vgc_rl.battle.view import View, view_of
+from vgc_rl.battle.view import View, reward_for, view_of
+from vgc_rl.encoder.observations import Arrays
 from vgc_rl.plug_ins import finite, load_function
-from vgc_rl.policy.encoder import Arrays
-from vgc_rl.rollout.arena import Game, reward_for
+from vgc_rl.rollout.arena import Game
 
 
 class Trajectory(NamedTuple):
@@ -35,17 +35,17 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
     """`reward` names a user's own function."""
     seat = game.seats[side]
     decisions = [step for step in seat.steps if _is_decision(step)]
-    thoughts = [step.pick.thought for step in decisions if step.pick and step.pick.thought]
-    next_value = thoughts.pop().value if thoughts and not game.ended else 0.0
-    if not thoughts:
+    outputs = [step.action.output for step in decisions if step.action and step.action.output]
+    next_value = outputs.pop().value if outputs and not game.ended else 0.0
+    if not outputs:
         return None
     result = reward_for(side, game.winner) if game.ended else None
     if reward:
         pairs, judge = itertools.pairwise(_views(seat, result)), load_function(reward)
         rewards = [finite(judge(before, after), reward) for before, after in pairs]
     else:
-        rewards = [0.0] * (len(thoughts) - 1) + [result or 0.0]
-    batches, rows, actions, log_probs, values = zip(*thoughts, strict=True)
+        rewards = [0.0] * (len(outputs) - 1) + [result or 0.0]
+    batches, rows, actions, log_probs, values = zip(*outputs, strict=True)
     return Trajectory(
         side,
         {
@@ -62,7 +62,7 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
 
 
 def _is_decision(step: Step) -> bool:
-    return bool(step.pick and step.pick.thought and not step.refused)
+    return bool(step.action and step.action.output and not step.refused)
 
 
 def _views(seat: Seat, result: float | None) -> list[View]:

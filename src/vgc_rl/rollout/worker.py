@@ -11,7 +11,7 @@ import time
 import traceback
 from typing import Any, BinaryIO, NoReturn
 
-from vgc_rl.agents.neural import Answer, Question
+from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.agents.roster import Link
 from vgc_rl.rollout.jobs import GC_THRESHOLDS
 from vgc_rl.showdown.process import Showdown
@@ -23,6 +23,7 @@ def main() -> None:
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
     showdown = Showdown()
+    showdown.start()
     signal.signal(signal.SIGTERM, lambda *_: _exit(showdown))
     inbox: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_listen, args=(inbox, showdown), daemon=True).start()
@@ -34,10 +35,10 @@ def main() -> None:
             last_beat = time.monotonic()
             _send(channel, "alive", None)
 
-    def ask(key: int, question: Question) -> Answer:
-        _send(channel, "asking", (key, question))
-        answer: Answer = pickle.loads(inbox.get())
-        return answer
+    def ask(key: int, request: InferenceRequest) -> InferenceResponse:
+        _send(channel, "asking", (key, request))
+        response: InferenceResponse = pickle.loads(inbox.get())
+        return response
 
     gc.set_threshold(*GC_THRESHOLDS)
     try:

@@ -1,1 +1,1 @@
-"""Everything that touches Node: install, subprocess, dex tables and teams."""
+"""The Showdown simulator: its install, its subprocess and its data. Only this knows of Node."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.process import Showdown
 
@@ -128,6 +129,12 @@ def load_dex(showdown: Showdown, format_id: str) -> Dex:
     if format_id not in _loaded:
         _loaded[format_id] = Dex(format_id, showdown.call("dexTables", format=format_id))
     return _loaded[format_id]
+
+
+def load_vgc_dex(showdown: Showdown, format_id: str) -> Dex:
+    """For a format that a user gave. A best-of-three has the data of its single games."""
+    require_vgc_format(showdown, format_id)
+    return load_dex(showdown, format_id.removesuffix(BEST_OF_THREE))
 
 
 def require_vgc_format(showdown: Showdown, format_id: str) -> None:

@@ -2,9 +2,9 @@
 
 import functools
 import json
+import logging
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import platformdirs
@@ -19,6 +19,8 @@ MIN_NODE = 20
 _CHECKOUT_FOLDER = Path(__file__).resolve().parents[3] / "pokemon-showdown"
 _WHEEL_FOLDER = Path(__file__).resolve().parent / "npm"
 _INSTALL_NODE = f"Install Node.js {MIN_NODE} or later, with npm, from https://nodejs.org."
+
+log = logging.getLogger(__name__)
 
 
 def find_node() -> str:
@@ -61,7 +63,7 @@ def install_into(folder: Path) -> None:
     npm = shutil.which("npm")
     if npm is None:
         raise UserError(f"Installing Showdown needs `npm`, which is not on PATH. {_INSTALL_NODE}")
-    print(f"Installing Showdown {SHOWDOWN_VERSION} into {folder} (once)...", file=sys.stderr)
+    log.info("Installing Showdown %s into %s (once)...", SHOWDOWN_VERSION, folder)
     with FileLock(folder / ".install.lock"):
         if _is_installed(folder):
             return

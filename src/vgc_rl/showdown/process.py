@@ -36,53 +36,69 @@ class ShowdownCrashError(RunError):
 
 
 class Showdown:
-    """The subprocess. `stock=True` leaves the simulator exactly as it ships."""
+    """The subprocess. `stock=True` leaves the simulator exactly as it ships.
+
+    It starts with the first call, or with `start`. A call after `close` starts it anew.
+    """
 
     def __init__(self, stock: bool = False) -> None:
-        package = ensure_installed() / "node_modules" / "pokemon-showdown"
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        command = [find_node(), *_V8_FLAGS, str(_SCRIPT), str(package)]
-        self._process = subprocess.Popen(
-            [*command, "--stock"] if stock else command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            **DETACHED,
-        )
-        assert self._process.stdin and self._process.stdout
-        self._input, self._output = self._process.stdin, self._process.stdout
-        self.pid = self._process.pid
+        self._stock = stock
+        self._process: subprocess.Popen[bytes] | None = None
         self.seconds_waited = 0.0
         """For Node's answers, as against writing and reading JSON here."""
 
+    def start(self) -> "subprocess.Popen[bytes]":
+        """Node takes a second to load, which other work can overlap."""
+        if self._process is None:
+            package = ensure_installed() / "node_modules" / "pokemon-showdown"
+            command = [find_node(), *_V8_FLAGS, str(_SCRIPT), str(package)]
+            self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+            self._process = subprocess.Popen(
+                [*command, "--stock"] if self._stock else command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                **DETACHED,
+            )
+        return self._process
+
+    @property
+    def pid(self) -> int:
+        return self.start().pid
+
     def call(self, operation: str, **arguments: Any) -> Any:
         """Run one of the operations listed in `js/worker.js`."""
-        message = orjson.dumps([operation, arguments]) + b"\n"
+        process, message = self.start(), orjson.dumps([operation, arguments]) + b"\n"
+        assert process.stdin and process.stdout
         start = time.perf_counter()
         # A broken pipe shows below as a missing answer, where the cause is reported.
         with contextlib.suppress(OSError):
-            self._input.write(message)
-            self._input.flush()
-        line = self._output.readline()
+            process.stdin.write(message)
+            process.stdin.flush()
+        line = process.stdout.readline()
         self.seconds_waited += time.perf_counter() - start
         if not line.endswith(b"\n"):
-            status = self._process.wait()
+            status = process.wait()
             self._errors.seek(0)
             cause = self._errors.read().decode("utf-8", "replace").strip()[-2000:]
             raise ShowdownCrashError(f"Showdown exited with status {status}. {cause}".strip())
         return orjson.loads(line)
 
     def kill(self) -> None:
-        """End the subprocess; safe to call from another thread."""
-        self._process.kill()
-        self._process.wait()
+        """End the subprocess; safe to call from another thread. Calls fail until `close`."""
+        if process := self._process:
+            process.kill()
+            process.wait()
 
     def close(self) -> None:
         self.kill()
-        with contextlib.suppress(OSError):
-            self._input.close()
-        self._output.close()
-        self._errors.close()
+        process, self._process = self._process, None
+        if process:
+            assert process.stdin and process.stdout
+            with contextlib.suppress(OSError):
+                process.stdin.close()
+            process.stdout.close()
+            self._errors.close()
 
     def __enter__(self) -> Self:
         return self

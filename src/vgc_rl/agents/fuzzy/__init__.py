@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from vgc_rl.agents.fuzzy.lineup import score_previews, score_replacements
 from vgc_rl.agents.fuzzy.turn import score_turn
-from vgc_rl.agents.seat import Pick, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.fighter import WEATHER_ABILITIES
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState
@@ -17,10 +17,10 @@ TEMPERATURE = 0.04
 
 
 class FuzzyHeuristic:
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]
 
-    def _choose(self, seat: Seat) -> Pick:
+    def _choose(self, seat: Seat) -> JointAction:
         state = seat.state
         if "teamPreview" in state.request:
             score = score_previews
@@ -29,7 +29,7 @@ class FuzzyHeuristic:
         scores = score(after_evolving(state), seat.choices)
         best = sorted(scores, key=scores.__getitem__, reverse=True)[:CANDIDATES]
         weights = [math.exp((scores[pair] - scores[best[0]]) / TEMPERATURE) for pair in best]
-        return Pick(*seat.rng.choices(best, weights)[0])
+        return JointAction(*seat.rng.choices(best, weights)[0])
 
 
 def after_evolving(state: BattleState) -> Matchups:

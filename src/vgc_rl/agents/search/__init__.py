@@ -8,21 +8,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from torch import Tensor
 
-from vgc_rl.agents.inference import pick, think
+from vgc_rl.agents.inference import predict, select_actions
 from vgc_rl.agents.search.solver import solve
-from vgc_rl.agents.search.turn import Lookahead, Table
-from vgc_rl.agents.seat import Pick, SearchNote, Seat
+from vgc_rl.agents.search.turn import Lookahead, PayoffMatrix
+from vgc_rl.agents.seat import JointAction, SearchNote, Seat
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
-from vgc_rl.policy.encoder import pair_of
+from vgc_rl.encoder.observations import pair_of
 from vgc_rl.showdown.process import ShowdownCrashError
 
 OUR_ACTIONS = 6
 THEIR_ACTIONS = 4
-OUR_PULL = 0.04
-THEIR_PULL = 0.3
+OUR_KL_COEF = 0.04
+THEIR_KL_COEF = 0.3
 """In value, from -1 to 1, for each nat that a player strays from the policy."""
-MOST_WORLDS_AT_ONCE = 64
+MOST_DETERMINIZATIONS_AT_ONCE = 64
 
 
 class _OutOfBudgetError(Exception):
@@ -41,18 +41,18 @@ class SearchAgent:
         self._lookahead, self._greedy, self._heartbeat = lookahead, greedy, heartbeat
         self._outcomes, self._seconds = outcomes or sys.maxsize, seconds or math.inf
 
-    def choose(self, seats: Sequence[Seat]) -> list[Pick]:
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]
 
-    def _choose(self, seat: Seat) -> Pick:
+    def _choose(self, seat: Seat) -> JointAction:
         self._heartbeat()
         start, lookahead = time.perf_counter(), self._lookahead
         observation = lookahead.encoder.encode([(seat.state, seat.choices)])
-        log_probs, values = think(lookahead.network, observation)
+        log_probs, values = predict(lookahead.network, observation)
         draws = None if self._greedy else np.array([seat.rng.random()])
-        [action] = pick(log_probs, values, draws).actions
+        [action] = select_actions(log_probs, values, draws).actions
         if not is_between_turns(seat):
-            return Pick(*pair_of(action))
+            return JointAction(*pair_of(action))
         try:
             action, fallback = self._search(seat, log_probs[0], start + self._seconds), ""
         except _OutOfBudgetError:
@@ -61,36 +61,40 @@ class SearchAgent:
             raise
         except Exception as error:  # The policy's move is still good, and the note reports this.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
-        return Pick(*pair_of(action), search=SearchNote(time.perf_counter() - start, fallback))
+        return JointAction(
+            *pair_of(action), search=SearchNote(time.perf_counter() - start, fallback)
+        )
 
     def _search(self, seat: Seat, log_probs: Tensor, deadline: float) -> int:
         height = min(OUR_ACTIONS, max(2, math.isqrt(self._outcomes)), len(seat.choices.pairs()))
         priors, actions = log_probs.topk(height)
         candidates = [seat.choices.text(*pair_of(action)) for action in actions.tolist()]
-        payoffs, theirs = self._table(seat, candidates, deadline)
-        strategy = solve(payoffs, priors.double().numpy(), theirs, OUR_PULL, THEIR_PULL).tolist()
+        payoffs, theirs = self._payoff_matrix(seat, candidates, deadline)
+        strategy = solve(
+            payoffs, priors.double().numpy(), theirs, OUR_KL_COEF, THEIR_KL_COEF
+        ).tolist()
         [drawn] = seat.rng.choices(range(height), strategy)
         return int(actions[strategy.index(max(strategy)) if self._greedy else drawn])
 
-    def _table(self, seat: Seat, candidates: list[str], deadline: float) -> Table:
+    def _payoff_matrix(self, seat: Seat, candidates: list[str], deadline: float) -> PayoffMatrix:
         # A foe has two Pokémon on its bench at most.
         width = 2 if "forceSwitch" in seat.state.request else THEIR_ACTIONS
         width = min(width, self._outcomes // len(candidates))
-        worlds = self._outcomes // (len(candidates) * width) if width else 0
-        at_once = MOST_WORLDS_AT_ONCE if deadline == math.inf else 1
-        tables, longest = [], 0.0
-        for done in range(0, worlds, at_once):
+        determinizations = self._outcomes // (len(candidates) * width) if width else 0
+        at_once = MOST_DETERMINIZATIONS_AT_ONCE if deadline == math.inf else 1
+        matrices, longest = [], 0.0
+        for done in range(0, determinizations, at_once):
             if (now := time.perf_counter()) + longest > deadline:
                 break
-            shape = min(at_once, worlds - done), width
-            tables.append(
-                self._lookahead.table(seat.state, _shown(seat), candidates, shape, seat.rng)
+            shape = min(at_once, determinizations - done), width
+            matrices.append(
+                self._lookahead.payoff_matrix(seat.state, _shown(seat), candidates, shape, seat.rng)
             )
             longest = max(longest, time.perf_counter() - now)
             self._heartbeat()
-        if not tables:
+        if not matrices:
             raise _OutOfBudgetError
-        return Table(*map(np.concatenate, zip(*tables, strict=True)))
+        return PayoffMatrix(*map(np.concatenate, zip(*matrices, strict=True)))
 
 
 def is_between_turns(seat: Seat) -> bool:

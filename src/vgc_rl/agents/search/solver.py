@@ -9,21 +9,22 @@ ROUNDS = 100
 
 
 def solve(
-    payoffs: Floats, ours: Floats, theirs: Floats, our_pull: float, their_pull: float
+    payoffs: Floats, ours: Floats, theirs: Floats, our_kl_coef: float, their_kl_coef: float
 ) -> Floats:
     """Our strategy [actions] at the equilibrium.
 
-    `payoffs` are [worlds, our actions, their actions], and `ours` and `theirs` [worlds, actions]
-    the policies' log-probabilities. The foe knows its world and we do not. Each player gives up
-    its `pull` in payoff for each nat that it strays from its policy.
+    `payoffs` are [determinizations, our actions, their actions]. `ours` [actions] and `theirs`
+    [determinizations, actions] are the policies' log-probabilities. The foe knows which
+    determinization holds, and we do not. Each player gives up its `kl_coef` in payoff for each nat
+    that it strays from its policy.
     """
     mine, foe = _softmax(ours), _softmax(theirs)
     for played in range(1, ROUNDS + 1):  # Fictitious play, with later rounds counting for more.
         step = 2 / (played + 1)
-        worth = np.einsum("wab,wb->a", payoffs, foe) / len(payoffs)
-        mine += step * (_softmax(ours + worth / our_pull) - mine)
-        cost = np.einsum("wab,a->wb", payoffs, mine)
-        foe += step * (_softmax(theirs - cost / their_pull) - foe)
+        gain = np.einsum("dab,db->a", payoffs, foe) / len(payoffs)
+        mine += step * (_softmax(ours + gain / our_kl_coef) - mine)
+        cost = np.einsum("dab,a->db", payoffs, mine)
+        foe += step * (_softmax(theirs - cost / their_kl_coef) - foe)
     return mine
 
 

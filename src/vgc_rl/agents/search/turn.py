@@ -1,4 +1,4 @@
-"""One decision's search: imagined battles, each pair of likely actions played in them, scored."""
+"""One decision's search: each pair of likely actions, played in determinizations and scored."""
 
 import random
 from collections.abc import Sequence
@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from vgc_rl.agents.inference import think
-from vgc_rl.agents.search.guesses import guess
+from vgc_rl.agents.inference import predict
+from vgc_rl.agents.search.description import describe
+from vgc_rl.agents.search.determinization import determinize
 from vgc_rl.agents.search.solver import Floats
-from vgc_rl.agents.search.worlds import describe_world
 from vgc_rl.battle.choices import legal_choices
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
-from vgc_rl.policy.encoder import Encoder, pair_of
+from vgc_rl.encoder.observations import Encoder, pair_of
 from vgc_rl.policy.network import PolicyNetwork
-from vgc_rl.showdown.lookahead import Result, Trial, WorldError, play_turns, world_requests
+from vgc_rl.showdown.lookahead import DeterminizationError, Result, Trial, play_turns, requests_in
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import Request, prng_seed
 
@@ -30,11 +30,11 @@ class Reply(NamedTuple):
     log_prob: float
 
 
-class Table(NamedTuple):
+class PayoffMatrix(NamedTuple):
     payoffs: Floats
-    """[worlds, our actions, their actions]"""
+    """[determinizations, our actions, their actions]"""
     theirs: Floats
-    """Their policy's log-probabilities [worlds, actions]."""
+    """Their policy's log-probabilities [determinizations, actions]."""
 
 
 @dataclass
@@ -43,47 +43,47 @@ class Lookahead:
     network: PolicyNetwork
     encoder: Encoder
 
-    def table(
+    def payoff_matrix(
         self,
         known: BattleState,
         shown: BattleState,
         candidates: Sequence[str],
         shape: tuple[int, int],
         rng: random.Random,
-    ) -> Table:
-        """`shown` is what the foe has seen; `shape` counts the worlds, and its actions in each."""
+    ) -> PayoffMatrix:
+        """`shown` is what the foe has seen; `shape` is (determinizations, its actions in each)."""
         count, width = shape
         side = int(known.role == "p2")
-        worlds = [describe_world(guess(known, rng), rng) for _ in range(count)]
-        requests = world_requests(self.showdown, worlds, show_traps=True)
+        determinizations = [describe(determinize(known, rng), rng) for _ in range(count)]
+        requests = requests_in(self.showdown, determinizations, show_traps=True)
         replies = self._replies(shown, [pair[1 - side] for pair in requests], width)
         trials: list[Trial] = []
         cells = []
         theirs = np.full(shape, NEVER)
-        for world, likeliest in enumerate(replies):
-            playable = _playable(candidates, requests[world][side])
+        for number, likeliest in enumerate(replies):
+            playable = _playable(candidates, requests[number][side])
             for column, reply in enumerate(likeliest):
                 # Our actions meet the same dice, so that luck cancels in comparing them.
-                seed, theirs[world, column] = prng_seed(rng.getrandbits(53)), reply.log_prob
+                seed, theirs[number, column] = prng_seed(rng.getrandbits(53)), reply.log_prob
                 for row, ours in enumerate(playable):
                     choices = [reply.choice, ours] if side else [ours, reply.choice]
-                    trials.append({"world": world, "seed": seed, "choices": choices})
-                    cells.append((world, row, column))
+                    trials.append({"determinization": number, "seed": seed, "choices": choices})
+                    cells.append((number, row, column))
         payoffs = np.zeros((count, len(candidates), width))
-        results = play_turns(self.showdown, worlds, trials, side)
-        payoffs[*np.transpose(cells)] = self._worth(known, results, side)
-        return Table(payoffs, theirs)
+        results = play_turns(self.showdown, determinizations, trials, side)
+        payoffs[*np.transpose(cells)] = self._leaf_values(known, results, side)
+        return PayoffMatrix(payoffs, theirs)
 
     def _replies(self, shown: BattleState, requests: list[Request], most: int) -> list[list[Reply]]:
-        """The foe's likeliest choices in each world, by our own policy in its place."""
+        """The foe's likeliest choices in each determinization, by our policy in its place."""
         if all("wait" in request for request in requests):
             return [[Reply(None, 0.0)] for _ in requests]
         if any("wait" in request for request in requests):
-            raise WorldError("the foe has a choice in some worlds only")
+            raise DeterminizationError("the foe has a choice in some determinizations only")
         views = [(copy_state(shown), legal_choices(request)) for request in requests]
         for (state, _), request in zip(views, requests, strict=True):
             track(state, (), request)
-        log_probs, actions = think(self.network, self.encoder.encode(views))[0].topk(most)
+        log_probs, actions = predict(self.network, self.encoder.encode(views))[0].topk(most)
         return [
             [
                 Reply(choices.text(*pair_of(action)), log_prob)
@@ -95,8 +95,8 @@ class Lookahead:
             )
         ]
 
-    def _worth(self, known: BattleState, results: list[Result], side: int) -> Floats:
-        worth = np.array(
+    def _leaf_values(self, known: BattleState, results: list[Result], side: int) -> Floats:
+        leaf_values = np.array(
             [0.0 if r["winner"] is None else 1 - 2 * (r["winner"] != side) for r in results], float
         )
         # Many trials come to the same, as when the dice decide nothing.
@@ -114,8 +114,8 @@ class Lookahead:
             with torch.inference_mode():
                 values = self.network.value({n: torch.from_numpy(a) for n, a in arrays.items()})
             for alike, value in zip(rows.values(), values.clamp(-1, 1).tolist(), strict=True):
-                worth[alike] = value
-        return worth
+                leaf_values[alike] = value
+        return leaf_values
 
 
 def _playable(candidates: Sequence[str], request: Request) -> list[str]:
@@ -127,5 +127,5 @@ def _playable(candidates: Sequence[str], request: Request) -> list[str]:
         if not any(text.split(", ")[slot].startswith("switch") for slot in trapped)
     ]
     if not allowed:
-        raise WorldError("every likely action switches a trapped Pokémon")
+        raise DeterminizationError("every likely action switches a trapped Pokémon")
     return [text if text in allowed else allowed[0] for text in candidates]

@@ -1,4 +1,4 @@
-// Plays single turns in imagined battles, for search. It never touches a real one.
+// Plays single turns in determinizations, for search. It never touches a real battle.
 "use strict";
 
 const { splitLog } = require("./battles");
@@ -7,8 +7,8 @@ const { rebuild } = require("./rebuild");
 const MAX_REQUESTS = 20;
 
 /**
- * @typedef {import("./rebuild").World} World
- * @typedef {{world: number, seed: string, choices: Array<?string>}} Trial
+ * @typedef {import("./rebuild").Determinization} Determinization
+ * @typedef {{determinization: number, seed: string, choices: Array<?string>}} Trial
  * @typedef {{lines?: string[], request?: ?object, winner?: ?number, error?: string}} Result
  *   There is no request once the battle has ended.
  */
@@ -32,9 +32,9 @@ function choose(battle, side, choice) {
     throw new Error(side.choice.error || `${choice} was refused`);
 }
 
-/** @param {World} world @param {Trial} trial @param {number} viewer @returns {Result} */
-function playTurn(world, { seed, choices }, viewer) {
-  const battle = rebuild(world, seed);
+/** @param {Determinization} facts @param {Trial} trial @param {number} viewer @returns {Result} */
+function playTurn(facts, { seed, choices }, viewer) {
+  const battle = rebuild(facts, seed);
   const logStart = battle.log.length;
   battle.sides.forEach((side, n) => choices[n] && choose(battle, side, choices[n]));
   for (let asked = 0; !battle.ended && !isToDecide(battle.sides[viewer]); asked++) {
@@ -60,9 +60,14 @@ function guarded(work) {
   }
 }
 
-/** @param {{worlds: World[], trials: Trial[], viewer: number}} args @returns {Result[]} */
-function playTurns({ worlds, trials, viewer }) {
-  return trials.map((trial) => guarded(() => playTurn(worlds[trial.world], trial, viewer)));
+/**
+ * @param {{determinizations: Determinization[], trials: Trial[], viewer: number}} args
+ * @returns {Result[]}
+ */
+function playTurns({ determinizations, trials, viewer }) {
+  return trials.map((trial) =>
+    guarded(() => playTurn(determinizations[trial.determinization], trial, viewer)),
+  );
 }
 
 /** @param {object} side @param {boolean} showTraps @returns {object} */
@@ -74,13 +79,13 @@ function requestOf({ activeRequest, active }, showTraps) {
 }
 
 /**
- * @param {{worlds: World[], seed: string, showTraps: boolean}} args
+ * @param {{determinizations: Determinization[], seed: string, showTraps: boolean}} args
  * @returns {object[]} Each side's request.
  */
-function worldRequests({ worlds, seed, showTraps }) {
-  const requestsIn = (world) =>
-    rebuild(world, seed).sides.map((side) => requestOf(side, showTraps));
-  return worlds.map((world) => guarded(() => ({ requests: requestsIn(world) })));
+function requestsIn({ determinizations, seed, showTraps }) {
+  const requestsOf = (facts) =>
+    rebuild(facts, seed).sides.map((side) => requestOf(side, showTraps));
+  return determinizations.map((facts) => guarded(() => ({ requests: requestsOf(facts) })));
 }
 
-module.exports = { playTurns, worldRequests };
+module.exports = { playTurns, requestsIn };

@@ -4,11 +4,11 @@
 const { Battle, Side } = require("./sim");
 
 /**
- * @typedef {object} Member One Pokémon, as `agents/search/worlds.py` describes it.
+ * @typedef {object} Member One Pokémon, as `agents/search/description.py` describes it.
  * @typedef {{members: Member[], conditions: Object<string, object>, gimmick_used: boolean,
- *   faints: number, replacing: boolean[]}} SideWorld The first two members are on the field.
+ *   faints: number, replacing: boolean[]}} SideFacts The first two members are on the field.
  * @typedef {{format: string, turn: number, weather: string, terrain: string,
- *   turns_left: Object<string, number>, sides: SideWorld[]}} World
+ *   turns_left: Object<string, number>, sides: SideFacts[]}} Determinization
  */
 
 /** @param {Member} member @returns {object} */
@@ -86,23 +86,23 @@ function restorePokemon(pokemon, member) {
   }
 }
 
-/** @param {object} side @param {SideWorld} world */
-function restoreSide(side, world) {
+/** @param {object} side @param {SideFacts} facts */
+function restoreSide(side, facts) {
   const { battle } = side;
   side.foe = battle.sides[1 - side.n];
   side.active = side.pokemon.slice(0, 2);
-  side.totalFainted = world.faints;
+  side.totalFainted = facts.faints;
   side.pokemon.forEach((pokemon, place) => {
-    pokemon.isActive = pokemon.isStarted = place < 2 && world.members[place].hp > 0;
-    if (world.gimmick_used) [pokemon.canMegaEvo, pokemon.canTerastallize] = [false, null];
-    restorePokemon(pokemon, world.members[place]);
+    pokemon.isActive = pokemon.isStarted = place < 2 && facts.members[place].hp > 0;
+    if (facts.gimmick_used) [pokemon.canMegaEvo, pokemon.canTerastallize] = [false, null];
+    restorePokemon(pokemon, facts.members[place]);
     // A Zacian that has not been seen is not yet known to be Crowned.
-    if (!world.members[place].name) {
+    if (!facts.members[place].name) {
       const species = battle.dex.conditions.getByID(pokemon.species.id);
       battle.singleEvent("BattleStart", species, pokemon.speciesState, pokemon);
     }
   });
-  for (const [id, state] of Object.entries(world.conditions)) {
+  for (const [id, state] of Object.entries(facts.conditions)) {
     side.sideConditions[id] = battle.initEffectState({
       id,
       target: side,
@@ -112,7 +112,7 @@ function restoreSide(side, world) {
   }
 }
 
-/** @param {object} field @param {World} world */
+/** @param {object} field @param {Determinization} facts */
 function restoreField(field, { weather, terrain, turns_left }) {
   for (const [id, duration] of Object.entries(turns_left)) {
     const state = field.battle.initEffectState({
@@ -126,26 +126,26 @@ function restoreField(field, { weather, terrain, turns_left }) {
   }
 }
 
-/** @param {World} world @param {string} seed @returns {Battle} With its requests made. */
-function rebuild(world, seed) {
-  const battle = new Battle({ formatid: world.format, seed });
+/** @param {Determinization} facts @param {string} seed @returns {Battle} With its requests made. */
+function rebuild(facts, seed) {
+  const battle = new Battle({ formatid: facts.format, seed });
   battle.statModify = statInForme;
   battle.started = true;
-  world.sides.forEach(({ members }, n) => {
+  facts.sides.forEach(({ members }, n) => {
     battle.sides[n] = new Side(`p${n + 1}`, battle, n, members.map(setOf));
     battle.sides[n].emitRequest = () => {};
   });
-  battle.sides.forEach((side, n) => restoreSide(side, world.sides[n]));
-  restoreField(battle.field, world);
+  battle.sides.forEach((side, n) => restoreSide(side, facts.sides[n]));
+  restoreField(battle.field, facts);
   battle.updateSpeed();
-  if (world.sides.some(({ replacing }) => replacing.includes(true))) {
-    [battle.turn, battle.midTurn] = [world.turn, true];
+  if (facts.sides.some(({ replacing }) => replacing.includes(true))) {
+    [battle.turn, battle.midTurn] = [facts.turn, true];
     for (const side of battle.sides) {
-      side.active.forEach((one, slot) => (one.switchFlag = world.sides[side.n].replacing[slot]));
+      side.active.forEach((one, slot) => (one.switchFlag = facts.sides[side.n].replacing[slot]));
     }
     battle.makeRequest("switch");
   } else {
-    battle.turn = world.turn - 1;
+    battle.turn = facts.turn - 1;
     battle.endTurn(); // Works out who is trapped, and which moves are disabled.
   }
   battle.prng.setSeed(seed);

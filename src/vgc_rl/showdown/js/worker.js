@@ -7,7 +7,7 @@ const readline = require("node:readline");
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
-const { playTurns, worldRequests } = require("./lookahead");
+const { playTurns, requestsIn } = require("./lookahead");
 const { installPatches } = require("./patches");
 const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams } = require("./team-generator");
@@ -25,11 +25,11 @@ const operations = {
   playTurns,
   probeChoices,
   randomBattleTeams,
+  requestsIn,
   singlesFormats,
   trueStates,
   validateTeams,
   vgcFormats,
-  worldRequests,
 };
 
 readline

@@ -1,0 +1,167 @@
+"""Describes a determinized battle, for Showdown to build."""
+
+import random
+from typing import Any
+
+from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.battle.tracker.field import HAZARDS
+from vgc_rl.showdown.lookahead import Determinization
+
+_TURNS = {
+    "disable": 5,
+    "encore": 4,
+    "healblock": 2,
+    "magnetrise": 5,
+    "mustrecharge": 2,
+    "partiallytrapped": 5,
+    "syrupbomb": 4,
+    "taunt": 4,
+    "throatchop": 2,
+    "twoturnmove": 2,
+    "uproar": 3,
+    "yawn": 2,
+}
+"""How long a volatile lasts, counting the turn in which it began."""
+_FROM_A_FOE = ("leechseed", "octolock", "syrupbomb", "yawn", "attract", "saltcure", "curse")
+
+Facts = dict[str, Any]
+
+
+def describe(state: BattleState, rng: random.Random) -> Determinization:
+    """`state` must have a `party` on both sides. Hidden timers are drawn from `rng`."""
+    sides = [state.mine, state.foe] if state.role == "p1" else [state.foe, state.mine]
+    writer = _Writer(state, sides, rng)
+    return {
+        "format": state.dex.format,
+        "turn": state.turn,
+        "weather": state.weather,
+        "terrain": state.terrain,
+        "turns_left": state.turns_left,
+        "sides": [writer.side(side) for side in sides],
+    }
+
+
+class _Writer:
+    def __init__(self, state: BattleState, sides: list[Side], rng: random.Random) -> None:
+        self._state, self._sides, self._rng = state, sides, rng
+        self._places = {mon: (n, i) for n, s in enumerate(sides) for i, mon in enumerate(s.party)}
+
+    def side(self, side: Side) -> Facts:
+        can_replace = "forceSwitch" in self._state.request and any(m.hp for m in side.party[2:])
+        return {
+            "members": [self._member(side, mon) for mon in side.party],
+            "conditions": {
+                name: {"layers" if name in HAZARDS else "duration": count}
+                for name, count in side.conditions.items()
+            },
+            "gimmick_used": side.gimmick_used,
+            "faints": side.faints,
+            "replacing": [can_replace and not mon.hp for mon in side.party[:2]],
+        }
+
+    def _member(self, side: Side, mon: Pokemon) -> Facts:
+        assert mon.stats
+        fallen = next((name[6:] for name in mon.volatiles if name.startswith("fallen")), "")
+        slow_turns = max(1, 6 - self._age(mon, "slowstart")) if "slowstart" in mon.volatiles else 0
+        return {
+            "name": mon.name,
+            "base": mon.base.id,
+            "species": mon.species.id,
+            "level": mon.level,
+            "nature": mon.nature or "",
+            "stats": mon.stats,
+            "stats_forme": (mon.base if mon.transformed else mon.species).id,
+            "altered_stats": mon.altered_stats,
+            "hp": self._hp(side, mon, mon.stats["hp"]),
+            "status": mon.status,
+            "status_state": self._status_state(mon),
+            "item": mon.item or "",
+            "base_ability": mon.base_ability,
+            "ability": mon.ability,
+            "ability_state": {
+                "fallen": int(fallen) if fallen.isdecimal() else 0,
+                "protean": "protean" in mon.volatiles,
+                "libero": "protean" in mon.volatiles,
+                "unnerved": mon in side.active,
+                "counter": slow_turns,
+            },
+            "pp": mon.pp,
+            "types": mon.types,
+            "added_type": mon.added_type,
+            "tera_type": mon.tera_type,
+            "terastallized": mon.terastallized,
+            "transformed": mon.transformed,
+            "boosts": mon.boosts,
+            "times_hit": mon.times_hit,
+            "has_acted": mon.has_acted,
+            "last_move": mon.last_move,
+            "volatiles": self._volatiles(side, mon) if mon.hp and mon in side.active else {},
+        }
+
+    def _hp(self, side: Side, mon: Pokemon, most: int) -> int:
+        """A foe's is known to a hundredth: rounded down in Champions, and otherwise up."""
+        share = mon.hp
+        if side is self._state.foe and 0 < share < 1:
+            share += 0.005 if self._state.dex.is_champions else -0.005
+        return max(1, round(share * most)) if mon.hp else 0
+
+    def _status_state(self, mon: Pokemon) -> Facts:
+        spent = mon.status_turns
+        if mon.status == "slp":
+            lengths = (2, 3, 3) if self._state.dex.is_champions else (2, 3, 4)
+            return {"time": self._rng.choice([n - spent for n in lengths if n > spent] or [1])}
+        return {"time": 3 - spent, "stage": spent}
+
+    def _volatiles(self, side: Side, mon: Pokemon) -> dict[str, Facts]:
+        state = self._state
+        found = {name: self._volatile(side, mon, name) for name in mon.volatiles}
+        found = {
+            n: facts
+            for n, facts in found.items()
+            if not n.startswith(("fallen", "protean", "slow"))
+        }
+        if mon.protect_streak:
+            found["stall"] = {"counter": 3**mon.protect_streak, "duration": 1}
+        if lock := state.choice_lock(mon):
+            found["choicelock"] = {"move": lock}
+        if mon.lost_item and mon.ability == "unburden" and not mon.item:
+            found["unburden"] = {}
+        if "twoturnmove" in found:
+            found[mon.last_move] = {"duration": 1, "targetLoc": self._rng.choice((1, 2))}
+        elif side is state.mine and "active" in state.request:
+            # Only a request tells of a rampage, by offering its one move with no target.
+            [first, *others] = state.request["active"][side.party.index(mon)]["moves"]
+            if not others and "target" not in first and first["id"] in mon.pp:
+                found["lockedmove"] = {"move": first["id"], "duration": 1, "trueDuration": 1}
+        return found
+
+    def _volatile(self, side: Side, mon: Pokemon, name: str) -> Facts:
+        assert mon.stats
+        facts: Facts = {}
+        age = self._age(mon, name)
+        if name in _TURNS:
+            facts["duration"] = max(1, _TURNS[name] - age)
+        if mon.captors.get(name) in self._places:
+            facts["captor"] = self._places[mon.captors[name]]
+        elif name in _FROM_A_FOE:
+            facts["captor"] = 1 - self._sides.index(side), self._rng.randrange(2)
+        details: dict[str, Facts] = {
+            "confusion": {"time": max(1, self._rng.randint(2, 5) - age)},
+            "disable": {"move": mon.disabled_move},
+            "encore": {"move": mon.last_move},
+            "partiallytrapped": {"boundDivisor": 8, "effect": "infestation"},
+            "perishsong": {"duration": mon.perish_count},
+            "protosynthesis": self._paradox(mon, self._state.weather != "sunnyday"),
+            "quarkdrive": self._paradox(mon, self._state.terrain != "electricterrain"),
+            "stockpile": {"layers": 1, "def": 0, "spd": 0},
+            "substitute": {"hp": mon.stats["hp"] // 4},
+            "twoturnmove": {"move": mon.last_move},
+        }
+        return facts | details.get(name, {})
+
+    def _age(self, mon: Pokemon, volatile: str) -> int:
+        """A replacement is chosen after this turn's timers have run."""
+        return self._state.turn - mon.volatiles[volatile] + ("forceSwitch" in self._state.request)
+
+    def _paradox(self, mon: Pokemon, lacks_field: bool) -> Facts:
+        return {"bestStat": mon.paradox_stat, "fromBooster": lacks_field or mon.lost_item}

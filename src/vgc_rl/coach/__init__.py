@@ -1,0 +1,1 @@
+"""Tools for a player: advice on teams, duels, and battles with commentary."""

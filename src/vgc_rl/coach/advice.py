@@ -1,0 +1,124 @@
+"""Advice for a team, from simulated battles: what to bring against one team, or whom to fear."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+from vgc_rl.agents.roster import AgentSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.matches import Pairing, score_jobs
+from vgc_rl.evaluation.score import A, B, Score
+from vgc_rl.rollout.arena import Match
+from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.teams.packed import species_of
+from vgc_rl.teams.sampling import draw_battle
+
+ROUNDS = ((0.4, 20), (0.25, 6))
+"""Of each heat: its share of the battles, and how many go through. The final has the rest."""
+PRIOR_BATTLES = 20
+"""What a lineup's likes suggest counts as this many battles of its own."""
+
+
+class Lineup(NamedTuple):
+    """Places in the team, from 0."""
+
+    leads: tuple[int, int]
+    back: tuple[int, int]
+
+    @property
+    def choice(self) -> str:
+        return "team " + "".join(str(place + 1) for place in (*self.leads, *self.back))
+
+
+class Contest(NamedTuple):
+    theirs: str
+    lineup: Lineup | None = None
+    """None leaves it to the agent."""
+
+
+@dataclass
+class Advice:
+    finalists: dict[Lineup, Score]
+    """Best first. Only the final's battles count, which had no part in choosing them."""
+    tried: dict[Lineup, Score]
+    """Every lineup, over all its battles."""
+
+
+@dataclass
+class Adviser:
+    """The agent plays both sides."""
+
+    config: Config
+    dispatcher: Dispatcher
+    agent: AgentSpec
+    mine: str
+    _draws: Iterator[int] = field(default_factory=itertools.count)
+
+    def lineups(self, theirs: str, battles: int) -> Advice:
+        running = list(_lineups(len(species_of(self.mine))))
+        tried = {lineup: Score() for lineup in running}
+        if battles < (least := math.ceil(len(running) / ROUNDS[0][0])):
+            raise UserError(f"Trying {len(running)} lineups takes at least {least} battles.")
+        for share, survivors in ROUNDS:
+            self._race(theirs, running, share * battles, tried)
+            running = sorted(running, key=lambda each: -_promise(each, tried))[:survivors]
+        final = self._race(theirs, running, battles * (1 - sum(s for s, _ in ROUNDS)), tried)
+        return Advice(dict(sorted(final.items(), key=lambda item: -item[1].win_rate)), tried)
+
+    def matchups(self, opponents: Sequence[str], battles: int) -> dict[str, Score]:
+        """Best first; `battles` is for each."""
+        scores = self._play([Contest(team) for team in opponents], battles)
+        return dict(sorted(zip(opponents, scores, strict=True), key=lambda item: -item[1].win_rate))
+
+    def _race(
+        self, theirs: str, lineups: list[Lineup], battles: float, tried: dict[Lineup, Score]
+    ) -> dict[Lineup, Score]:
+        contests = [Contest(theirs, lineup) for lineup in lineups]
+        scores = dict(
+            zip(lineups, self._play(contests, round(battles / len(lineups))), strict=True)
+        )
+        for lineup, score in scores.items():
+            earlier = tried[lineup].counts()
+            tried[lineup] = Score(**{name: earlier[name] + n for name, n in score.counts().items()})
+        return scores
+
+    def _play(self, contests: Sequence[Contest], each: int) -> list[Score]:
+        config, matches = self.config, []
+        for number in itertools.islice(self._draws, each):
+            for theirs, lineup in contests:
+                # The same seed for all: the foe then brings the same four against each lineup.
+                spec = draw_battle(config, config.rng("advice", number), [self.mine], [theirs])
+                matches.append(Match(spec, (A, B), lineup and lineup.choice))
+        size, agents = (
+            Pairing(self.agent, self.agent, ()).job_battles,
+            {A: self.agent, B: self.agent},
+        )
+        jobs = (
+            PlayJob(matches[i : i + size], agents, config.concurrent_battles, config.max_turns)
+            for i in range(0, len(matches), size)
+        )
+        owners = [*range(len(contests))] * each
+        scores = score_jobs(self.dispatcher, jobs, owners, (len(contests), each), "Simulating")
+        for score in scores:
+            score.require_battles(of="one matchup")
+        return scores
+
+
+def _lineups(size: int) -> Iterator[Lineup]:
+    for leads in itertools.combinations(range(size), 2):
+        rest = (place for place in range(size) if place not in leads)
+        yield from (Lineup(leads, back) for back in itertools.combinations(rest, 2))
+
+
+def _promise(lineup: Lineup, tried: Mapping[Lineup, Score]) -> float:
+    """A few battles say little, so it borrows from those with its leads, and with its four."""
+    four = {*lineup.leads, *lineup.back}
+    same_leads = fmean(s.win_rate for each, s in tried.items() if each.leads == lineup.leads)
+    same_four = fmean(s.win_rate for each, s in tried.items() if {*each.leads, *each.back} == four)
+    likes = same_leads + same_four - fmean(score.win_rate for score in tried.values())
+    return (tried[lineup].wins + PRIOR_BATTLES * likes) / (tried[lineup].battles + PRIOR_BATTLES)

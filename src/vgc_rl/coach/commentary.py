@@ -1,0 +1,89 @@
+"""Replay pages: a battle from one side, with what a network makes of each decision."""
+
+import itertools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vgc_rl.agents.seat import Seat
+from vgc_rl.config import Config
+from vgc_rl.encoder.observations import Encoder, pair_of
+from vgc_rl.evaluation.score import A, B
+from vgc_rl.files import write_atomically
+from vgc_rl.replays.shards import Replay
+from vgc_rl.reporting.narration import describe_choice
+from vgc_rl.reporting.replay_page import Note, Player, replay_page
+from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.runtime.agent_names import SEARCH, find_checkpoint, is_neural
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.library import TeamLibrary
+
+if TYPE_CHECKING:
+    from vgc_rl.policy.network import PolicyNetwork
+
+TOP_CHOICES = 3
+
+
+class Commentator:
+    """`judge` names the agent whose chances are shown. A heuristic has none to show."""
+
+    def __init__(self, config: Config, dex: Dex, teams: TeamLibrary, judge: str | None) -> None:
+        self._dex, self._teams = dex, teams
+        self._judge = judge.removeprefix(SEARCH) if judge and is_neural(judge) else None
+        self._network = (
+            find_checkpoint(config, dex, self._judge).network(dex) if self._judge else None
+        )
+        self._encoder = self._network.architecture.encoder(dex) if self._network else Encoder(dex)
+
+    def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
+        """From the first side whose view was kept. `names` replaces the players' stored names."""
+        side, view = next((side, view) for side, view in enumerate(replay["views"]) if view)
+        seat, notes = Seat(self._dex, side, 0), []
+        for step in view:
+            seat.receive(step["lines"], step["request"])
+            choice = step["choice"]
+            notes.append(
+                self._note(seat, choice) if choice and not seat.choices.only_pair() else None
+            )
+        players = [
+            Player((names or {}).get(name, name), self._teams.name(team))
+            for name, team in zip(replay["players"], replay["teams"], strict=True)
+        ]
+        steps = list(zip((step["lines"] for step in view), notes, strict=True))
+        write_atomically(path, replay_page(players, side, steps, self._judge).encode())
+
+    def _note(self, seat: Seat, choice: str) -> Note:
+        state, choices = seat.state, seat.choices
+        played = describe_choice(state, choices, *choices.find(choice))
+        if self._network is None:
+            return Note(played, None, [])
+        value, top = self._predict(self._network, seat)
+        likeliest = [(describe_choice(state, choices, *pair_of(a)), chance) for a, chance in top]
+        return Note(played, min(1.0, max(0.0, (value + 1) / 2)), likeliest)
+
+    def _predict(
+        self, network: "PolicyNetwork", seat: Seat
+    ) -> tuple[float, list[tuple[int, float]]]:
+        from vgc_rl.agents.inference import predict
+
+        arrays = self._encoder.encode([(seat.state, seat.choices)])
+        log_probs, values = predict(network, arrays)
+        chances, actions = log_probs[0].exp().topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
+        return values.item(), list(zip(actions.tolist(), chances.tolist(), strict=True))
+
+
+def page_keeper(
+    commentator: Commentator, folder: Path, a: str, b: str
+) -> Callable[[Outcome], None]:
+    """Writes a page of each battle that it is given, numbered on from those in `folder`."""
+    taken = (path.name.partition("-")[0] for path in folder.glob("*.html"))
+    numbers = itertools.count(1 + max((int(name) for name in taken if name.isdecimal()), default=0))
+
+    def keep(outcome: Outcome) -> None:
+        assert outcome.replay
+        winner = None if outcome.winner is None else outcome.match.players[outcome.winner]
+        result = {A: "won", B: "lost", None: "tied"}[winner]
+        name = f"{next(numbers):05d}-{result}.html"
+        commentator.write_page(folder / name, outcome.replay, {A: a, B: b})
+
+    return keep

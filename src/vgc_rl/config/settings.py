@@ -1,0 +1,350 @@
+"""Every setting, declared once: its type, default, limits and meaning."""
+
+import functools
+import random
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from vgc_rl.config.cores import usable_cores
+
+DEFAULT_FORMAT = "gen9championsvgc2026regmb"
+BEST_OF_THREE = "bo3"
+MAX_ENVS_PER_CORE = 4
+ATTENTION_HEADS = 4
+
+NETWORK_PRESETS = {
+    "small": {"width": 64, "attention_layers": 1},
+    "large": {"width": 256, "attention_layers": 4},
+}
+ALIASES = {
+    "learning_rate": "lr",
+    "clip_coef": "clip_range",
+    "ent_coef": "entropy_coef",
+    "vf_coef": "value_coef",
+    "update_epochs": "ppo_epochs",
+    "total_timesteps": "max_decisions",
+    "torch_deterministic": "deterministic",
+    "standardize_returns": "standardise_returns",
+    "standardize_obs": "standardise_observations",
+    "standardize_observations": "standardise_observations",
+}
+"""The names that CleanRL and rlgym-ppo give some keys."""
+PLUG_IN_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+(\.\w+)*")
+
+_SWITCH_WORDS = {"true": 1.0, "yes": 1.0, "on": 1.0, "false": 0.0, "no": 0.0, "off": 0.0}
+
+
+@functools.lru_cache(maxsize=8192)
+def to_id(name: str) -> str:
+    """Showdown's id for a name: "Will-O-Wisp" becomes "willowisp"."""
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def _lowered(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _sizes(value: Any) -> Any:
+    return re.split(r"\s*[,x]\s*", value.strip("[]() ")) if isinstance(value, str) else value
+
+
+def _plug_in(name: str) -> str:
+    if not PLUG_IN_NAME.fullmatch(name):
+        raise ValueError("it should be module:attribute, such as my_ideas:reward")
+    return name
+
+
+Lowered = BeforeValidator(_lowered)
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Chance = Annotated[float, BeforeValidator(lambda value: _SWITCH_WORDS.get(_lowered(value), value))]
+Layers = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=8192)], ...],
+    Field(min_length=1, max_length=16),
+    BeforeValidator(_sizes),
+]
+PlugIn = Annotated[str, AfterValidator(_plug_in)]
+
+
+class Config(BaseModel):
+    """The settings that every stage reads."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        validate_default=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+    )
+
+    format: Annotated[str, AfterValidator(to_id)] = DEFAULT_FORMAT
+    """A Gen 9 VGC format, by id or display name."""
+    teams: UserPath | None = None
+    """A file or folder of teams to train on. Unset: the bundled teams."""
+    eval_teams: UserPath | None = None
+    """Teams for `eval` and `rate`; training never reads them. Unset: `teams`."""
+    validation_teams: UserPath | None = None
+    """Teams for evaluation during training, and for choosing `best`. Unset: a tenth of `teams` is
+    set aside when there are 100 or more, else the training teams are used."""
+    my_team: UserPath | None = None
+    """Train a specialist: in every battle the learner holds this team, against the others."""
+    team_mutation: Chance = Field(default=0.0, ge=0, le=1)
+    """Share of the teams in recording and training that are legal variants of `teams`."""
+    open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
+    """`true`, `false`, or the chance that a battle has open sheets."""
+    max_turns: int = Field(default=100, ge=1, le=1000)
+    """A battle is cut after this many turns."""
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    """Seeds every random choice."""
+    deterministic: bool = False
+    """Have torch use only deterministic algorithms. On a CPU, runs repeat without this."""
+
+    num_envs: int = Field(default_factory=usable_cores, ge=1)
+    """Showdown subprocesses, each with its rollout worker. Default: the cores."""
+    concurrent_battles: int = Field(default=64, ge=1, le=4096)
+    """Battles in flight in each subprocess."""
+    n_jobs: int = Field(default_factory=usable_cores, ge=1, le=1024)
+    """CPU threads for the learner. Default: the cores."""
+    device: Annotated[Literal["auto", "cpu", "cuda", "mps"], Lowered] = "cpu"
+    """Where cloning and PPO's updates run: `cpu`, `cuda`, `mps`, or `auto` for a GPU if any."""
+    mixed_precision: bool | None = None
+    """Learn with the network's trunk in bfloat16. Unset: on CUDA devices that have it."""
+    compile: bool = False
+    """Learn with the network's trunk compiled by `torch.compile`."""
+    backend: Annotated[Literal["local", "ray"], Lowered] = "local"
+    """Where battles are played: `local` processes, or a `ray` cluster."""
+    ray_address: str | None = None
+    """The `HOST:PORT` of a Ray cluster to join. Unset: `backend=ray` starts one, on loopback."""
+    central_inference: bool = False
+    """Workers send their observations to the learner's process, which answers on `device`."""
+    min_inference_size: int = Field(default=256, ge=1)
+    """Central inference answers once this many observations wait, or after `inference_wait`."""
+    inference_wait: float = Field(default=0.002, ge=0, le=1)
+    """The seconds that central inference waits for more observations."""
+    overlap: bool = False
+    """Collect the next iteration during the update, with a policy one version behind."""
+
+    network: Annotated[Literal["small", "large"], Lowered] = "small"
+    """Gives `width` and `attention_layers` their defaults: 64 and 1, or for a GPU 256 and 4."""
+    width: int = Field(default=64, ge=8, le=1024, multiple_of=ATTENTION_HEADS)
+    """Size of the network's vector for each Pokémon."""
+    attention_layers: int = Field(default=1, ge=0, le=12)
+    """Layers of attention among the Pokémon and the field."""
+    policy_layers: Layers | None = None
+    """Sizes of the policy head's hidden layers, such as `128,64`. Unset: one, of `width`."""
+    value_layers: Layers | None = None
+    """The same for the value head."""
+    activation: Annotated[Literal["relu", "gelu", "silu", "elu", "tanh"], Lowered] = "relu"
+    """`relu`, `gelu`, `silu`, `elu` or `tanh`."""
+    hidden_init_scale: float = Field(default=1.0, gt=0, le=100)
+    """Multiplies a new network's weights, but for the two heads' last layers."""
+    policy_init_scale: float = Field(default=1.0, gt=0, le=100)
+    """The same for the policy's last layer. At 0.01, it starts near uniform."""
+    value_init_scale: float = Field(default=1.0, gt=0, le=100)
+    """The same for the value's last layer."""
+    standardise_observations: bool = False
+    """The network centres and scales each feature by its running mean and variance."""
+    clone_epochs: int = Field(default=4, ge=1)
+    """Passes over a teacher's replays."""
+
+    num_episodes: int | None = Field(default=None, ge=1)
+    """PPO iterations in all; one is a collection and an update. Unset: no limit."""
+    max_decisions: int | None = Field(default=None, ge=1)
+    """Stop after the iteration that reaches this many learner decisions in all. Unset: no limit."""
+    rollouts_per_episode: int = Field(default=256, ge=1, le=100_000)
+    """Battles collected in an iteration."""
+    batch_size: int = Field(default=16, ge=1)
+    """Battles' worth of decisions in a minibatch."""
+    buffer_decisions: int = Field(default=0, ge=0)
+    """An update also reuses earlier iterations' newest decisions, up to this many in all."""
+    ppo_epochs: int = Field(default=2, ge=1)
+    """Passes over an iteration's decisions."""
+    lr: float = Field(default=5e-4, gt=0)
+    """Learning rate at the start of the schedule."""
+    min_lr: float = Field(default=3e-5, ge=0)
+    """Learning rate at the end of the schedule; never above `lr`."""
+    policy_lr: float | None = Field(default=None, gt=0)
+    """`lr` for the policy head alone; it falls in proportion. Unset: `lr`."""
+    value_lr: float | None = Field(default=None, gt=0)
+    """The same for the value head."""
+    adam_eps: float = Field(default=1e-5, gt=0)
+    """Adam's epsilon in PPO."""
+    gamma: float = Field(default=1.0, gt=0, le=1)
+    """Discount for each decision."""
+    gamma_half_life: float | None = Field(default=None, gt=0)
+    """In place of `gamma`: the turns over which a reward's value halves."""
+    standardise_returns: bool = False
+    """Divide rewards by the running standard deviation of the returns."""
+    gae_lambda: float = Field(default=0.8, ge=0, le=1)
+    """Advantages lean on the value head at 0, and on the result at 1."""
+    clip_range: float = Field(default=0.2, gt=0)
+    """How far an update may move the probability ratio."""
+    entropy_coef: float = Field(default=0.01, ge=0)
+    """Weight of the entropy bonus."""
+    value_coef: float = Field(default=0.5, ge=0)
+    """Weight of the value loss."""
+    max_grad_norm: float = Field(default=1.0, gt=0)
+    """Gradients are scaled down to this norm."""
+    target_kl: float | None = Field(default=0.05, gt=0)
+    """An update stops early once a minibatch's KL passes 1.5 times this. `off`: never."""
+    warmup_episodes: int = Field(default=2, ge=0)
+    """First iterations that train the value head only; at most a quarter of a run."""
+
+    self_play_prob: float = Field(default=0.75, ge=0, le=1)
+    """Share of battles against the current policy; the rest are against the pool."""
+    opponent: str | None = None
+    """One more sparring partner: any agent's name, or your own as `module:attribute`."""
+    opponent_prob: float = Field(default=0.25, ge=0, le=1)
+    """Share of battles against `opponent`, if there is one; `self_play_prob` splits the rest."""
+    pool_size: int = Field(default=12, ge=1)
+    """Snapshots kept in the pool, besides the clones."""
+    snapshot_interval: int = Field(default=15, ge=1)
+    """Iterations between snapshots."""
+    eval_interval: int = Field(default=30, ge=1)
+    """Iterations between evaluations during training."""
+    eval_battles: int = Field(default=64, ge=0)
+    """Battles against each opponent in those evaluations; 0 turns them, and `best`, off."""
+    eval_mode: Annotated[Literal["greedy", "sampled"], Lowered] = "greedy"
+    """How neural agents choose in those, and in the last of `run`, `repeat` and `sweep`."""
+    save_seconds: float = Field(default=60, ge=0)
+    """Seconds between saves of the checkpoint; 0 saves every iteration."""
+    save_decisions: int | None = Field(default=None, ge=1)
+    """Also save whenever the learner decisions pass a multiple of this."""
+    stall_seconds: float = Field(default=120, gt=0)
+    """A worker that is silent for this long is replaced."""
+
+    reward: PlugIn | None = None
+    """Your own reward, as `module:attribute`. Unset: the result alone."""
+    early_end: PlugIn | None = None
+    """Your own condition for cutting a training battle short."""
+    extra_features: PlugIn | None = None
+    """Your own inputs to the network."""
+    team_sampler: PlugIn | None = None
+    """Your own draw of a training battle's two teams."""
+
+    search_outcomes: int | None = Field(default=96, ge=1, le=100_000)
+    """The most turns that `search:AGENT` simulates for a decision. Unset: as time allows."""
+    search_seconds: float | None = Field(default=None, gt=0, le=60)
+    """The time that it may take for a decision. Unset: no limit, and its play repeats."""
+
+    trace_interval: int | None = Field(default=None, ge=1)
+    """Iterations between saves of trajectories and gradient statistics. Unset: none."""
+    trace_battles: int = Field(default=8, ge=0)
+    """Battles whose trajectories each of those saves holds."""
+    wandb_project: str | None = None
+    """Also send the curves to this Weights & Biases project, as `PROJECT` or `ENTITY/PROJECT`."""
+    hub_repo: str | None = None
+    """When training reaches its end, upload the agent to this `OWNER/NAME` on Hugging Face."""
+
+    checkpoint_path: UserPath = Path("checkpoints/ppo_checkpoint.pt")
+    """The run's checkpoint."""
+    pool_dir: UserPath = Path("checkpoints/pool")
+    """Clones and snapshots."""
+    replay_dir: UserPath = Path("replays")
+    """Recorded battles, in a folder for each teacher."""
+    run_dir: UserPath = Path("runs/ppo_training")
+    """TensorBoard curves, the run's record and files of failed battles."""
+
+    @property
+    def base_format(self) -> str:
+        """The format that battles are played in: a best-of-three trains as single games."""
+        return self.format.removesuffix(BEST_OF_THREE)
+
+    @field_validator("num_envs")
+    @classmethod
+    def _fits_the_cores(cls, num_envs: int) -> int:
+        if num_envs > MAX_ENVS_PER_CORE * usable_cores():
+            raise ValueError(
+                f"that is far more subprocesses than the {usable_cores()} cores here; to play "
+                "more battles at once, raise concurrent_battles"
+            )
+        return num_envs
+
+    @field_validator("opponent")
+    @classmethod
+    def _is_not_the_judge(cls, opponent: str | None) -> str | None:
+        if opponent in ("simple_heuristic", "simple_heuristic_mega"):
+            raise ValueError("agents are judged against it, so it is never trained against")
+        return opponent
+
+    @field_validator("gamma_half_life")
+    @classmethod
+    def _replaces_gamma(cls, half_life: float | None, info: ValidationInfo) -> float | None:
+        if half_life and info.data.get("gamma", 1) != 1:
+            raise ValueError("gamma is set too, and a run has one discount")
+        return half_life
+
+    @field_validator("ray_address")
+    @classmethod
+    def _needs_ray(cls, address: str | None, info: ValidationInfo) -> str | None:
+        if address and info.data.get("backend") == "local":
+            raise ValueError("it needs backend=ray")
+        return address
+
+    @field_validator("central_inference")
+    @classmethod
+    def _needs_local_workers(cls, is_central: bool, info: ValidationInfo) -> bool:
+        if is_central and info.data.get("backend") == "ray":
+            raise ValueError("it needs backend=local; on a cluster, each worker infers for itself")
+        return is_central
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return NETWORK_PRESETS.get(str(given.get("network")).lower(), {}) | given
+        return given
+
+    @model_validator(mode="after")
+    def _best_of_three_has_open_sheets(self) -> Self:
+        if self.format != self.base_format and self.open_team_sheets < 1:
+            raise ValueError(
+                f"{self.format} always has open sheets; unset open_team_sheets, or use "
+                f"format={self.base_format}"
+            )
+        return self
+
+    def rng(self, *purpose: object) -> random.Random:
+        """Randomness follows from the seed and the purpose, so none of it needs saving."""
+        return random.Random(repr((self.seed, *purpose)))
+
+    def as_text(self) -> str:
+        """Every setting as a `key=value` line, which reads back as the same config."""
+        lines = []
+        for key, value in self:
+            text = value_text(value)
+            lines.append(f'{key}="{text}"' if "#" in text else f"{key}={text}")
+        return "\n".join(lines)
+
+
+PATH_KEYS = tuple(key for key, f in Config.model_fields.items() if "Path" in str(f.annotation))
+MACHINE_KEYS = (
+    *"num_envs n_jobs concurrent_battles device backend ray_address stall_seconds".split(),
+    *"save_seconds save_decisions wandb_project hub_repo".split(),
+)
+"""They say where a run's work is done and reported, and not what it learns."""
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return ",".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.as_posix() if isinstance(value, Path) else "" if value is None else str(value)
+
+
+def describe_keys() -> dict[str, str]:
+    return {
+        key: " ".join(str(field.description).split()) for key, field in Config.model_fields.items()
+    }

@@ -1,0 +1,1 @@
+"""From what one side knows to the arrays that a network reads."""

@@ -1,0 +1,25 @@
+"""The names behind every input column and embedding row of a network."""
+
+import functools
+
+from vgc_rl.encoder import columns
+from vgc_rl.showdown.dex import Dex
+
+Schema = dict[str, list[str]]
+
+NONE = ""
+"""Row 0 of each vocabulary: nothing, or not known."""
+
+
+@functools.cache
+def schema_for(dex: Dex) -> Schema:
+    return {
+        "pokemon_columns": list(columns.POKEMON),
+        "field_columns": list(columns.FIELD),
+        "option_columns": list(columns.OPTION),
+        "move_columns": list(columns.MOVE),
+        "species": [NONE, *sorted({species.id for species in dex.species.values()})],
+        "items": sorted(dex.items),
+        "abilities": [NONE, *sorted(dex.abilities)],
+        "moves": [NONE, *sorted(dex.moves)],
+    }

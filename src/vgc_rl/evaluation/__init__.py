@@ -1,0 +1,1 @@
+"""Which agent is better: matches, cross-play and ratings."""

@@ -1,0 +1,84 @@
+"""Agents against one another, and the ratings that follow."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from vgc_rl.agents.roster import HEURISTICS, YARDSTICK, AgentSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.matches import Pairing, play_pairings
+from vgc_rl.evaluation.ratings import fit_ratings
+from vgc_rl.evaluation.score import Score
+from vgc_rl.reporting.intervals import Estimate
+from vgc_rl.reporting.search_tally import SearchTally
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.runtime.dispatch import Dispatcher
+
+
+@dataclass
+class CrossPlay:
+    anchor: str
+    ratings: dict[str, Estimate]
+    """Strongest first."""
+    scores: dict[tuple[str, str], Score]
+    """Each pair, both ways round."""
+
+    def win_rates(self) -> list[list[float | None]]:
+        """Of each row against each column, in the order of `ratings`."""
+        rates = {pair: score.win_rate for pair, score in self.scores.items()}
+        return [[rates.get((row, column)) for column in self.ratings] for row in self.ratings]
+
+    def search(self) -> SearchTally:
+        return SearchTally.of_all(score.search for (a, b), score in self.scores.items() if a < b)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "anchor": self.anchor,
+            "ratings": {
+                name: {"rating": rating.value, "ci95": [rating.low, rating.high]}
+                for name, rating in self.ratings.items()
+            },
+            "matches": [{"a": a, "b": b, **s.as_json()} for (a, b), s in self.scores.items()],
+        }
+
+
+def default_agents(config: Config) -> list[str]:
+    files = {"latest": config.checkpoint_path, "best": workspace.best_checkpoint(config)}
+    return [*HEURISTICS, *(name for name, path in files.items() if path.exists())]
+
+
+def cross_play(context: RunContext, names: Sequence[str], battles: int, greedy: bool) -> CrossPlay:
+    """Every agent against every other; `battles` is for each pair."""
+    config = context.config
+    agents = {name: find_agent(config, context.dex, name, greedy) for name in names}
+    if len(agents) < 2:
+        raise UserError("Name two or more different agents, or none for the usual ones.")
+    pairs, teams = list(itertools.combinations(agents, 2)), context.teams.evaluation
+    table = play_and_rate(config, context.dispatcher, agents, pairs, teams, battles, "Cross-play")
+    for a, b in pairs:
+        table.scores[a, b].require_battles(of=f"{a} against {b}")
+    return table
+
+
+def play_and_rate(
+    config: Config,
+    dispatcher: Dispatcher,
+    agents: Mapping[str, AgentSpec],
+    pairs: Sequence[tuple[str, str]],
+    teams: Sequence[str],
+    battles: int,
+    title: str,
+) -> CrossPlay:
+    """The anchor is the yardstick, or without it the first agent."""
+    pairings = [Pairing(agents[a], agents[b], teams) for a, b in pairs]
+    played = play_pairings(config, dispatcher, pairings, battles, title)
+    scores = {}
+    for (a, b), score in zip(pairs, played, strict=True):
+        scores[a, b], scores[b, a] = score, score.reversed()
+    anchor = YARDSTICK if YARDSTICK in agents else next(iter(agents))
+    ratings = fit_ratings((scores[pair].as_result(*pair) for pair in pairs), anchor)
+    return CrossPlay(anchor, dict(sorted(ratings.items(), key=lambda r: -r[1].value)), scores)

@@ -1,0 +1,127 @@
+"""Plays one agent against another, in pairs of battles that cancel the luck of the draw."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from vgc_rl.agents.roster import AgentSpec, SearchSpec
+from vgc_rl.config import Config
+from vgc_rl.evaluation.score import A, B, Score
+from vgc_rl.reporting.console import progress_bar
+from vgc_rl.rollout.arena import Match
+from vgc_rl.rollout.jobs import Outcome, PlayJob
+from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.teams.library import TeamLibrary
+from vgc_rl.teams.sampling import draw_battle
+
+JOB_BATTLES = 100
+SEARCH_JOB_BATTLES = 10
+
+OnReplay = Callable[[Outcome], object]
+"""Gets each battle that did not fail, with A's view of it."""
+
+
+class Pairing(NamedTuple):
+    a: AgentSpec
+    b: AgentSpec
+    teams: Sequence[str]
+    teams_a: Sequence[str] | None = None
+    teams_b: Sequence[str] | None = None
+    """If either agent has teams of its own, each keeps its team, and only the seats swap."""
+
+    @classmethod
+    def of(
+        cls,
+        a: AgentSpec,
+        b: AgentSpec,
+        teams: TeamLibrary,
+        team_a: Path | None,
+        team_b: Path | None,
+    ) -> Self:
+        """As a user gives it. An agent without teams of its own draws from `eval_teams`."""
+        teams_a, teams_b = (teams.load(path) if path else None for path in (team_a, team_b))
+        return cls(a, b, [] if team_a and team_b else teams.evaluation, teams_a, teams_b)
+
+    @property
+    def job_battles(self) -> int:
+        searches = isinstance(self.a, SearchSpec) or isinstance(self.b, SearchSpec)
+        return SEARCH_JOB_BATTLES if searches else JOB_BATTLES
+
+
+def play_pairing(
+    config: Config,
+    dispatcher: Dispatcher,
+    pairing: Pairing,
+    battles: int,
+    title: str,
+    on_replay: OnReplay | None = None,
+) -> Score:
+    """It is an error if no battle gives a result."""
+    [score] = play_pairings(config, dispatcher, [pairing], battles, title, on_replay)
+    score.require_battles()
+    return score
+
+
+def play_pairings(
+    config: Config,
+    dispatcher: Dispatcher,
+    pairings: Sequence[Pairing],
+    battles: int,
+    title: str | None = None,
+    on_replay: OnReplay | None = None,
+    purpose: object = None,
+) -> list[Score]:
+    """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
+    jobs = (job for pairing in pairings for job in paired_jobs(config, pairing, battles, purpose))
+    owners = (number for number in range(len(pairings)) for _ in range(battles))
+    return score_jobs(dispatcher, jobs, owners, (len(pairings), battles), title, on_replay)
+
+
+def score_jobs(
+    dispatcher: Dispatcher,
+    jobs: Iterable[PlayJob],
+    owners: Iterable[int],
+    shape: tuple[int, int],
+    title: str | None,
+    on_replay: OnReplay | None = None,
+) -> list[Score]:
+    """Play the jobs, under a progress bar if there is a `title`.
+
+    `shape` is (scores, battles for each), and `owners` gives each battle's score in turn.
+    """
+    count, each = shape
+    scores = [Score() for _ in range(count)]
+    if on_replay:
+        jobs = (replace(job, keep="replays", subject=A) for job in jobs)
+    outcomes = itertools.chain.from_iterable(report.outcomes for report in dispatcher.play(jobs))
+    with progress_bar(title, count * each, " battles") as bar:
+        for owner, outcome in zip(owners, outcomes, strict=True):
+            scores[owner].add(outcome)
+            if on_replay and outcome.replay:
+                on_replay(outcome)
+            if count == 1:
+                bar.set_postfix_str(f"wins {scores[0].win_rate:.1%}", refresh=False)
+            bar.update()
+    return scores
+
+
+def paired_jobs(
+    config: Config, pairing: Pairing, battles: int, purpose: object = None
+) -> Iterator[PlayJob]:
+    """Within a pair the agents change places."""
+    rng = config.rng("evaluation") if purpose is None else config.rng("evaluation", purpose)
+    a, b, teams, teams_a, teams_b = pairing
+    for done in range(0, battles, pairing.job_battles):
+        matches = []
+        for _ in range(pairing.job_battles // 2):
+            spec = draw_battle(config, rng, teams_a or teams, teams_b or teams)
+            swapped = spec
+            if teams_a or teams_b:  # The same dice would give the same battle, counted twice.
+                swapped = replace(spec.reversed(), seed=rng.getrandbits(53))
+            matches += [Match(spec, (A, B)), Match(swapped, (B, A))]
+        agents = {A: a, B: b}
+        yield PlayJob(
+            matches[: battles - done], agents, config.concurrent_battles, config.max_turns
+        )

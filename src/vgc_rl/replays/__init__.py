@@ -1,0 +1,1 @@
+"""Stored battles, and the examples to clone that they give."""

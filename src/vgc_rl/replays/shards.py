@@ -1,0 +1,108 @@
+"""The replay shard: gzipped JSON lines, a header and then one battle a line."""
+
+import gzip
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+import orjson
+
+from vgc_rl.agents.seat import Seat
+from vgc_rl.errors import DamagedFileError, check_version
+from vgc_rl.files import write_atomically
+from vgc_rl.showdown.simulator import Request
+
+KIND = "vgc-rl replays"
+VERSION = 1
+SUFFIX = ".jsonl.gz"
+
+_DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
+
+
+class RecordedStep(TypedDict):
+    lines: list[str]
+    request: Request | None
+    choice: str | None
+    label: bool
+    """Whether to learn from the choice: the teacher meant it, and it was played."""
+
+
+class Replay(TypedDict):
+    players: list[str]
+    teams: list[str]
+    seed: int | None
+    """None if a server threw the dice."""
+    open_sheets: bool
+    winner: int | None
+    ended: bool
+    views: list[list[RecordedStep] | None]
+    """By side; only the teacher's sides are kept."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made a shard."""
+
+    format: str
+    teacher: str
+    teacher_version: int
+    teams: str
+    """Their fingerprint."""
+    open_team_sheets: float
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: Path
+    provenance: Provenance
+    battles: int
+    checksum: str
+    """Of its battles; it tells shards apart whatever their names."""
+
+
+def recorded_steps(seat: Seat) -> list[RecordedStep]:
+    return [
+        {
+            "lines": step.lines,
+            "request": step.request,
+            "choice": step.choice,
+            "label": bool(step.action and step.action.intended and not step.refused),
+        }
+        for step in seat.steps
+    ]
+
+
+def write_shard(path: Path, provenance: Provenance, replays: Sequence[Replay]) -> None:
+    body = b"".join(orjson.dumps(replay) + b"\n" for replay in replays)
+    header = {
+        "kind": KIND,
+        "version": VERSION,
+        "provenance": asdict(provenance),
+        "battles": len(replays),
+        "checksum": f"{zlib.crc32(body):08x}",
+    }
+    write_atomically(path, gzip.compress(orjson.dumps(header) + b"\n" + body, 3, mtime=0))
+
+
+def read_header(path: Path) -> Shard:
+    try:
+        with gzip.open(path) as file:
+            header: dict[str, Any] = orjson.loads(file.readline(64 * 1024))
+        if header.get("kind") != KIND:
+            raise DamagedFileError(f"{path} is not a vgc-rl replay shard.")
+        check_version(path, header["version"], VERSION)
+        return Shard(
+            path, Provenance(**header["provenance"]), header["battles"], header["checksum"]
+        )
+    except _DAMAGE as error:
+        raise DamagedFileError(f"{path} is damaged ({error}).") from error
+
+
+def read_replays(path: Path, contents: bytes | None = None) -> list[Replay]:
+    try:
+        text = gzip.decompress(path.read_bytes() if contents is None else contents)
+        return [orjson.loads(line) for line in text.splitlines()[1:]]
+    except _DAMAGE as error:
+        raise DamagedFileError(f"{path} is damaged ({error}).") from error

@@ -1,0 +1,1 @@
+"""What a command starts from: the workspace, agents by name, and workers."""

@@ -1,0 +1,110 @@
+"""Finds the agent that a name stands for."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vgc_rl.agents.own import own_agent
+from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec, build_agent
+from vgc_rl.agents.seat import Agent
+from vgc_rl.config import Config
+from vgc_rl.config.settings import PLUG_IN_NAME
+from vgc_rl.errors import UserError
+from vgc_rl.policy.architecture import extra_features_of
+from vgc_rl.runtime import workspace
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from vgc_rl.policy.checkpoint import Checkpoint
+
+HUB, SEARCH = "hf:", "search:"
+PRETRAINED, PRETRAINED_FORMAT = "pretrained", "gen9championsvgc2026regmb"
+
+_HOW_TO_MAKE = {
+    "latest": f"Train one with `vgc-rl run`, or try `{PRETRAINED}`.",
+    "best": "Training chooses it at its evaluations, unless eval_battles=0.",
+}
+
+
+def is_neural(name: str) -> bool:
+    is_own = PLUG_IN_NAME.fullmatch(name) and not (
+        name.startswith((HUB, SEARCH)) or Path(name).is_file()
+    )
+    return not (name in HEURISTICS or is_own)
+
+
+def ready_agent(config: Config) -> str:
+    """For a command that is about teams, and should not have to wait for training."""
+    return PRETRAINED if config.base_format == PRETRAINED_FORMAT else "latest"
+
+
+def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
+    if name.startswith(SEARCH):
+        inner = name.removeprefix(SEARCH)
+        network = find_agent(config, dex, inner, greedy)
+        if not isinstance(network, NeuralSpec):
+            raise UserError(f"Search needs a network's policy and value, which {inner} is not.")
+        if not (config.search_outcomes or config.search_seconds):
+            raise UserError("Search needs a budget: set search_outcomes or search_seconds.")
+        return SearchSpec(network, config.search_outcomes, config.search_seconds)
+    if is_neural(name):
+        return NeuralSpec(find_checkpoint(config, dex, name).to_bytes(), greedy)
+    if name not in HEURISTICS:
+        own_agent(name, dex.format)  # A fault must show here, and not in each worker.
+    return name
+
+
+def local_agent(config: Config, dex: Dex, showdown: Showdown, name: str, greedy: bool) -> Agent:
+    """Built in this process, not in a worker. Search thinks in `showdown`."""
+    return build_agent(find_agent(config, dex, name, greedy), dex, Stopwatch(), showdown=showdown)
+
+
+def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
+    """What an exploiter of `name` meets: the heuristic itself, or the run's frozen copy."""
+    frozen = name if name in HEURISTICS else str(workspace.target_path(config))
+    return find_agent(config, dex, frozen, greedy)
+
+
+def find_checkpoint(config: Config, dex: Dex, name: str) -> "Checkpoint":
+    """A neural agent's weights alone, laid out for today's columns."""
+    stored = find_stored(config, name)
+    return stored.of(stored.network(dex))
+
+
+def find_stored(config: Config, name: str) -> "Checkpoint":
+    """All that is stored of a neural agent."""
+    if name.startswith(SEARCH):
+        raise UserError(
+            f"{name} is a way of playing, with no weights of its own. Leave out {SEARCH}"
+        )
+    run, _, which = name.rpartition("/")
+    is_alias = which in _HOW_TO_MAKE and (name == "latest" or not Path(name).is_file())
+    if not (is_alias or name == PRETRAINED or name.startswith(HUB) or Path(name).exists()):
+        raise UserError(
+            f"There is no agent or checkpoint named {name!r}. The agents are "
+            f"{', '.join(HEURISTICS)}, {PRETRAINED}, latest, best, RUN/latest, RUN/best, "
+            "hf:OWNER/NAME, module:attribute, the path of a checkpoint or an export, or "
+            "search:AGENT."
+        )
+    # Imported here so that heuristics can be compared without waiting for torch.
+    from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
+    from vgc_rl.runtime import checkpoints, hub
+
+    if name.startswith(HUB):
+        checkpoint = hub.download(name.removeprefix(HUB))
+    elif is_alias:
+        home = workspace.named_run(config, run) if run else config
+        found = checkpoints.load_best(home) if which == "best" else checkpoints.load_latest(home)
+        if found is None:
+            path = workspace.best_checkpoint(home) if which == "best" else home.checkpoint_path
+            raise UserError(f"`{name}` is {path}, which does not exist yet. {_HOW_TO_MAKE[which]}")
+        checkpoint = found
+    else:
+        path = Path(name)
+        if name == PRETRAINED and not (path.is_file() or (path / DESCRIPTION).exists()):
+            path = PRETRAINED_FOLDER
+        checkpoint = checkpoints.load_path(path, name)
+    checkpoints.require_playable(checkpoint, config)
+    extra_features_of(checkpoint.architecture)
+    return checkpoint

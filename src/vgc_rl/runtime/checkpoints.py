@@ -1,0 +1,53 @@
+"""Reads a workspace's checkpoints, and checks that they may be played."""
+
+import logging
+from pathlib import Path
+
+from vgc_rl.config import Config
+from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.export import read_export
+from vgc_rl.runtime import workspace
+
+log = logging.getLogger(__name__)
+
+
+def load_latest(config: Config) -> Checkpoint | None:
+    """The checkpoint, or else the one before it; None only if there has never been one."""
+    current, previous = config.checkpoint_path, workspace.previous_checkpoint(config)
+    try:
+        return Checkpoint.load(current) if current.exists() else None
+    except DamagedFileError as error:
+        way_out = "Restore it from a copy, or start anew with `vgc-rl train --fresh`."
+        if not previous.exists():
+            raise DamagedFileError(f"{error} There is no earlier one. {way_out}") from error
+        try:
+            checkpoint = Checkpoint.load(previous)
+        except DamagedFileError as second:
+            raise DamagedFileError(f"{error} {second} {way_out}") from error
+        log.warning("%s Falling back to the save before it, %s.", error, previous)
+        return checkpoint
+
+
+def load_best(config: Config) -> Checkpoint | None:
+    path = workspace.best_checkpoint(config)
+    return Checkpoint.load(path) if path.exists() else None
+
+
+def load_path(path: Path, source: str) -> Checkpoint:
+    """A checkpoint's file or an export's folder. `source` is what the user called it."""
+    return read_export(path, source) if path.is_dir() else Checkpoint.load(path)
+
+
+def require_playable(checkpoint: Checkpoint, config: Config) -> None:
+    if checkpoint.format != config.base_format:
+        raise UserError(
+            f"{checkpoint.source} was trained for {checkpoint.format}, not {config.base_format}. "
+            f"Add --set format={checkpoint.format}."
+        )
+    # Only the user's own settings may name code to run, never a file from elsewhere.
+    if (code := checkpoint.architecture.extra_features) not in (None, config.extra_features):
+        raise UserError(
+            f"{checkpoint.source} reads features from the code {code!r}. If you have that code "
+            "and trust it, set extra_features to its name."
+        )

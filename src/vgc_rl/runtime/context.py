@@ -1,0 +1,38 @@
+"""What a command starts from. Only its entry point sees the whole; the rest get parts."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from vgc_rl.config import Config
+from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.showdown.dex import Dex, load_vgc_dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.library import TeamLibrary
+
+
+@dataclass(frozen=True)
+class RunContext:
+    config: Config
+    dex: Dex
+    showdown: Showdown
+    """For work done in this process."""
+    teams: TeamLibrary
+    dispatcher: Dispatcher
+
+    def for_run(self, config: Config) -> Self:
+        """Another run's settings and files, with the same format and workers."""
+        teams, dispatcher = self.teams.for_config(config), self.dispatcher.for_run(config.run_dir)
+        return replace(self, config=config, teams=teams, dispatcher=dispatcher)
+
+
+@contextlib.contextmanager
+def open_context(config: Config) -> Iterator[RunContext]:
+    """Every process that it starts ends with the block."""
+    with contextlib.ExitStack() as stack:
+        showdown = stack.enter_context(Showdown())
+        dex = load_vgc_dex(showdown, config.format)
+        # Once the workers play, this process's own Showdown would only hold memory.
+        dispatcher = Dispatcher(config, dex, stack, after_job=showdown.close)
+        yield RunContext(config, dex, showdown, TeamLibrary(config, dex, showdown), dispatcher)

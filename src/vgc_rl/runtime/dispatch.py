@@ -1,0 +1,109 @@
+"""Starts the workers that a config asks for, and hands them battles."""
+
+import contextlib
+import copy
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from vgc_rl import plug_ins
+from vgc_rl.agents.roster import NeuralSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.rollout import ray_start
+from vgc_rl.rollout.backend import Backend, in_order
+from vgc_rl.rollout.jobs import PlayJob, Report
+from vgc_rl.rollout.workers import Workers
+from vgc_rl.runtime.failures import Failures
+from vgc_rl.showdown.dex import Dex
+
+if TYPE_CHECKING:
+    from vgc_rl.rollout.central import CentralInference
+
+
+class _Running(NamedTuple):
+    workers: Backend
+    central: "CentralInference | None"
+
+
+class Dispatcher:
+    """The workers start when first needed, and end with `stack`."""
+
+    def __init__(
+        self, config: Config, dex: Dex, stack: contextlib.ExitStack, after_job: Callable[[], None]
+    ) -> None:
+        self.failures, self._after_job = Failures(config.run_dir), after_job
+        self._running = functools.cache(functools.partial(_start_workers, config, dex, stack))
+
+    def for_run(self, run_dir: Path) -> Self:
+        """The same workers, with failed battles saved in another folder."""
+        other = copy.copy(self)
+        other.failures = Failures(run_dir)
+        return other
+
+    @property
+    def workers(self) -> Backend:
+        return self._running().workers
+
+    @property
+    def central(self) -> "CentralInference | None":
+        return self._running().central
+
+    def play(self, jobs: Iterable[PlayJob]) -> Iterator[Report]:
+        return in_order(map(self.start, jobs), self.workers)
+
+    def start(self, job: PlayJob) -> Callable[[], Report]:
+        """Calling the result waits for the job."""
+        _require_importable([*job.agents.values(), job.reward, job.early_end])
+        central, hosted = self.central, {}
+        if central:
+            networks = ((n, spec) for n, spec in job.agents.items() if isinstance(spec, NeuralSpec))
+            hosted = {name: central.host(spec) for name, spec in networks}
+        wait = self.workers.start(replace(job, agents={**job.agents, **hosted}))
+
+        def finish() -> Report:
+            report = wait()
+            if central:
+                central.release(hosted.values())
+            self._after_job()
+            self.failures.review(report.outcomes)
+            return report
+
+        return finish
+
+
+def _require_importable(names: Iterable[object]) -> None:
+    for name in names:
+        if isinstance(name, str) and name.startswith("__main__:"):
+            raise UserError(
+                f"Battles are played in other processes, which cannot import {name}. Move it to a "
+                "file of its own, and name it as module:attribute."
+            )
+
+
+def _start_workers(config: Config, dex: Dex, stack: contextlib.ExitStack) -> _Running:
+    central = stack.enter_context(_central(config, dex)) if config.central_inference else None
+    if config.backend == "ray":
+        return _Running(stack.enter_context(_ray_workers(config)), central)
+    workers = Workers(config.num_envs, config.stall_seconds, central.ask if central else None)
+    return _Running(stack.enter_context(workers), central)
+
+
+def _central(config: Config, dex: Dex) -> "CentralInference":
+    from vgc_rl.learning.hardware import Hardware  # Heuristics alone need no torch.
+    from vgc_rl.rollout.central import CentralInference
+
+    device = Hardware.set_up(config).device
+    return CentralInference(
+        dex, device, config.min_inference_size, config.inference_wait, config.num_envs
+    )
+
+
+def _ray_workers(config: Config) -> Backend:
+    plug_ins.require_extra("ray", "backend=ray")
+    ray_start.connect(config.ray_address, config.num_envs, plug_ins.local_modules())
+    from vgc_rl.rollout.ray_workers import RayWorkers
+
+    return RayWorkers(config.stall_seconds)

@@ -1,0 +1,112 @@
+"""Where a run's files lie, who may write them, and how they are set aside."""
+
+import contextlib
+import logging
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+
+CLONE_PATTERN = "seed_*.pt"
+SNAPSHOT_PATTERN = "snapshot_*.pt"
+FORK_START = "start"
+"""In place of a teacher's name, for the agent that a named run began as."""
+
+log = logging.getLogger(__name__)
+
+
+def clone_path(config: Config, teacher: str) -> Path:
+    return config.pool_dir / CLONE_PATTERN.replace("*", teacher)
+
+
+def snapshot_name(iteration: int) -> str:
+    return SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}")
+
+
+def previous_checkpoint(config: Config) -> Path:
+    path = config.checkpoint_path
+    return path.with_name(f"{path.stem}.previous{path.suffix}")
+
+
+def best_checkpoint(config: Config) -> Path:
+    path = config.checkpoint_path
+    return path.with_name(f"{path.stem}.best{path.suffix}")
+
+
+def target_path(config: Config) -> Path:
+    """The frozen agent that an exploiter trains against."""
+    return config.pool_dir / "target.pt"
+
+
+def named_run(config: Config, name: str) -> Config:
+    """The settings of a run that lies beside the main one, and shares none of its files."""
+    folder = config.checkpoint_path.parent / name
+    taken = (config.pool_dir.name, config.run_dir.name, config.checkpoint_path.name)
+    if not re.fullmatch(r"\w[\w-]{0,199}", name) or name.lower() in map(str.lower, taken):
+        raise UserError(
+            f"{name!r} cannot name a run. Use letters, digits, - and _, and none of "
+            f"{', '.join(taken)}."
+        )
+    paths = {
+        "checkpoint_path": folder / config.checkpoint_path.name,
+        "pool_dir": folder / "pool",
+        "run_dir": config.run_dir.parent / name,
+    }
+    return config.model_copy(update=paths)
+
+
+def sole_trainer(config: Config) -> contextlib.AbstractContextManager[None]:
+    """Held by whatever writes the checkpoint or the pool."""
+    checkpoint = config.checkpoint_path
+    locks = config.pool_dir / ".lock", checkpoint.with_name(f".{checkpoint.name}.lock")
+    return _holding(locks, "training or cloning", "checkpoint_path, pool_dir and run_dir")
+
+
+def sole_recorder(config: Config) -> contextlib.AbstractContextManager[None]:
+    return _holding((config.replay_dir / ".lock",), "recording", "replay_dir")
+
+
+@contextlib.contextmanager
+def _holding(paths: tuple[Path, ...], activity: str, keys: str) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for path in paths:
+            # The system frees the lock when its holder dies. One object a path makes it reentrant.
+            try:
+                stack.enter_context(FileLock(path.resolve(), timeout=0, is_singleton=True))
+            except Timeout:
+                raise UserError(
+                    f"Another vgc-rl is {activity} in {path.parent}. Stop it, work in another "
+                    f"folder, or give this one its own {keys}."
+                ) from None
+            except OSError as error:
+                raise UserError(f"Cannot write in {path.parent}: {error.strerror}.") from error
+        yield
+
+
+def set_run_aside(config: Config, clones_too: bool) -> None:
+    """Move the checkpoint, snapshots and curves out of the way. Nothing is deleted."""
+    pool = sorted(config.pool_dir.glob(SNAPSHOT_PATTERN))
+    clones = [*config.pool_dir.glob(CLONE_PATTERN), *config.pool_dir.glob(target_path(config).name)]
+    checkpoints = [best_checkpoint(config), previous_checkpoint(config), config.checkpoint_path]
+    checkpoints = [path for path in checkpoints if path.exists()]
+    if not (checkpoints or pool or (clones and clones_too)):
+        return
+    label = time.strftime("%Y%m%d-%H%M%S")
+    while (archive := config.checkpoint_path.parent / f"old-{label}").exists():
+        label += "+"
+    (archive / "pool").mkdir(parents=True)
+    for path in checkpoints:
+        shutil.move(path, archive / path.name)
+    for path in pool + clones:
+        move = shutil.move if clones_too or path in pool else shutil.copy2
+        move(path, archive / "pool" / path.name)
+    if config.run_dir.exists():
+        run_dir = config.run_dir.resolve()
+        shutil.move(run_dir, run_dir.with_name(f"{run_dir.name}-{label}"))
+    log.info("Moved the old run to %s; its curves stay beside %s.", archive, config.run_dir)

@@ -1,1 +1,0 @@
-"""The steps of the pipeline; each reads top to bottom."""

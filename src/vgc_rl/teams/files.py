@@ -1,0 +1,100 @@
+"""Finds team files, and has Showdown validate and pack what they hold."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from vgc_rl.config import BEST_OF_THREE
+from vgc_rl.errors import UserError
+from vgc_rl.files import read_text
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.text import TeamText, parse_teams
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+MAX_FILES = 50_000
+MAX_TEAMS = 20_000
+MAX_PROBLEMS_SHOWN = 20
+TEAM_SUFFIXES = ("", ".txt", ".json", ".team", ".paste", ".packed")
+
+_BUNDLED = Path(__file__).parent / "bundled"
+
+log = logging.getLogger(__name__)
+
+
+class Team(NamedTuple):
+    source: str
+    """Its file, and its name there if the file holds several."""
+    name: str
+    packed: str
+
+
+def bundled_teams(format_id: str) -> Path:
+    folder = _BUNDLED / format_id
+    if not folder.is_dir():
+        raise UserError(
+            f"No teams are bundled for {format_id}. Give a file or folder of yours with teams=PATH."
+        )
+    return folder
+
+
+def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
+    """Every team under `path`. One illegal team is an error, raised before any battle."""
+    written: list[tuple[str, str, TeamText]] = []
+    for entry in _read(path):
+        written.append(entry)
+        if len(written) > MAX_TEAMS:
+            raise UserError(f"{path} holds more than the limit of {MAX_TEAMS:,} teams.")
+    verdicts = showdown.call(
+        "validateTeams", format=format_id, teams=[text.packed or text.sets for *_, text in written]
+    )
+    teams, problems = [], []
+    for (source, name, text), verdict in zip(written, verdicts, strict=True):
+        if not text.problem and "packed" in verdict:
+            teams.append(Team(source, name, verdict["packed"]))
+        elif text.format.removesuffix(BEST_OF_THREE) not in ("", format_id):
+            log.warning("Skipped %s: it is filed under %s.", source, text.format)
+        else:
+            problems.append(f"{source}: {text.problem or ' '.join(verdict['problems'])}")
+    if problems:
+        shown = problems[:MAX_PROBLEMS_SHOWN]
+        if len(problems) > len(shown):
+            shown.append(f"...and {len(problems) - len(shown)} more.")
+        raise UserError("\n  ".join([f"Not legal in {format_id}:", *shown]))
+    if not teams:
+        raise UserError(f"{path} holds no team for {format_id}.")
+    return teams
+
+
+def _read(path: Path) -> Iterator[tuple[str, str, TeamText]]:
+    for file in _team_files(path) if path.is_dir() else [path]:
+        try:
+            texts = parse_teams(read_text(file, MAX_FILE_BYTES))
+        except UserError as error:
+            if file == path or file.suffix:
+                raise
+            log.warning("Skipped: %s", error)  # With no suffix, nothing says that it is a team.
+            continue
+        if not texts and file != path:
+            log.warning("Skipped %s: it holds no team.", file)
+        for number, text in enumerate(texts, start=1):
+            label = f"team {number} {text.name[:60]!r}" if text.name else f"team {number}"
+            if len(texts) > 1:
+                yield f"{file}, {label}", text.name or f"{file.stem} {number}", text
+            else:
+                yield str(file), text.name or file.stem, text
+
+
+def _team_files(folder: Path) -> list[Path]:
+    files = []
+    for count, file in enumerate(folder.rglob("*")):
+        if count >= MAX_FILES:
+            raise UserError(f"{folder} holds more than the limit of {MAX_FILES:,} files.")
+        hidden = any(part.startswith((".", "__")) for part in file.relative_to(folder).parts)
+        if hidden or not file.is_file():
+            continue
+        if file.suffix.lower() in TEAM_SUFFIXES:
+            files.append(file)
+        else:
+            log.warning("Skipped %s: team files end in .txt, .json or .team.", file)
+    return sorted(files, key=Path.as_posix)

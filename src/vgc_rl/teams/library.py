@@ -1,0 +1,96 @@
+"""The teams that a config names, by what they are for."""
+
+import copy
+from pathlib import Path
+from typing import Self
+
+from vgc_rl.config import Config, to_id
+from vgc_rl.errors import UserError
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.files import bundled_teams, load_teams
+from vgc_rl.teams.generation import mutate_teams
+from vgc_rl.teams.packed import fingerprint, species_of
+
+ENOUGH_TO_SET_ASIDE = 100
+VALIDATION_SHARE = 0.1
+VARIANTS = 1000
+ITERATIONS_A_SET_OF_VARIANTS = 100
+
+
+class TeamLibrary:
+    """Teams are packed. Each path is read once, when first needed."""
+
+    def __init__(self, config: Config, dex: Dex, showdown: Showdown) -> None:
+        self._config, self._dex, self._showdown = config, dex, showdown
+        self._by_path: dict[Path, list[str]] = {}
+        self._names: dict[str, str] = {}
+        self._variants: dict[int, list[str]] = {}
+
+    def for_config(self, config: Config) -> Self:
+        """The teams of another config in this format, with no path read twice."""
+        other = copy.copy(self)
+        other._config, other._variants = config, {}
+        return other
+
+    @property
+    def training(self) -> list[str]:
+        return self._split()[0]
+
+    @property
+    def validation(self) -> list[str]:
+        return self._split()[1]
+
+    @property
+    def evaluation(self) -> list[str]:
+        return self.load(self._config.eval_teams or self._config.teams)
+
+    @property
+    def mine(self) -> list[str] | None:
+        """What a specialist holds."""
+        return self.load(self._config.my_team) if self._config.my_team else None
+
+    @property
+    def training_fingerprint(self) -> str:
+        share = self._config.team_mutation
+        return fingerprint([*self.training, *([f"variants {share}"] if share else [])])
+
+    def variants(self, iteration: int) -> list[str]:
+        """Of the training teams; they are made anew now and then."""
+        number = iteration // ITERATIONS_A_SET_OF_VARIANTS
+        if number not in self._variants:
+            seed = self._config.rng("variants", number).getrandbits(53)
+            variants = mutate_teams(self._showdown, self._dex.format, self.training, VARIANTS, seed)
+            if not variants:
+                raise UserError("No legal variant of these teams was found. Set team_mutation=0.")
+            self._variants = {number: variants}
+        return self._variants[number]
+
+    def for_playing(self, path: Path | None = None) -> list[str]:
+        """What an agent holds against a person, or on a server."""
+        return self.load(path or self._config.my_team or self._config.teams)
+
+    def load(self, path: Path | None) -> list[str]:
+        """Distinct teams, in an order that depends on nothing but their contents."""
+        path = path or bundled_teams(self._dex.format)
+        if path not in self._by_path:
+            names = {t.packed: t.name for t in load_teams(self._showdown, self._dex.format, path)}
+            self._names |= names
+            self._by_path[path] = sorted(names, key=lambda team: fingerprint([team]))
+        return self._by_path[path]
+
+    def members(self, team: str) -> list[str]:
+        return [self._dex.species[to_id(name)].name for name in species_of(team)]
+
+    def name(self, team: str) -> str:
+        members = ", ".join(self.members(team))
+        return f"{self._names[team]} ({members})" if team in self._names else members
+
+    def _split(self) -> tuple[list[str], list[str]]:
+        teams = self.load(self._config.teams)
+        if self._config.validation_teams:
+            return teams, self.load(self._config.validation_teams)
+        if len(teams) < ENOUGH_TO_SET_ASIDE:
+            return teams, teams
+        count = int(len(teams) * VALIDATION_SHARE)
+        return teams[count:], teams[:count]

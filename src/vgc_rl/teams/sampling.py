@@ -1,0 +1,49 @@
+"""Draws a battle's teams, sheets and dice."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vgc_rl import plug_ins
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.showdown.simulator import BattleSpec
+from vgc_rl.teams.library import TeamLibrary
+
+
+def draw_battle(
+    config: Config, rng: random.Random, first: Sequence[str], second: Sequence[str]
+) -> BattleSpec:
+    """Each side's team is one of its list."""
+    open_sheets = rng.random() < config.open_team_sheets
+    teams = rng.choice(first), rng.choice(second)
+    return BattleSpec(config.base_format, teams, rng.getrandbits(53), open_sheets)
+
+
+def draw_training_battle(
+    config: Config,
+    rng: random.Random,
+    teams: TeamLibrary,
+    iteration: int = 0,
+    first_teams: Sequence[str] | None = None,
+) -> BattleSpec:
+    """By `team_mutation` and `team_sampler`. The first side holds one of `first_teams`, if any."""
+    share = config.team_mutation
+    first, second = (
+        teams.variants(iteration) if share and rng.random() < share else teams.training
+        for _ in range(2)
+    )
+    spec = draw_battle(config, rng, first_teams or first, second)
+    if name := config.team_sampler:
+        return replace(spec, teams=_users_pair(name, first_teams or first, second, rng, iteration))
+    return spec
+
+
+def _users_pair(
+    name: str, first: Sequence[str], second: Sequence[str], rng: random.Random, iteration: int
+) -> tuple[str, str]:
+    match plug_ins.load_function(name)(list(first), list(second), rng, iteration):
+        case (one, other) if one in first and other in second:
+            return one, other
+        case answer:
+            raise UserError(f"{name} should give one team from each list, not {answer!r:.200}.")

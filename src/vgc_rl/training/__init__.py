@@ -1,0 +1,1 @@
+"""The three stages (record, clone, PPO), with the run's state and its saving."""

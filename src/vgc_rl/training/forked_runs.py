@@ -1,0 +1,131 @@
+"""Runs of their own: an agent fine-tuned, or a best response to a frozen one."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vgc_rl.agents.roster import HEURISTICS, TEACHERS
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.matches import Pairing, play_pairings
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.training.run_state import STARTING_TEACHER
+
+REPORT_BATTLES_PER_EVAL_BATTLE = 16
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ForkedRun:
+    """What `--from`, `--exploit` and `--name` ask for."""
+
+    start: str | None
+    target: str | None
+    name: str | None
+
+    def run_name(self, config: Config) -> str:
+        if self.name:
+            return self.name
+        parts = [f"exploit-{_slug(self.target)}"] if self.target else []
+        if config.my_team:
+            parts.append(f"specialist-{_slug(config.my_team.name)}")
+        if self.start:
+            parts.append(f"from-{_slug(self.start)}")
+        return "-".join(parts)
+
+
+def _slug(name: str) -> str:
+    name = Path(name).stem if Path(name).suffix else name
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
+
+
+def open_forked_run(main: Config, dex: Dex, fork: ForkedRun, fresh: bool) -> Config:
+    """Its settings. A new run gets copies of its agents, which nothing can then move."""
+    name = fork.run_name(main)
+    config = workspace.named_run(main, name)
+    latest = None if fresh else load_latest(config)
+    if latest:
+        _require_same_lineage(name, latest, fork)
+        log.info("Going on with %s, whose agents are as they were when it began.", name)
+    else:
+        latest = _begin(main, config, dex, fork, fresh)
+        log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
+    if config.extra_features != latest.architecture.extra_features:
+        raise UserError(
+            f"The agent was made with extra_features={latest.architecture.extra_features or ''}, "
+            "and a network's inputs cannot change in training."
+        )
+    return config.model_copy(update=latest.architecture.settings())
+
+
+def _begin(main: Config, config: Config, dex: Dex, fork: ForkedRun, fresh: bool) -> Checkpoint:
+    target = fork.target
+    if target and target not in HEURISTICS and not is_neural(target):
+        raise UserError(f"To train against code of your own, set opponent={target} instead.")
+    frozen = find_checkpoint(main, dex, target) if target and is_neural(target) else None
+    start_name = fork.start or (target if frozen and target else STARTING_TEACHER)
+    start = frozen if frozen and start_name == target else weights_of(main, dex, start_name)
+    start.origin = {"started_from": start_name, "exploits": target}
+    if target and target.startswith("simple_heuristic"):
+        log.warning("This agent's win rate against %s will say nothing of its strength.", target)
+    with workspace.sole_trainer(config):
+        if fresh:
+            workspace.set_run_aside(config, clones_too=True)
+        if frozen:
+            frozen.save(workspace.target_path(config))
+        start.save(workspace.clone_path(config, workspace.FORK_START))
+    return start
+
+
+def weights_of(config: Config, dex: Dex, name: str) -> Checkpoint:
+    if is_neural(name):
+        return find_checkpoint(config, dex, name)
+    if name not in TEACHERS:
+        raise UserError(
+            f"{name} has no weights to start from. Name a neural agent, or a teacher to start from "
+            f"its clone: {', '.join(TEACHERS)}."
+        )
+    path = workspace.clone_path(config, name)
+    if not path.exists():
+        raise UserError(
+            f"Starting from {name} needs its clone, {path}. `vgc-rl replay-gen` and `vgc-rl "
+            "seed-pool` make it."
+        )
+    return find_checkpoint(config, dex, str(path))
+
+
+def _require_same_lineage(name: str, latest: Checkpoint, fork: ForkedRun) -> None:
+    for flag, key, wanted in (
+        ("--from", "started_from", fork.start),
+        ("--exploit", "exploits", fork.target),
+    ):
+        if wanted and wanted != (stored := latest.origin.get(key)):
+            began = f"with {flag} {stored}" if stored else f"without {flag}"
+            raise UserError(
+                f"The run {name} began {began}. Give this one another --name, or move that one "
+                "aside with --fresh."
+            )
+
+
+def exploit_report(context: RunContext) -> Iterator[str]:
+    """How far an exploiter got, on the validation teams. Nothing for any other run."""
+    config, dex, teams = context.config, context.dex, context.teams
+    latest = load_latest(config)
+    target = latest and latest.origin.get("exploits")
+    if not target or not config.eval_battles:
+        return
+    for mode in ("sampled", "greedy"):
+        greedy = mode == "greedy"
+        a, b = find_agent(config, dex, "latest", greedy), find_target(config, dex, target, greedy)
+        pairing = Pairing(a, b, teams.validation, teams.mine)
+        battles = REPORT_BATTLES_PER_EVAL_BATTLE * config.eval_battles
+        [score] = play_pairings(config, context.dispatcher, [pairing], battles)
+        yield f"{score.describe('The exploiter', target)} on the validation teams, {mode}."

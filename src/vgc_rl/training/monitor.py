@@ -1,0 +1,99 @@
+"""What a run shows of itself as it goes: its record, its curves and its progress bar."""
+
+import contextlib
+import logging
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NoReturn
+
+from tqdm import tqdm
+
+from vgc_rl.agents.roster import YARDSTICK
+from vgc_rl.config import Config
+from vgc_rl.learning.schedule import Progress
+from vgc_rl.reporting.console import progress_bar
+from vgc_rl.reporting.run_record import write_run_record
+from vgc_rl.reporting.training_log import LOG_PATH, TrainingLog
+from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.stopwatch import Stopwatch
+from vgc_rl.training.rivals import TARGET
+from vgc_rl.training.run_state import RunState
+from vgc_rl.training.self_play import Collection
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Monitor:
+    config: Config
+    dispatcher: Dispatcher
+    curves: TrainingLog
+    bar: "tqdm[NoReturn]"
+    _headline: str = ""
+
+    def record(
+        self,
+        done: Progress,
+        collection: Collection,
+        metrics: Mapping[str, float],
+        watch: Stopwatch,
+        seconds_left: float,
+    ) -> None:
+        """One iteration, which `done` counts."""
+        busy = watch.seconds["collect"] + watch.seconds["update"]
+        speed = collection.decisions / busy
+        self.curves.record(
+            done.iteration, {**metrics, **self._vital_signs(done, collection, speed, watch)}
+        )
+        for judge in (YARDSTICK, TARGET):
+            if (rate := metrics.get(f"win_rate/{judge}")) is not None:
+                self._headline = f"wins {rate:.0%} against {judge}, "
+        self.bar.total = self._expected_iterations(done, seconds_left / busy)
+        self.bar.set_postfix_str(f"{self._headline}{speed:.0f} decisions/s", refresh=False)
+        self.bar.update()
+
+    def _vital_signs(
+        self, done: Progress, collection: Collection, speed: float, watch: Stopwatch
+    ) -> dict[str, float]:
+        outcomes, dispatcher = collection.outcomes, self.dispatcher
+        central = dispatcher.central
+        return {
+            **({"speed/inference_batch": central.rows / central.passes} if central else {}),
+            "battle/turns": fmean(outcome.turns for outcome in outcomes),
+            "battle/cut_share": fmean(not outcome.ended for outcome in outcomes),
+            "speed/learner_decisions_per_second": speed,
+            "progress/decisions": done.decisions,
+            "faults/failed_battles": dispatcher.failures.count,
+            "faults/dropped_battles": dispatcher.workers.dropped_battles,
+            "faults/worker_restarts": dispatcher.workers.restarts,
+            **{f"seconds/{phase}": spent for phase, spent in watch.seconds.items()},
+            **{f"worker_seconds/{phase}": s for phase, s in collection.worker_seconds.items()},
+        }
+
+    def _expected_iterations(self, done: Progress, time_for: float) -> int | None:
+        """`time_for` is how many more would fit before the deadline."""
+        end = min(
+            self.config.num_episodes or math.inf,
+            done.iteration * (self.config.max_decisions or math.inf) / done.decisions + 1,
+            done.iteration + time_for,
+        )
+        return max(done.iteration, int(end)) if end < math.inf else None
+
+
+@contextlib.contextmanager
+def open_monitor(
+    config: Config, dispatcher: Dispatcher, state: RunState, own_log: bool, headline: str
+) -> Iterator[Monitor]:
+    """With `own_log`, `training.log` goes in `run_dir`, and not in the workspace."""
+    done = state.progress.iteration
+    write_run_record(config, done)
+    log_path = config.run_dir / LOG_PATH if own_log or state.lineage else LOG_PATH
+    with TrainingLog(config, done + 1, state.run_id, log_path) as curves:
+        log.info(
+            f"{headline} For curves, run `tensorboard --logdir {config.run_dir.parent}` and open "
+            "http://localhost:6006/#custom_scalars"
+        )
+        with progress_bar("Training", config.num_episodes, " iterations", done) as bar:
+            yield Monitor(config, dispatcher, curves, bar)

@@ -1,0 +1,37 @@
+"""Makes networks for a config, and checks that stored ones fit it."""
+
+from dataclasses import asdict
+
+import torch
+
+from vgc_rl.config import Config
+from vgc_rl.config.settings import value_text
+from vgc_rl.errors import UserError
+from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.showdown.dex import Dex
+
+
+def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
+    """On the CPU, so that every device starts from the same weights."""
+    torch.manual_seed(config.rng("weights", purpose).getrandbits(63))
+    network = PolicyNetwork(dex, Architecture.of(config))
+    network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
+    return network
+
+
+def require_fit(checkpoint: Checkpoint, config: Config) -> None:
+    """For training on from it."""
+    stored = {"format": checkpoint.format, **asdict(checkpoint.architecture)}
+    wanted = {"format": config.base_format, **asdict(Architecture.of(config))}
+    if found := [
+        f"{key}={value_text(stored[key])} (now {value_text(now) or 'unset'})"
+        for key, now in wanted.items()
+        if stored[key] != now
+    ]:
+        raise UserError(
+            f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "
+            "back. To start anew, use `vgc-rl run --fresh` or `vgc-rl seed-pool --fresh`, which "
+            "move the old run aside; or work in another folder."
+        )

@@ -1,0 +1,86 @@
+"""All three stages within a time budget, skipping what is done."""
+
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from vgc_rl.agents.roster import TEACHERS
+from vgc_rl.config import Config
+from vgc_rl.replays.shards import Provenance, Shard
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.training import replay_gen, seed_pool, train_loop
+from vgc_rl.training.networks import require_fit
+from vgc_rl.training.readiness import require_ready_to_train
+from vgc_rl.training.run_state import STARTING_TEACHER
+
+BATTLES_A_MINUTE = 300
+"""Of the starting teacher, for each minute of the budget."""
+MOST_BATTLES = 4000
+LESSER_TEACHERS_SHARE = 0.1
+"""The other clones are only sparring partners, so they get this much of the battles and time."""
+RECORDING_SHARE = 0.2
+CLONING_SHARE = 0.12
+"""The most of the budget that these may take; they bind only on a slow machine."""
+LEAST_CLONING_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def run(context: RunContext, started: float, minutes: float, fresh: bool = False) -> None:
+    """`started` is the `time.monotonic()` from which the budget counts."""
+    config = context.config
+    with workspace.sole_trainer(config):
+        log.info("%s, with %d teams to train on.", config.format, len(context.teams.training))
+        require_ready_to_train(config, context.dex, context.teams)
+        if fresh:
+            workspace.set_run_aside(config, clones_too=True)
+        if checkpoint := load_latest(config):
+            require_fit(checkpoint, config)
+        record_and_clone(context, minutes)
+        train_loop.train(context, deadline=started + 60 * minutes)
+
+
+def record_and_clone(context: RunContext, minutes: float) -> None:
+    """The first two stages, sized for a run of that length."""
+    config = context.config
+    for teacher in TEACHERS:
+        share = 1.0 if teacher == STARTING_TEACHER else LESSER_TEACHERS_SHARE
+        wanted = max(20, round(share * min(MOST_BATTLES, BATTLES_A_MINUTE * minutes)))
+        provenance = replay_gen.provenance_of(config, context.teams, teacher)
+        origin = seed_pool.clone_origin(config, teacher)
+        shards = _matching_shards(config, provenance)
+        recorded = sum(shard.battles for shard in shards)
+        if origin and _is_made_from(origin, provenance, shards):
+            log.info("%s is already cloned.", teacher)
+            if teacher == STARTING_TEACHER and 0 < recorded < wanted / 4:
+                log.warning(
+                    "This run began from only %d recorded battles, where this budget would record "
+                    "%d. If it was just a trial, `vgc-rl run --fresh` will end up stronger.",
+                    recorded,
+                    wanted,
+                )
+            continue
+        seconds = 60 * minutes * share
+        if recorded < wanted:
+            deadline = time.monotonic() + RECORDING_SHARE * seconds
+            replay_gen.record(context, teacher, wanted - recorded, deadline)
+            shards = _matching_shards(config, provenance)
+        seconds, workers = (
+            max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds),
+            context.dispatcher.workers,
+        )
+        seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, seconds)
+
+
+def _matching_shards(config: Config, provenance: Provenance) -> list[Shard]:
+    shards = replay_gen.usable_shards(config, provenance.teacher)
+    return [shard for shard in shards if shard.provenance == provenance]
+
+
+def _is_made_from(origin: dict[str, Any], provenance: Provenance, shards: Sequence[Shard]) -> bool:
+    checksums = {shard.checksum for shard in shards}
+    return asdict(provenance) in origin.get("sources", ()) and checksums <= set(origin["shards"])

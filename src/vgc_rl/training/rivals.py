@@ -1,0 +1,83 @@
+"""Whom the learner trains against, besides itself."""
+
+import logging
+import random
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from vgc_rl.agents.roster import AgentSpec, NeuralSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.files import write_atomically
+from vgc_rl.learning.pool import Pool
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.checkpoints import require_playable
+from vgc_rl.showdown.dex import Dex
+
+TARGET = "target"
+OPPONENT = "opponent"
+
+Results = Mapping[str, Sequence[float]]
+"""By rival, the learner's results: 1, 0.5 or 0."""
+
+log = logging.getLogger(__name__)
+
+
+class Rivals:
+    """The pool and the config's `opponent`. An exploiter meets only its `target`."""
+
+    def __init__(
+        self, config: Config, dex: Dex, pool: Pool, target: AgentSpec | None = None
+    ) -> None:
+        self._config, self._pool, self._files = config, pool, read_pool(config, dex, pool)
+        self.opponent = config.opponent and find_agent(config, dex, config.opponent, greedy=False)
+        self.target = target
+
+    def draw(self, rng: random.Random) -> dict[str, AgentSpec]:
+        """One rival by its name, or none if the pool is empty."""
+        if self.target:
+            return {TARGET: self.target}
+        if not self._pool.members:
+            return {}
+        name = self._pool.draw(np.random.default_rng(rng.getrandbits(64)))
+        return {name: NeuralSpec(self._files[name], greedy=False)}
+
+    def record(self, results: Results) -> None:
+        for name in results:
+            if name in self._pool.members:  # With overlap, it may have left since.
+                self._pool.record(name, results[name])
+
+    def win_rates(self, results: Results) -> dict[str, float]:
+        """As curves. Snapshots come and go, so they get none."""
+        labels = {name: f"{name}_sampled" for name in (TARGET, OPPONENT)}
+        labels |= {name: name.removesuffix(".pt") for name in self._pool.clones}
+        return {f"win_rate/{labels[n]}": fmean(results[n]) for n in results if n in labels}
+
+    def wants_snapshot(self, iteration: int) -> bool:
+        return iteration % self._config.snapshot_interval == 0 and not self.target
+
+    def add_snapshot(self, policy: Checkpoint, iteration: int) -> None:
+        name = workspace.snapshot_name(iteration)
+        files = self._files | {name: policy.to_bytes()}
+        write_atomically(self._config.pool_dir / name, files[name])
+        self._pool.add_snapshot(name, self._config.pool_size)
+        self._files = {member: files[member] for member in self._pool.members}
+
+
+def read_pool(config: Config, dex: Dex, pool: Pool) -> dict[str, bytes]:
+    """Each member's file. New clones join `pool`; a member that cannot be used leaves it."""
+    files = {}
+    pool.clones = sorted(path.name for path in config.pool_dir.glob(workspace.CLONE_PATTERN))
+    for name in pool.members:
+        try:
+            member = Checkpoint.load(config.pool_dir / name)
+            require_playable(member, config)
+            files[name] = Checkpoint.of(member.network(dex)).to_bytes()
+        except UserError as error:
+            log.warning("Leaving it out of the pool: %s", error)
+            pool.remove(name)
+    return files

@@ -1,0 +1,161 @@
+"""All that a PPO run must remember, and how it is found again."""
+
+import logging
+import secrets
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import torch
+
+from vgc_rl.config import Config
+from vgc_rl.errors import DamagedFileError, UserError
+from vgc_rl.evaluation.ratings import Result
+from vgc_rl.learning.advantages import RunningMoments
+from vgc_rl.learning.pool import Pool
+from vgc_rl.learning.ppo import make_optimizer
+from vgc_rl.learning.schedule import Progress
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.training.evaluator import Standings
+from vgc_rl.training.networks import new_network, require_fit
+
+STARTING_TEACHER = "fuzzy_heuristic"
+_LINEAGE = ("started_from", "exploits")
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class RunState:
+    network: PolicyNetwork
+    optimizer: torch.optim.Optimizer
+    progress: Progress = field(default_factory=Progress)
+    pool: Pool = field(default_factory=Pool)
+    standings: Standings = field(default_factory=Standings)
+    lineage: dict[str, str] = field(default_factory=dict)
+    """Of a named run: the agent that it was `started_from`, and any that it `exploits`."""
+    returns: RunningMoments = field(default_factory=RunningMoments)
+    run_id: str = field(default_factory=lambda: secrets.token_hex(4))
+    """How Weights & Biases knows the run again."""
+
+    def policy(self, config: Config) -> Checkpoint:
+        """A copy of the present weights alone."""
+        return Checkpoint.of(self.network, config=config.as_text())
+
+    def to_checkpoint(self, config: Config, teams: str) -> Checkpoint:
+        """`teams` is the training teams' fingerprint."""
+        states = {name: self.optimizer.state.get(p) for name, p in self.network.named_parameters()}
+        moments = {
+            moment: {
+                name: state[moment].to("cpu", copy=True) for name, state in states.items() if state
+            }
+            for moment in _MOMENTS
+        }
+        return Checkpoint.of(
+            self.network,
+            config=config.as_text(),
+            origin={
+                "teams": teams,
+                "open_team_sheets": config.open_team_sheets,
+                "my_team": config.my_team and config.my_team.as_posix(),
+                **self.lineage,
+            },
+            training={
+                "adam": moments,
+                "progress": self.progress.to_stored(),
+                "pool": self.pool.to_stored(),
+                "returns": asdict(self.returns),
+                "run_id": self.run_id,
+                "league": {
+                    "results": [list(result) for result in self.standings.results],
+                    "teams": self.standings.teams,
+                    "best_episode": self.standings.best_iteration,
+                    "best_weights": self.standings.best and self.standings.best.weights,
+                },
+            },
+        )
+
+
+def resume_or_start(config: Config, dex: Dex, device: torch.device) -> RunState:
+    checkpoint, clone = load_latest(config), workspace.clone_path(config, workspace.FORK_START)
+    clone = clone if clone.exists() else workspace.clone_path(config, STARTING_TEACHER)
+    # A run stopped before its first iteration has learned nothing, and a clone may be newer.
+    if checkpoint and not _is_untrained(checkpoint):
+        require_fit(checkpoint, config)
+        if (team := checkpoint.origin.get("my_team")) and not config.my_team:
+            raise UserError(
+                f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
+                "make a generalist of it, start a new run with --from."
+            )
+        state = _resume(checkpoint, dex, device, config.adam_eps)
+        log.info("Resuming %s after iteration %d.", checkpoint.source, state.progress.iteration)
+        return state
+    remains = [
+        workspace.previous_checkpoint(config),
+        workspace.best_checkpoint(config),
+        *config.pool_dir.glob(workspace.SNAPSHOT_PATTERN),
+    ]
+    if not checkpoint and any(path.exists() for path in remains):
+        log.warning("%s is gone, but files of its run remain.", config.checkpoint_path)
+        workspace.set_run_aside(config, clones_too=False)
+    if clone.exists():
+        try:
+            checkpoint = Checkpoint.load(clone)
+        except DamagedFileError as error:
+            raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
+        require_fit(checkpoint, config)
+        log.info("Starting from %s.", clone)
+        return _resume(replace(checkpoint, training=None), dex, device, config.adam_eps)
+    network = new_network(config, dex, "scratch").to(device)
+    log.warning(
+        "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
+        "replay-gen` and `vgc-rl seed-pool` make it.",
+        clone,
+    )
+    return RunState(network, make_optimizer(network, config.adam_eps))
+
+
+def progress_of(checkpoint: Checkpoint | None) -> Progress:
+    training = checkpoint and checkpoint.training
+    return Progress.from_stored(**training["progress"]) if training else Progress()
+
+
+def _is_untrained(checkpoint: Checkpoint) -> bool:
+    return checkpoint.training is not None and progress_of(checkpoint).iteration == 0
+
+
+def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, adam_eps: float) -> RunState:
+    network = checkpoint.network(dex).to(device)
+    lineage = {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
+    state = RunState(network, make_optimizer(network, adam_eps), lineage=lineage)
+    if checkpoint.training is None:  # A clone or a snapshot.
+        return state
+    state.progress = progress_of(checkpoint)
+    state.pool = Pool.from_stored(**checkpoint.training["pool"])
+    state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
+    state.run_id = checkpoint.training.get("run_id", state.run_id)
+    if standings := checkpoint.training.get("league"):
+        state.standings = _standings(checkpoint, dex, standings)
+    moments = dict(checkpoint.training["adam"])
+    for moment in _MOMENTS[1:]:
+        moments[moment] = checkpoint.fitted(moments[moment], dex)
+    for name, parameter in network.named_parameters():
+        if name in moments["step"]:
+            state.optimizer.state[parameter] = {
+                m: moments[m][name].to(parameter.device) for m in _MOMENTS
+            }
+    return state
+
+
+def _standings(checkpoint: Checkpoint, dex: Dex, stored: dict[str, Any]) -> Standings:
+    standings = Standings(
+        [Result(*r) for r in stored["results"]], stored["teams"], stored["best_episode"]
+    )
+    if weights := stored["best_weights"]:
+        best = replace(checkpoint, weights=weights).network(dex)
+        standings.best = Checkpoint.of(best, config=checkpoint.config)
+    return standings

@@ -1,0 +1,105 @@
+"""Writes the checkpoint, the run's one point of commitment.
+
+It names the pool's snapshots. Each is written before a checkpoint names it, and deleted only when
+neither the checkpoint nor the previous one does. It also holds the weights of `best`, whose own
+file is a copy.
+"""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from vgc_rl.config import Config
+from vgc_rl.errors import DamagedFileError, DivergedError
+from vgc_rl.files import write_atomically
+from vgc_rl.learning.schedule import Progress
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.runtime.interrupts import uninterrupted
+from vgc_rl.training.run_state import RunState
+
+log = logging.getLogger(__name__)
+
+
+class Saver:
+    """Keeps the last finished iteration ready to write, whatever happens to the next one."""
+
+    def __init__(self, config: Config, teams: str, flush_curves: Callable[[], None]) -> None:
+        """`teams` is the training teams' fingerprint."""
+        self._config, self._teams, self._flush_curves = config, teams, flush_curves
+        self._unsaved: Checkpoint | None = None
+        self._saved_at = time.monotonic()
+        self._held, self._saved_decisions = Progress(), 0
+        self._best: Checkpoint | None = None
+        self._best_on_disk: Checkpoint | None = None
+
+    @contextlib.contextmanager
+    def guarding(self, state: RunState) -> Iterator[None]:
+        """Save before the block and after it, however it ends."""
+        try:
+            self.hold(state)
+            self.save()  # From the first moment, so that snapshots never lack a checkpoint.
+            yield
+        except FloatingPointError as error:
+            raise DivergedError(
+                f"Training diverged: {error}. The last good state is saved; lower lr and go on."
+            ) from error
+        finally:
+            self.save()
+            path, iteration = self._config.checkpoint_path, self._held.iteration
+            log.info("Saved %s after iteration %d.", path, iteration)
+
+    def hold(self, state: RunState) -> None:
+        self._unsaved = state.to_checkpoint(self._config, self._teams)
+        self._held, self._best = replace(state.progress), state.standings.best
+
+    @property
+    def is_due(self) -> bool:
+        every = self._config.save_decisions
+        passed_a_multiple = every and self._held.decisions // every > self._saved_decisions // every
+        is_time = time.monotonic() - self._saved_at >= self._config.save_seconds
+        return bool(is_time or passed_a_multiple)
+
+    @uninterrupted()
+    def save(self) -> None:
+        self._flush_curves()  # First, so that the curves never end before the checkpoint.
+        if self._unsaved is None:
+            return
+        path, data = self._config.checkpoint_path, self._unsaved.to_bytes()
+        needed = _snapshots_of(self._unsaved)
+        if path.exists():
+            needed |= self._keep_as_previous(path)
+        write_atomically(path, data)
+        self._unsaved, self._saved_at = None, time.monotonic()
+        self._saved_decisions = self._held.decisions
+        if self._best and self._best is not self._best_on_disk:
+            self._best.save(workspace.best_checkpoint(self._config))
+            self._best_on_disk = self._best
+        for snapshot in self._config.pool_dir.glob(workspace.SNAPSHOT_PATTERN):
+            if snapshot.name not in needed and snapshot.stem.partition("_")[2].isdecimal():
+                snapshot.unlink()
+
+    def _keep_as_previous(self, path: Path) -> set[str]:
+        """A copy, not a move, so that the checkpoint's own path is never empty."""
+        data = path.read_bytes()
+        try:
+            snapshots = _snapshots_of(Checkpoint.from_bytes(data, path))
+        except DamagedFileError:
+            kept = path.with_name(f"{path.name}.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
+            write_atomically(kept, data)
+            log.warning("The damaged checkpoint is kept as %s.", kept)
+            return _snapshots_of(load_latest(self._config))
+        write_atomically(workspace.previous_checkpoint(self._config), data)
+        return snapshots
+
+
+def _snapshots_of(checkpoint: Checkpoint | None) -> set[str]:
+    return (
+        set(checkpoint.training["pool"]["snapshots"])
+        if checkpoint and checkpoint.training
+        else set()
+    )

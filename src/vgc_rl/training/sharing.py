@@ -1,0 +1,99 @@
+"""Exports an agent: its weights, its settings and a model card."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from vgc_rl.agents.roster import YARDSTICK, NeuralSpec
+from vgc_rl.config import Config
+from vgc_rl.config.file import VERSION_LINE
+from vgc_rl.config.settings import MACHINE_KEYS, PATH_KEYS
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.matches import Pairing, play_pairing
+from vgc_rl.files import write_atomically
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.export import DESCRIPTION, export_files, read_export
+from vgc_rl.reporting.pages import render
+from vgc_rl.runtime import hub
+from vgc_rl.runtime.agent_names import find_stored, is_neural
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.showdown.install import SHOWDOWN_VERSION
+from vgc_rl.teams.library import TeamLibrary
+from vgc_rl.training.run_state import progress_of
+
+CARD = "README.md"
+CARD_BATTLES_PER_EVAL_BATTLE = 4
+
+log = logging.getLogger(__name__)
+
+
+def export(
+    context: RunContext, agent: str, folder: Path, repo: str | None, battles: int
+) -> dict[str, bytes]:
+    """Write the files into `folder`, and return them. The card gives the agent as `repo`'s."""
+    if not is_neural(agent):
+        raise UserError(f"{agent} has no weights to export. Name a neural agent.")
+    if (folder / DESCRIPTION).exists():
+        read_export(folder, str(folder))  # Only an earlier export is overwritten.
+    elif (folder / CARD).exists():
+        raise UserError(f"{folder / CARD} would be overwritten. Give --out a folder of its own.")
+    stored = find_stored(context.config, agent)
+    settings = _portable(stored.config)
+    checkpoint = replace(Checkpoint.of(stored.network(context.dex)), config=settings)
+    flags = {"format": checkpoint.format, "extra_features": checkpoint.architecture.extra_features}
+    card = render(
+        "model_card.md",
+        name=f"hf:{repo}" if repo else "THIS_FOLDER",
+        flags=" ".join(f"--set {key}={value}" for key, value in flags.items() if value),
+        format=checkpoint.format,
+        showdown=SHOWDOWN_VERSION,
+        parameters=f"{sum(weight.numel() for weight in checkpoint.weights.values()):,}",
+        strength=_strength(context.config, context.dispatcher, context.teams, checkpoint, battles),
+        progress=stored.training and progress_of(stored),
+    )
+    files = export_files(checkpoint) | {
+        "settings.ppoconfig": settings.encode(),
+        CARD: card.encode(),
+    }
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+    return files
+
+
+def publish_latest(context: RunContext, repo: str) -> None:
+    config = context.config
+    battles = CARD_BATTLES_PER_EVAL_BATTLE * config.eval_battles
+    hub.upload(repo, export(context, "latest", config.run_dir / "export", repo, battles))
+    log.info("Uploaded the agent, as hf:%s.", repo)
+
+
+def _portable(settings: str) -> str:
+    """Paths and addresses are private, and would be wrong anywhere else."""
+    private = {*MACHINE_KEYS, *PATH_KEYS, "opponent"}
+    lines = [line for line in settings.splitlines() if line.partition("=")[0] not in private]
+    return "\n".join([VERSION_LINE, *lines, ""])
+
+
+def _strength(
+    config: Config,
+    dispatcher: Dispatcher,
+    library: TeamLibrary,
+    checkpoint: Checkpoint,
+    battles: int,
+) -> str:
+    if not battles:
+        return "Not measured."
+    teams = library.validation
+    agent = NeuralSpec(checkpoint.to_bytes(), greedy=True)
+    pairing = Pairing(agent, YARDSTICK, teams, library.mine)
+    score = play_pairing(config, dispatcher, pairing, battles, "Measuring")
+    if teams == library.training:
+        whose = "of the exporter's training teams" if config.teams else "bundled teams"
+    else:
+        whose = "of the exporter's validation teams"
+    held = ", holding a team of its own" if config.my_team else ""
+    return (
+        f"{score.describe('It', f'`{YARDSTICK}`')}. It played greedily{held}, on {len(teams)} "
+        f"{whose}, with open sheets in {config.open_team_sheets:.0%} of battles."
+    )

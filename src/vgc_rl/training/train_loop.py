@@ -1,0 +1,115 @@
+"""Stage 3: PPO self-play. Collect, compute advantages, update, evaluate, save."""
+
+import logging
+import math
+from dataclasses import replace
+
+from vgc_rl.config import Config
+from vgc_rl.learning.hardware import Hardware
+from vgc_rl.learning.schedule import RunClock, Schedule
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_target
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.runtime.interrupts import uninterrupted
+from vgc_rl.stopwatch import Stopwatch
+from vgc_rl.training import sharing
+from vgc_rl.training.evaluator import Evaluator
+from vgc_rl.training.learner import Learner
+from vgc_rl.training.monitor import Monitor, open_monitor
+from vgc_rl.training.readiness import require_ready_to_train
+from vgc_rl.training.rivals import Rivals
+from vgc_rl.training.run_state import STARTING_TEACHER, RunState, resume_or_start
+from vgc_rl.training.saver import Saver
+from vgc_rl.training.seed_pool import clone_origin
+from vgc_rl.training.self_play import Collector
+
+log = logging.getLogger(__name__)
+
+
+def run_ppo(
+    config: Config,
+    state: RunState,
+    collector: Collector,
+    learner: Learner,
+    evaluator: Evaluator,
+    saver: Saver,
+    monitor: Monitor,
+    deadline: float,
+) -> None:
+    clock, rivals = RunClock(state.progress.seconds, deadline), collector.rivals
+    schedule, is_last = Schedule(config, clock.total_seconds), False
+    while not is_last:
+        watch = Stopwatch()
+
+        # Collect battles of the policy against itself and its rivals.
+        with watch("collect"):
+            collection = collector.collect(state.policy(config), state.progress)
+        metrics = rivals.win_rates(collection.results_by_opponent())
+        before = replace(state.progress, seconds=clock.seconds)
+        done = before.after(len(collection.outcomes), collection.decisions)
+
+        # Compute advantages, and update the policy and the value.
+        with watch("update"):
+            experience = learner.compute_advantages(collection)
+            rate, value_only = schedule.learning_rate(before), schedule.is_warming_up(done)
+            metrics |= learner.update(collection, experience, rate, value_only)
+        has_time = clock.seconds_left >= sum(watch.seconds.values())
+        is_last = bool(done.limit_reached(config)) or not has_time
+
+        # Evaluate, and now and then add the policy to the pool.
+        if is_last or evaluator.is_due(done.iteration):
+            with watch("evaluate"):
+                metrics |= evaluator.evaluate(state.policy(config), done.iteration)
+        if rivals.wants_snapshot(done.iteration):
+            rivals.add_snapshot(state.policy(config), done.iteration)
+
+        # Save. An interrupt must not fall between the curves and the checkpoint.
+        state.progress = replace(done, seconds=clock.seconds)
+        with uninterrupted():
+            monitor.record(done, collection, metrics, watch, 0 if is_last else clock.seconds_left)
+            saver.hold(state)
+        if saver.is_due:
+            saver.save()
+
+
+def train(
+    context: RunContext, deadline: float = math.inf, fresh: bool = False, own_log: bool = False
+) -> None:
+    """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt."""
+    config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
+    with workspace.sole_trainer(config):
+        require_ready_to_train(config, dex, teams)
+        if teams.mine:
+            log.info("The learner holds %s in every battle.", config.my_team)
+        if fresh:
+            clone_origin(config, STARTING_TEACHER)  # If the clone does not fit, move nothing.
+            workspace.set_run_aside(config, clones_too=False)
+        hardware = Hardware.set_up(config)
+        state = resume_or_start(config, dex, hardware.device)
+        done = state.progress
+        if key := done.limit_reached(config):
+            log.info(
+                f"The run has done {done.iteration} iterations and {done.decisions:,} decisions, "
+                f"and {key}={getattr(config, key)}. Raise or unset {key} to train on."
+            )
+            return
+
+        exploits = state.lineage.get("exploits")
+        target, judged_target = (
+            find_target(config, dex, exploits, greedy) if exploits else None
+            for greedy in (False, config.eval_mode == "greedy")
+        )
+        headline = (
+            f"Training on {len(teams.training)} teams, with the learner on {hardware.device}."
+        )
+        with open_monitor(config, dispatcher, state, own_log, headline) as monitor:
+            collector = Collector(
+                config, dispatcher, teams, Rivals(config, dex, state.pool, target)
+            )
+            learner = Learner(config, hardware, state)
+            evaluator = Evaluator(config, dispatcher, teams, state.standings, judged_target)
+            saver = Saver(config, teams.training_fingerprint, monitor.curves.flush)
+            with saver.guarding(state):
+                run_ppo(config, state, collector, learner, evaluator, saver, monitor, deadline)
+        if config.hub_repo:
+            sharing.publish_latest(context, config.hub_repo)

@@ -1,0 +1,64 @@
+"""Seeded battles with every check on: a small `vgc-rl verify`."""
+
+import itertools
+from dataclasses import replace
+
+import pytest
+from support import DATA, REG_I, REG_MB, matches
+
+from vgc_rl.agents.roster import Link
+from vgc_rl.agents.seat import RandomAgent
+from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
+from vgc_rl.errors import UserError
+from vgc_rl.rollout.arena import Arena
+from vgc_rl.showdown.dex import require_vgc_format
+from vgc_rl.teams.files import load_teams
+from vgc_rl.teams.generation import generate_teams
+
+FORMATS = [REG_MB, REG_I, "gen9championsvgc2026regma", "gen9vgc2024regg", "gen9vgc2023regd"]
+
+
+def check(showdown, teams, format, battles, measure_damage=False):
+    players = itertools.cycle(PLAYERS)
+    games = [
+        replace(m, players=("random", next(players))) for m in matches(teams, (), battles, format)
+    ]
+    job = CheckJob(games, 100, probe_every=10, compare_every=2, measure_damage=measure_damage)
+    findings = job.run(showdown, Link())
+    assert [outcome.error for outcome in findings.failures] == []
+    assert findings.counts["decisions"] > 10 * battles
+    assert findings.counts["decisions_probed"] and findings.counts["battles_compared_with_stock"]
+    return findings
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_generated_teams(showdown, format):
+    check(showdown, generate_teams(showdown, format, 10, seed=0), format, 16)
+
+
+@pytest.mark.parametrize(
+    ("format", "name"), [(REG_I, "regi-interruptions"), (REG_MB, "regmb-disguises")]
+)
+def test_awkward_teams(showdown, format, name):
+    [team] = load_teams(showdown, format, DATA / "teams" / f"{name}.txt")
+    check(showdown, [team.packed], format, 30)
+
+
+def test_bundled_teams_and_their_damage(showdown, teams):
+    hits = check(showdown, teams, REG_MB, 40, measure_damage=True).hits
+    assert len(hits) > 100
+    assert sum(hit.in_range for hit in hits) >= 0.97 * len(hits)
+
+
+def test_the_comparison_with_stock_notices_a_changed_line(showdown, dex, teams):
+    arena = Arena(showdown, dex, {"random": RandomAgent()}, 2, 100)
+    games = list(arena.play(matches(teams, ("random", "random"), 2)))
+    games[1].seats[0].steps[2].lines.pop()
+    compare_with_stock(dex, games, lambda: None)
+    assert [bool(game.error) for game in games] == [False, True]
+
+
+@pytest.mark.parametrize("format", ["gen9ou", "gen9randomdoublesbattle", "gen8vgc2022", "regz"])
+def test_other_formats_are_refused_with_the_list(showdown, format):
+    with pytest.raises(UserError, match=REG_I):
+        require_vgc_format(showdown, format)

@@ -1,0 +1,95 @@
+"""The PettingZoo and Gymnasium environments."""
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import parallel_api_test
+from support import Duel, mon
+
+from vgc_rl.config import Config
+from vgc_rl.envs import COLUMNS, SingleAgentEnv, parallel_env
+from vgc_rl.envs.spaces import GIMMICK, PASS, SWITCH, Translator, mask_of, read_action
+
+
+@pytest.fixture(scope="module")
+def both():
+    env = parallel_env(Config(max_turns=12))
+    yield env
+    env.close()
+
+
+def test_pettingzoos_own_test(both):
+    parallel_api_test(both)
+
+
+def test_seats_masks_rewards_and_ends(both):
+    ends, waits = set(), 0
+    for agent in both.possible_agents:
+        both.action_space(agent).seed(0)
+    for seed in range(8):
+        seen, infos = both.reset(seed=seed)
+        while both.agents:
+            assert all(both.observation_space(agent).contains(seen[agent]) for agent in seen)
+            assert [seen[agent]["observation"]["seat"].argmax() for agent in seen] == [0, 1]
+            actions = {a: both.action_space(a).sample(seen[a]["action_mask"]) for a in seen}
+            waiting = [agent for agent in seen if infos[agent]["waiting"]]
+            assert all(actions[agent].tolist() == [PASS, PASS] for agent in waiting)
+            waits += len(waiting)
+            seen, rewards, ended, cut, infos = both.step(actions)
+            assert all(info.get("illegal") != "masked" for info in infos.values())
+            assert rewards["p1"] == -rewards["p2"] and (ended["p1"] or not rewards["p1"])
+        ends.add((ended["p1"], cut["p1"], abs(rewards["p1"])))
+    assert waits and ends == {(True, False, 1), (False, True, 0)}
+    with pytest.raises(RuntimeError, match="reset"):
+        both.step(actions)
+
+
+def test_gymnasiums_own_check_and_a_loss_to_the_teacher():
+    with SingleAgentEnv("fuzzy_heuristic") as env:
+        check_env(env, skip_render_check=True)
+        results, seats = [], set()
+        for seed in range(4):
+            (seen, info), ended = env.reset(seed=seed), False
+            seats.add(seen["seat"].argmax())
+            while not ended:
+                action = env.action_space.sample(
+                    tuple(info["action_mask"].astype(np.int8).reshape(2, -1))
+                )
+                seen, reward, ended, _, info = env.step(action)
+            results.append(reward)
+    assert sum(results) < 0 and seats == {0, 1}
+
+
+@pytest.fixture
+def seat(showdown):
+    charizard = mon("Charizard", "protect,airslash", item="charizarditey")
+    venusaur = mon("Venusaur", "helpinghand,sludgebomb", item="venusaurite")
+    return Duel(showdown, [charizard, venusaur], []).seats[0]
+
+
+@pytest.mark.parametrize(
+    ("action", "sent", "illegal"),
+    [
+        ([4, 2], "move 2 2, move 1 -1", ""),
+        ([GIMMICK + 5, SWITCH + 3], "move 2 -2 mega, switch 4", ""),
+        ([GIMMICK, GIMMICK + 4], "move 1 mega, move 2 2", "jointly"),
+        ([SWITCH + 2, SWITCH + 2], "switch 3, switch 4", "jointly"),
+        ([9, 3], "move 1, move 2 1", "masked"),
+    ],
+)
+def test_what_an_action_means(seat, action, sent, illegal):
+    action_played, info = read_action(seat, action)
+    assert (seat.choices.text(action_played.first, action_played.second), info["illegal"]) == (
+        sent,
+        illegal,
+    )
+    assert read_action(seat, info["played"]).info["illegal"] == ""
+
+
+def test_an_actions_features_lie_in_its_own_row(seat):
+    options = Translator(seat.dex).observe(seat)["options"]
+    assert options.any(1).tolist() == np.concatenate(mask_of(seat, True)).astype(bool).tolist()
+    for name, rows in {"at_foe_1": [4, 16, 34, 46], "switch": [26, 27, 56, 57]}.items():
+        assert options[:, COLUMNS["options"].index(name)].nonzero()[0].tolist() == rows
+    with pytest.raises(ValueError, match="two whole numbers"):
+        read_action(seat, [0.5, 30])

@@ -1,0 +1,106 @@
+"""`repeat` and `sweep`, each stopped in mid-run and taken up again."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+from support import DATA, curves, switch
+
+from vgc_rl.config import load_config
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.score import Score
+from vgc_rl.experiments import repeat, seeds, sweep, trial
+from vgc_rl.experiments.space import parse_space
+from vgc_rl.training import evaluator
+from vgc_rl.training.learner import Learner
+
+TERMS = trial.Terms(None, "latest", "simple_heuristic_mega", battles=2)
+
+
+def configured(overrides=()):
+    return load_config(DATA / "v1" / "settings.ppoconfig", overrides)
+
+
+@pytest.fixture
+def updates(context, monkeypatch):
+    """The fourth is interrupted. The runs share the tests' workers, to save starting their own."""
+    done, update = [], Learner.update
+
+    def counted(self, *arguments):
+        done.append((context.config.run_dir.as_posix(), context.config.lr))
+        if len(done) == 4:
+            raise KeyboardInterrupt
+        return update(self, *arguments)
+
+    def reused(config):
+        switch(context, config)
+        return contextlib.nullcontext(context)
+
+    monkeypatch.setattr(Learner, "update", counted)
+    monkeypatch.setattr(trial, "open_context", reused)
+    monkeypatch.setattr(evaluator, "FIXED_OPPONENTS", (TERMS.against,))
+    return done
+
+
+def test_intervals_by_hand():
+    assert seeds.mean_of([0.4, 0.5, 0.6]) == pytest.approx((0.5, 0.2516, 0.7484), abs=1e-4)
+    assert seeds.difference([1, 2, 3], [5, 6, 7], 0) == pytest.approx((4, 1.733, 6.267), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ([50, 52, 48], [70, 74, 72], "They differ: b is +22.0 points from a"),
+        ([40, 60, 50], [45, 65, 55], "No difference is shown"),
+        ([50, 50, 50], [51, 51, 51], "No difference is shown"),
+    ],
+)
+def test_whether_two_configs_differ(first, second, verdict):
+    arms = [
+        repeat.Arm(name, {seed: Score(n, 100 - n) for seed, n in enumerate(wins)}, [[]])
+        for name, wins in (("a", first), ("b", second))
+    ]
+    summary = repeat.summarise(arms, trial.Terms(1, None, "them", 100))
+    assert verdict in "\n".join(repeat.as_text(summary, 100))
+
+
+def test_a_repeat_goes_on_where_it_stopped(updates):
+    folder, configs = Path("out"), [("mine", configured(["eval_battles=2"]))]
+    with pytest.raises(KeyboardInterrupt):
+        repeat.repeat(folder, configs, 2, TERMS)
+    arms = repeat.repeat(folder, configs, 2, TERMS)
+    assert [home for home, _ in updates] == ["out/a/seed-0"] * 2 + ["out/a/seed-1"] * 3
+    assert curves("out/a/seed-0")["train/kl"] != curves("out/a/seed-1")["train/kl"]
+    [summary] = repeat.summarise(arms, TERMS)["configs"]
+    assert [run["battles"] for run in summary["runs"]] == [2, 2] and len(summary["curve"]) == 2
+    assert repeat.write_plot(folder / "curves.png", arms, TERMS)
+    with pytest.raises(UserError, match="differs in lr, eval_battles"):
+        repeat.repeat(folder, [("mine", configured(["lr=0.5"]))], 2, TERMS)
+
+
+def test_a_sweep_goes_on_where_it_stopped_and_writes_its_winner(updates):
+    space = ["learning_rate=1e-5..1e-3:log", "ppo_epochs=1..2", "target_kl=off,0.1"]
+    with pytest.raises(KeyboardInterrupt):
+        sweep.sweep(Path("out"), configured, space, 3, TERMS)
+    trials = sweep.sweep(Path("out"), configured, space, 3, TERMS)
+    assert [home[-1] for home, _ in updates] == list("0011122")
+    assert {lr for _, lr in updates} == {each.params["lr"] for each in trials}
+    assert len({lr for _, lr in updates}) == 3
+    winner = load_config(Path("out/best.ppoconfig"))
+    assert winner == configured([f"{key}={value}" for key, value in trials[0].params.items()])
+    assert trials[0].value == max(each.value for each in trials)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lr=0.1", "nothing to choose"),
+        ("gamma=0.5..2", "bad value '2' for gamma"),
+        ("activation=relu..tanh", "two numbers"),
+        ("entropy_coef=0..1:log", "entropy_coef=0..1:log"),
+        ("run_dir=a,b", "cannot be swept"),
+    ],
+)
+def test_a_bad_space_is_refused_before_any_run(text, message):
+    with pytest.raises(UserError, match=message):
+        parse_space([text], configured)

@@ -1,0 +1,154 @@
+"""The network and the learner, on decisions from real battles."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from support import matches
+
+from vgc_rl.agents.inference import sample
+from vgc_rl.agents.roster import Link, NeuralSpec
+from vgc_rl.config import Config
+from vgc_rl.learning import cloning, losses, ppo
+from vgc_rl.learning.experience import experience_from
+from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.replays.examples import examples_in
+from vgc_rl.rollout.jobs import PlayJob
+
+CONFIG = Config(ppo_epochs=1)
+
+
+def new_network(dex, seed=0):
+    torch.manual_seed(seed)
+    return PolicyNetwork(dex, Architecture(32, 1))
+
+
+def play(showdown, teams, network, opponent="learner", max_turns=100, battles=4):
+    agents = {
+        "learner": NeuralSpec(Checkpoint.of(network).to_bytes(), greedy=False),
+        "frozen": NeuralSpec(Checkpoint.of(new_network(network.dex, 1)).to_bytes(), greedy=False),
+    }
+    job = PlayJob(
+        matches(teams, ("learner", opponent), battles),
+        agents,
+        3,
+        max_turns,
+        "trajectories",
+        "learner",
+    )
+    outcomes = job.run(showdown, Link()).outcomes
+    assert not any(outcome.error for outcome in outcomes)
+    return outcomes
+
+
+@pytest.fixture
+def network(dex):
+    return new_network(dex)
+
+
+@pytest.fixture(scope="module")
+def outcomes(showdown, dex, teams):
+    return play(showdown, teams, new_network(dex))
+
+
+@pytest.fixture
+def experience(outcomes):
+    return experience_from([t for o in outcomes for t in o.trajectories], CONFIG)
+
+
+@pytest.fixture
+def batch(experience):
+    return {name: torch.from_numpy(array) for name, array in experience.items()}
+
+
+def update(network, experience, minibatches=1, **options):
+    optimizer, rng = ppo.make_optimizer(network), np.random.default_rng(0)
+    return ppo.update(network, optimizer, experience, CONFIG, minibatches, rng, **options)
+
+
+def test_before_the_first_step_the_ratio_is_one(network, batch):
+    log_probs = network(batch)[0].log_softmax(1).gather(1, batch["action"][:, None])[:, 0]
+    assert (log_probs - batch["log_prob"]).exp().detach() == pytest.approx(1, abs=1e-4)
+
+
+def test_illegal_pairs_get_no_probability_and_no_gradient(network, batch):
+    logits, _ = network(batch)
+    logits.retain_grad()
+    log_probs, legal = logits.log_softmax(1), batch["legal"].flatten(1)
+    (
+        losses.entropy(log_probs).sum() + log_probs.gather(1, batch["action"][:, None]).sum()
+    ).backward()
+    assert (log_probs.exp() * legal).sum(1).detach() == pytest.approx(1, abs=1e-5)
+    assert not log_probs.exp()[~legal].any()
+    assert not logits.grad[~legal].any() and logits.grad[legal].any()
+
+
+def test_a_forced_move_has_zero_entropy(network, batch):
+    only = torch.zeros_like(batch["legal"]).flatten(1).scatter(1, batch["action"][:, None], True)
+    logits, _ = network(batch | {"legal": only.view_as(batch["legal"])})
+    assert not losses.entropy(logits.log_softmax(1)).any()
+
+
+def test_a_batch_of_one_stays_finite(network, experience):
+    statistics = update(network, {name: array[:1] for name, array in experience.items()}, 4)
+    assert statistics["optimizer_steps"] == 1
+    assert all(parameter.isfinite().all() for parameter in network.parameters())
+
+
+def test_warm_up_leaves_the_policy_as_it_was(network, experience, batch):
+    logits, values = network(batch)
+    update(network, experience, 4, value_only=True)
+    assert torch.equal(network(batch)[0], logits) and not torch.equal(network(batch)[1], values)
+    update(network, experience)
+    assert not torch.equal(network(batch)[0], logits)
+
+
+def test_both_seats_of_self_play_are_kept_with_opposite_rewards(outcomes):
+    for outcome in outcomes:
+        first, second = outcome.trajectories
+        assert (
+            first.rewards.sum()
+            == first.rewards[-1]
+            == -second.rewards[-1]
+            == (1 if outcome.winner == 0 else -1)
+        )
+        assert first.next_value == second.next_value == 0
+
+
+def test_every_kept_decision_had_an_alternative_and_was_legal(batch):
+    legal = batch["legal"].flatten(1)
+    assert (legal.sum(1) >= 2).all() and legal.gather(1, batch["action"][:, None]).all()
+
+
+def test_a_frozen_opponent_is_not_trained_on(showdown, teams, network):
+    for outcome in play(showdown, teams, network, "frozen", battles=2):
+        [trajectory] = outcome.trajectories
+        observations = {n: torch.from_numpy(a) for n, a in trajectory.observations.items()}
+        assert network(observations)[1].detach() == pytest.approx(trajectory.values, abs=1e-5)
+
+
+def test_a_battle_cut_short_is_no_result_and_bootstraps(showdown, teams, network, outcomes):
+    [cut] = play(showdown, teams, network, max_turns=2, battles=1)
+    assert not cut.ended and cut.winner is None
+    for short, whole in zip(cut.trajectories, outcomes[0].trajectories, strict=True):
+        assert not short.rewards.any()
+        assert short.next_value == pytest.approx(whole.values[len(short.values)], abs=1e-5)
+
+
+def test_sampling_follows_the_probabilities_to_the_very_ends():
+    log_probs = torch.tensor([0, 0.25, 0, 0.75, 0]).log().expand(4, 5)
+    assert sample(log_probs, np.array([0, 0.24, 0.26, 1 - 1e-12])).tolist() == [1, 1, 3, 3]
+
+
+def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
+    name = "fuzzy_heuristic"
+    job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
+    replays = [outcome.replay for outcome in job.run(showdown, Link()).outcomes]
+    data = examples_in(replays, dex)
+    before = cloning.measure(copy.deepcopy(network), [lambda: data])
+    list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))
+    after = cloning.measure(network, [lambda: data])
+    assert before.accuracy < 0.5 and after.accuracy > 0.95 and after.value_error < 0.05

@@ -1,0 +1,133 @@
+"""Devices, central inference and overlap. The GPU's tests run wherever there is one."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from support import DATA, configure, curves
+
+from vgc_rl.agents.inference import predict, respond
+from vgc_rl.agents.neural import InferenceRequest
+from vgc_rl.agents.roster import NeuralSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.replays.examples import examples_in
+from vgc_rl.replays.shards import read_replays
+from vgc_rl.rollout.central import CentralInference
+from vgc_rl.runtime.context import open_context
+from vgc_rl.training import seed_pool, train_loop
+from vgc_rl.training.learner import Learner
+
+CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
+PRESENT = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+GPUS = [
+    pytest.param(name, marks=pytest.mark.skipif(not is_present, reason=f"no {name} device"))
+    for name, is_present in PRESENT.items()
+]
+
+
+@pytest.fixture(scope="module")
+def examples(dex):
+    return examples_in(read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz"), dex)
+
+
+@pytest.fixture
+def network(dex):
+    return Checkpoint.load(DATA / "v2" / "checkpoint.pt").network(dex)
+
+
+def test_an_absent_device_is_an_error_and_auto_finds_what_there_is(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    for name in PRESENT:
+        with pytest.raises(UserError, match=f"device={name}, but torch"):
+            Hardware.set_up(Config(device=name))
+    assert Hardware.set_up(Config(device="auto", n_jobs=1)) == CPU
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert Hardware.set_up(Config(device="auto")).device.type == "mps"
+
+
+@pytest.mark.parametrize("device", ["cpu", *GPUS])
+def test_mixed_precision_stays_near_what_the_workers_compute(device, network, examples):
+    exact = predict(network, examples)[0]
+    hardware = Hardware.set_up(Config(device=device, mixed_precision=True))
+    with hardware.precision():
+        logits, values = network.to(device)(hardware.load(examples))
+    assert logits.dtype == values.dtype == torch.float32
+    error = (logits.log_softmax(1).cpu() - exact)[examples["legal"].reshape(len(exact), -1)]
+    assert 0 < error.abs().max() < 0.1
+
+
+@pytest.mark.parametrize("device", ["cpu", *GPUS])
+def test_a_run_moves_to_a_device_with_central_inference_and_back(device, context):
+    there = {"device": device, "central_inference": True, "num_episodes": 3, "clone_epochs": 3}
+    there |= {"compile": device == "cuda", "mixed_precision": device != "mps"}
+    with open_context(context.config.model_copy(update=there)) as moved:
+        train_loop.train(moved)
+        seed_pool.seed_pool(moved)
+    stored = torch.load(CHECKPOINT, weights_only=True)
+    tensors = [*stored["weights"].values(), *stored["training"]["adam"]["exp_avg"].values()]
+    assert {tensor.device.type for tensor in tensors} == {"cpu"}
+    configure(context, num_episodes=4)
+    train_loop.train(context)
+    logged = curves("runs/ppo_training")
+    assert [step for step, _ in logged["train/kl"]] == [3, 4]
+    assert logged["speed/inference_batch"][0][1] > 1 and moved.dispatcher.failures.count == 0
+
+
+@pytest.mark.parametrize(
+    ("least_rows", "wait", "workers", "passes"),
+    [(10, 60, 9, 1), (999, 60, 2, 1), (5, 60, 9, 2), (999, 0.01, 9, None)],
+)
+def test_central_inference_waits_for_enough_and_answers_each_its_own(
+    network, examples, least_rows, wait, workers, passes
+):
+    spec = NeuralSpec(Checkpoint.of(network).to_bytes(), greedy=False)
+    requests = [
+        InferenceRequest({name: column[rows] for name, column in examples.items()}, draws)
+        for rows, draws in ((slice(5), np.linspace(0, 0.9, 5)), (slice(5, 10), None))
+    ]
+    with (
+        CentralInference(network.dex, CPU.device, least_rows, wait, workers) as central,
+        ThreadPoolExecutor() as threads,
+    ):
+        hosted = central.host(spec)
+        answers = list(threads.map(lambda request: central.ask(hosted.key, request), requests))
+        central.release([hosted])
+        assert central.host(spec).key != hosted.key
+    assert central.rows == 10 and passes in (None, central.passes)
+    for found, request in zip(answers, requests, strict=True):
+        assert np.array(found) == pytest.approx(np.array(respond(network, request)), abs=1e-5)
+
+
+@pytest.mark.parametrize(("overlap", "actors"), [(False, [0, 1, 2, 3]), (True, [0, 0, 1, 2])])
+def test_each_ratio_is_taken_against_the_version_that_acted(context, monkeypatch, overlap, actors):
+    versions, acted, update = [], [], Learner.update
+
+    def watched(self, collection, *arguments):
+        versions.append(Checkpoint.of(self._network).network(context.dex))
+        played = collection.trajectories[0]
+        for number, version in enumerate(versions):
+            log_probs = predict(version, played.observations)[0].numpy()
+            if np.allclose(
+                log_probs[range(len(log_probs)), played.actions], played.log_probs, atol=1e-5
+            ):
+                acted.append(number)
+        return update(self, collection, *arguments)
+
+    monkeypatch.setattr(Learner, "update", watched)
+    configure(
+        context,
+        overlap=overlap,
+        num_episodes=6,
+        target_kl=None,
+        min_lr=1,
+        pool_size=1,
+        snapshot_interval=1,
+    )
+    train_loop.train(context)
+    assert acted == actors
