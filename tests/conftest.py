@@ -1,13 +1,18 @@
+import contextlib
+import json
 import logging
 import shutil
 
 import pytest
-from support import DATA, REG_MB
+from support import DATA, FIXED_SEED, REG_MB
 
 from vgc_rl.config import load_config
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import load_dex
+from vgc_rl.showdown.install import ensure_installed
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.server import private_server
+from vgc_rl.showdown.simulator import prng_seed
 from vgc_rl.teams.files import bundled_teams, load_teams
 
 
@@ -49,3 +54,19 @@ def context(shared_context, workspace, caplog):
     shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
     caplog.set_level(logging.INFO, "vgc_rl")
     return shared_context.for_run(shared_context.config)
+
+
+@pytest.fixture(scope="session")
+def port(tmp_path_factory):
+    """A real server, whose battles all have the dice of `FIXED_SEED`."""
+    script = tmp_path_factory.mktemp("server") / "dice.cjs"
+    package = ensure_installed() / "node_modules" / "pokemon-showdown" / "dist" / "sim"
+    script.write_text(
+        f"require({json.dumps(str(package))}).PRNG.generateSeed = () => {prng_seed(FIXED_SEED)!r};",
+        encoding="utf-8",
+    )
+    with contextlib.ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("NODE_OPTIONS", f"--require {json.dumps(str(script))}")
+            running = stack.enter_context(private_server())
+        yield running

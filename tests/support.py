@@ -1,5 +1,6 @@
 """Scripted battles on the real simulator, and the command line as a user runs it."""
 
+import contextlib
 import itertools
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from vgc_rl.showdown.simulator import BattleSpec, advance
 
 REG_MB = "gen9championsvgc2026regmb"
 REG_I = "gen9vgc2025regi"
+FIXED_SEED = 7
 ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "data"
 VGC_RL = [sys.executable, "-m", "vgc_rl"]
@@ -124,6 +126,13 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def leaving_no_process():
+    before = set(psutil.Process().children(recursive=True))
+    yield
+    assert set(psutil.Process().children(recursive=True)) <= before
 
 
 def all_gone(processes):

@@ -1,19 +1,23 @@
 """The PettingZoo and Gymnasium environments."""
 
+import pickle
+import runpy
+
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test
-from support import Duel, mon
+from support import ROOT, Duel, leaving_no_process, mon
 
 from vgc_rl.config import Config
-from vgc_rl.envs import COLUMNS, SingleAgentEnv, parallel_env
+from vgc_rl.envs import COLUMNS, FlatObservations, SingleAgentEnv, parallel_env
 from vgc_rl.envs.spaces import GIMMICK, PASS, SWITCH, Translator, mask_of, read_action
 
 
 @pytest.fixture(scope="module")
 def both():
-    env = parallel_env(Config(max_turns=12))
+    env = parallel_env(Config(max_turns=12), render_mode="ansi")
     yield env
     env.close()
 
@@ -45,8 +49,10 @@ def test_seats_masks_rewards_and_ends(both):
 
 
 def test_gymnasiums_own_check_and_a_loss_to_the_teacher():
-    with SingleAgentEnv("fuzzy_heuristic") as env:
-        check_env(env, skip_render_check=True)
+    with gymnasium.make(
+        "vgc_rl.envs:VGC-v0", opponent="fuzzy_heuristic", render_mode="ansi"
+    ) as env:
+        check_env(env.unwrapped, skip_render_check=True, skip_close_check=True)
         results, seats = [], set()
         for seed in range(4):
             (seen, info), ended = env.reset(seed=seed), False
@@ -57,7 +63,56 @@ def test_gymnasiums_own_check_and_a_loss_to_the_teacher():
                 )
                 seen, reward, ended, _, info = env.step(action)
             results.append(reward)
+            assert f"{'You' if reward < 0 else 'The foe'}: 0 left" in env.render() == env.render()
     assert sum(results) < 0 and seats == {0, 1}
+
+
+def previews(env, *seeds):
+    """The teams of a battle for each seed."""
+    boards = []
+    for seed in seeds:
+        env.reset(seed=seed)
+        boards.append(env.render())
+    return boards
+
+
+def test_a_copy_draws_its_own_battles_until_it_is_seeded(both):
+    one, other = (pickle.loads(pickle.dumps(both)) for _ in range(2))
+    assert previews(one, None, None, None) != previews(other, None, None, None)
+    assert previews(one, 5, None) == previews(other, np.int64(5), None) == previews(both, 5, None)
+    assert "=== Team preview ===" in one.render()
+    for env in (one, other):
+        env.close()
+
+
+@pytest.mark.parametrize("make", [parallel_env, SingleAgentEnv])
+def test_a_configs_seed_is_the_first_seed(make):
+    env = make(config=Config(seed=0), render_mode="ansi")
+    assert previews(env, None, None) == previews(env, np.uint8(0), None) != previews(env, 1, None)
+    env.close()
+
+
+def test_a_vector_of_them_plays_through_its_resets():
+    with leaving_no_process():
+        envs = gymnasium.make_vec("vgc_rl.envs:VGC-v0", 2, config=Config(max_turns=2))
+        seen, _ = envs.reset()
+        cuts = sum(envs.step(envs.action_space.sample())[3] for _ in range(12))
+        envs.close()
+    assert seen["pokemon"].shape[:2] == (2, 12) and cuts.min() > 1
+
+
+def test_flat_observations_end_with_the_masks(both):
+    flat = FlatObservations(both, ["field"])
+    seen, nested = flat.reset(seed=1)[0]["p2"], both.reset(seed=1)[0]["p2"]
+    assert flat.observation_space("p2").contains(seen)
+    assert seen.tolist() == [*nested["observation"]["field"], *np.ravel(nested["action_mask"])]
+
+
+def test_the_supersuit_example_trains():
+    pytest.importorskip("supersuit")
+    with leaving_no_process():
+        model = runpy.run_path(str(ROOT / "examples" / "supersuit_ppo.py"))["train"](256, 2)
+    assert model.num_timesteps == 256 and model.policy.action_net.bias.any()
 
 
 @pytest.fixture

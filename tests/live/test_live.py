@@ -12,7 +12,7 @@ import threading
 import numpy as np
 import pytest
 from live_support import assert_clean, new_name, player, relay, together
-from support import VGC_RL, configure, vgc_rl
+from support import FIXED_SEED, VGC_RL, configure, vgc_rl
 
 from vgc_rl.agents.seat import RandomAgent, Seat
 from vgc_rl.encoder.observations import Encoder
@@ -22,9 +22,8 @@ from vgc_rl.live import player as live_player
 from vgc_rl.live.connection import Account, websocket_url
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_replays, recorded_steps
-from vgc_rl.showdown.install import ensure_installed
 from vgc_rl.showdown.server import private_server
-from vgc_rl.showdown.simulator import BattleSpec, advance, prng_seed
+from vgc_rl.showdown.simulator import BattleSpec, advance
 from vgc_rl.training import replay_gen
 
 THROTTLE = (
@@ -32,12 +31,6 @@ THROTTLE = (
     "typing too quickly.</strong>"
 )
 TOO_SOON = "|popup|You challenged less than 10 seconds after your last challenge!"
-
-
-@pytest.fixture(scope="module")
-def port():
-    with private_server() as running:
-        yield running
 
 
 @pytest.fixture(autouse=True)
@@ -66,20 +59,12 @@ def test_several_battles_at_once_with_nicknames(port, dex, teams):
     assert {r.tag: r.winner for r in host.rooms} == {r.tag: r.winner for r in guest.rooms}
 
 
-def test_observations_equal_those_of_the_direct_path(showdown, dex, teams, tmp_path, monkeypatch):
-    fixed_dice = tmp_path / "dice.cjs"
-    package = ensure_installed() / "node_modules" / "pokemon-showdown" / "dist" / "sim"
-    fixed_dice.write_text(
-        f"require({json.dumps(str(package))}).PRNG.generateSeed = () => {prng_seed(7)!r};",
-        encoding="utf-8",
-    )
-    monkeypatch.setenv("NODE_OPTIONS", f"--require {json.dumps(str(fixed_dice))}")
-    with private_server() as port:
-        host, guest = pair(port, dex, teams, agent="random")
-        asyncio.run(together(host, guest))
+def test_observations_equal_those_of_the_direct_path(showdown, dex, teams, port):
+    host, guest = pair(port, dex, teams, agent="random")
+    asyncio.run(together(host, guest))
     rooms = sorted([*host.rooms, *guest.rooms], key=lambda each: each.role)
 
-    spec = BattleSpec(dex.format, (rooms[0].entry.team, rooms[1].entry.team), 7, True)
+    spec = BattleSpec(dex.format, (rooms[0].entry.team, rooms[1].entry.team), FIXED_SEED, True)
     seats = [Seat(dex, side, 0) for side in (0, 1)]
     choices = [iter([step.choice for step in each.seat.steps]) for each in rooms]
     [update] = advance(showdown, {-1: spec}, {})

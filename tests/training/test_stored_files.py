@@ -1,6 +1,6 @@
 """Workspaces that are old, damaged or on a full disk.
 
-`data/v1` is a workspace as format version 1 wrote it. Never regenerate it: add a folder beside it.
+`data/v1` and `data/v2/workspace` are as releases wrote them. Never regenerate one: add another.
 """
 
 import errno
@@ -11,9 +11,10 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import configure
+from support import DATA, configure, curves, switch
 
 from vgc_rl.checks.reproduce import reproduce
+from vgc_rl.config import load_config
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.learning import ppo
 from vgc_rl.learning.hardware import CPU
@@ -54,6 +55,30 @@ def test_version_1_opens_whole_and_plays_the_same(context):
     expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
     assert values.tolist() == pytest.approx(expected["values"], abs=1e-3)
     assert logits.softmax(1).amax(1).tolist() == pytest.approx(expected["top"], abs=1e-3)
+
+
+def test_a_version_2_workspace_resumes_whole(context):
+    shutil.rmtree("checkpoints")
+    shutil.copytree(DATA / "v2" / "workspace", Path(), dirs_exist_ok=True)
+    switch(context, load_config("settings.ppoconfig"))
+    stored = Checkpoint.load(CHECKPOINT)
+    state = resume_or_start(context.config, context.dex, CPU.device)
+    again = state.to_checkpoint(context.config, stored.origin["teams"])
+    assert again.origin == stored.origin and stored.training["league"]["results"]
+    torch.testing.assert_close(again.weights, stored.weights, rtol=0, atol=0)
+    for held in (stored.training, again.training):
+        held["adam"]["best"] = held["league"].pop("best_weights")
+    torch.testing.assert_close(
+        again.training.pop("adam"), stored.training.pop("adam"), rtol=0, atol=0
+    )
+    assert again.training == stored.training
+
+    configure(context, num_episodes=3)
+    train_loop.train(context)
+    now = Checkpoint.load(CHECKPOINT).training
+    assert now["pool"]["snapshots"] == ["snapshot_000002.pt"]
+    assert {one for one, *_ in now["league"]["results"]} == {f"episode {n}" for n in (1, 2, 3)}
+    assert [step for step, _ in curves("runs/ppo_training")["train/kl"]] == [1, 2, 3]
 
 
 def test_a_finished_run_names_num_episodes_and_trains_on_when_it_is_raised(context, caplog):

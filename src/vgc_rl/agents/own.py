@@ -1,11 +1,11 @@
-"""An agent that is a user's own function."""
+"""An agent that is a user's own code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vgc_rl.agents.seat import Agent, JointAction, Seat
 from vgc_rl.battle.view import view_of
-from vgc_rl.plug_ins import load_function
+from vgc_rl.plug_ins import load, load_function
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,11 @@ class Choice:
 
 
 def own_agent(name: str, format_id: str) -> Agent:
-    """`name` is the `module:attribute` of a function."""
+    """`name` is the `module:attribute` of a function, or of a poke-env `Player`."""
+    if hasattr(found := load(name), "choose_move"):
+        from vgc_rl.agents.poke_env_players import users_player
+
+        return users_player(found, name, format_id)
     return _FunctionAgent(name)
 
 

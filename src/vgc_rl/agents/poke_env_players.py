@@ -1,50 +1,61 @@
-"""poke-env's heuristics, reading the battle through poke-env's own tracker as on a server."""
+"""poke-env's players as agents. They read the battle through poke-env's tracker, as on a server."""
 
+import asyncio
+import functools
+import inspect
+import itertools
 import logging
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+from unittest import mock
 
-from poke_env.battle import DoubleBattle, Move, Pokemon
-from poke_env.player import MaxBasePowerPlayer, Player, SimpleHeuristicsPlayer
-from poke_env.player.battle_order import DoubleBattleOrder, SingleBattleOrder
+from poke_env.battle import DoubleBattle
+from poke_env.concurrency import POKE_LOOP
+from poke_env.player import BattleOrder, MaxBasePowerPlayer, Player, SimpleHeuristicsPlayer
+from poke_env.ps_client import PSClient
 from poke_env.teambuilder import Teambuilder
 
 from vgc_rl.agents import poke_env_caches
+from vgc_rl.agents.poke_env_orders import read_lineup, read_order
 from vgc_rl.agents.seat import JointAction, Seat
-from vgc_rl.battle.choices import Kind, Option
+from vgc_rl.errors import UserError
 from vgc_rl.showdown.simulator import Request
 
 # A `Player` handles these itself, and never passes them to its battle.
 _PLAYER_LINES = {*Player.MESSAGES_TO_IGNORE, "error", "bigerror", "showteam"}
 
 _silent = logging.Logger("poke-env battle", logging.ERROR)
+_battle_numbers = itertools.count(1)
 
 
 class PokeEnvAgent:
-    def __init__(self, decide: Callable[[DoubleBattle], DoubleBattleOrder], mega: bool = False):
+    """Without `teampreview`, it brings a random lineup."""
+
+    def __init__(
+        self,
+        choose_move: Callable[[DoubleBattle], BattleOrder | Awaitable[BattleOrder]],
+        teampreview: Callable[[DoubleBattle], str | Awaitable[str]] | None = None,
+        mega: bool = False,
+    ) -> None:
         poke_env_caches.install()
-        self._decide, self._mega = decide, mega
+        self._choose_move, self._teampreview, self._mega = choose_move, teampreview, mega
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
-        return [self._choose(seat) for seat in seats]
+        outside = random.getstate()  # poke-env draws from the global generator.
+        try:
+            return [self._choose(seat) for seat in seats]
+        finally:
+            random.setstate(outside)
 
     def _choose(self, seat: Seat) -> JointAction:
         battle, request = _catch_up(seat)
-        if request.get("teamPreview"):
+        if request.get("teamPreview") and not self._teampreview:
             return JointAction(*seat.rng.choice(seat.choices.pairs()))
-        random.seed(seat.rng.getrandbits(32))  # poke-env draws from the global generator.
-        order = self._decide(battle)
-        indices, claimed, intended = [], 0, True
-        for options, wish in zip(
-            seat.choices.slots, (order.first_order, order.second_order), strict=True
-        ):
-            free = [option for option in options if not option.claims & claimed]
-            option = free[0] if len(options) == 1 else _matching(free, wish, request, self._mega)
-            if option is None:
-                option, intended = _default(free, seat.rng), False
-            claimed |= option.claims
-            indices.append(options.index(option))
-        return JointAction(indices[0], indices[1], intended)
+        random.seed(seat.rng.getrandbits(32))
+        if request.get("teamPreview") and self._teampreview:
+            return read_lineup(_awaited(self._teampreview(battle)), seat)
+        return read_order(_awaited(self._choose_move(battle)).message, seat, request, self._mega)
 
 
 def max_base_power() -> PokeEnvAgent:
@@ -54,11 +65,46 @@ def max_base_power() -> PokeEnvAgent:
 def simple_heuristic(mega: bool = False) -> PokeEnvAgent:
     # `choose_move` uses no instance state, and `__init__` would set up a websocket client.
     player = SimpleHeuristicsPlayer.__new__(SimpleHeuristicsPlayer)
-    return PokeEnvAgent(player.choose_move, mega)
+    return PokeEnvAgent(player.choose_move, mega=mega)
+
+
+def users_player(found: object, name: str, format_id: str) -> PokeEnvAgent:
+    """`found` is what `name` stands for: a `Player` class, or a player."""
+    is_class = isinstance(found, type) and issubclass(found, Player)
+    player = _unconnected(found, name, format_id) if is_class else found
+    if not isinstance(player, Player):
+        raise UserError(f"{name} has a choose_move, but is not a poke-env Player.")
+    return PokeEnvAgent(player.choose_move, player.teampreview)
+
+
+@functools.cache  # Making one may load a model.
+def _unconnected(kind: type[Player], name: str, format_id: str) -> Player:
+    takes_format = "battle_format" in inspect.signature(kind).parameters
+    try:
+        # Not `start_listening=False`, which a subclass may not pass on.
+        with mock.patch.object(PSClient, "listen", mock.AsyncMock()):
+            player = kind(battle_format=format_id) if takes_format else kind()
+    except Exception as error:  # It runs the user's code, which may raise anything.
+        raise UserError(
+            f"Cannot make a {name}: {type(error).__name__}: {error}. If it needs arguments, name a "
+            "subclass that supplies them."
+        ) from error
+    player._format = format_id
+    return player
+
+
+def _awaited(answer: Any) -> Any:
+    if not inspect.isawaitable(answer):
+        return answer
+    waiting = asyncio.wait_for(answer, timeout=None)
+    return asyncio.run_coroutine_threadsafe(waiting, POKE_LOOP).result()
 
 
 def _catch_up(seat: Seat) -> tuple[DoubleBattle, Request]:
-    battle, read = seat.memory or (DoubleBattle("battle", seat.role, _silent, gen=9), 0)
+    if not seat.memory:  # A player may keep its notes on a battle by the tag.
+        tag = f"battle-{seat.dex.format}-{next(_battle_numbers)}"
+        seat.memory = DoubleBattle(tag, seat.role, _silent, gen=9), 0
+    battle, read = seat.memory
     for step in seat.steps[read:]:
         # poke-env takes a joined Round for a move called by Round, and raises if it is unseen.
         messages = [line.replace("|[from] move: Round", "").split("|") for line in step.lines]
@@ -79,27 +125,3 @@ def _read_sheet(battle: DoubleBattle, message: list[str]) -> None:
     for shown, entry in zip(battle.teampreview_opponent_team, sheet, strict=True):
         mon = battle.get_pokemon(f"{message[2]}: {entry.nickname}", details=shown._last_details)
         mon._update_from_teambuilder(entry)
-
-
-def _matching(
-    options: list[Option], wish: SingleBattleOrder, request: Request, mega: bool
-) -> Option | None:
-    """The option that plays `wish`, if Showdown would accept it."""
-    if isinstance(wish.order, Pokemon):
-        party, name = request["side"]["pokemon"], f": {wish.order.name}"
-        switches = (option for option in options if option.kind is Kind.SWITCH)
-        return next((o for o in switches if party[o.members[0]]["ident"].endswith(name)), None)
-    if not isinstance(wish.order, Move):
-        passes = (option for option in options if option.kind is Kind.PASS)
-        return next(passes, None) if wish.message.endswith("pass") else None
-    same = [o for o in options if o.move == wish.order.id and o.target in (wish.move_target, 0)]
-    evolves = mega and any(option.text.endswith("mega") for option in same)
-    gimmick = evolves or wish.mega or wish.terastallize
-    return next((option for option in same if option.gimmick == gimmick), None)
-
-
-def _default(options: list[Option], rng: random.Random) -> Option:
-    """What Showdown plays for `default`: the first move, at a random foe, or the first switch."""
-    first = options[0]
-    at_foes = [o for o in options if o.move == first.move and o.target > 0 and not o.gimmick]
-    return rng.choice(at_foes) if at_foes else first

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import random
 import secrets
 import time
 from collections.abc import Callable
@@ -11,22 +10,14 @@ from dataclasses import dataclass
 from poke_env import AccountConfiguration, ServerConfiguration
 from poke_env.battle import AbstractBattle
 from poke_env.player import BattleOrder, SimpleHeuristicsPlayer
-from poke_env.teambuilder import Teambuilder
 
 from vgc_rl.agents.roster import Link
+from vgc_rl.live.poke_env_player import RandomTeams
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import HOST
 
 RAMP_UP_SECONDS = 2.0
 ENDLESS = 10**9
-
-
-class RandomTeams(Teambuilder):
-    def __init__(self, teams: list[str]) -> None:
-        self._teams, self._rng = teams, random.Random(secrets.token_bytes())
-
-    def yield_team(self) -> str:
-        return self._rng.choice(self._teams)
 
 
 class _CountingPlayer(SimpleHeuristicsPlayer):

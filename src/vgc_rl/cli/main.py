@@ -1,13 +1,13 @@
 """The `vgc-rl` command. torch and poke-env load only in the commands that need them."""
 
 import logging
-import os
 import sys
 from collections.abc import Sequence
 
 import typer
 
 from vgc_rl.cli import advising, experiments, judging, playing, stages, teams, tools, viewing
+from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
 from vgc_rl.runtime.interrupts import stop_on_signals
@@ -34,8 +34,7 @@ app.add_typer(teams.app, name="teams")
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, given as its arguments; by default those of this process."""
-    # Idle learner threads would otherwise spin on the cores that the workers need.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    let_idle_threads_sleep()
     stop_on_signals()
     show_messages()
     LOGGER.setLevel(logging.INFO)

@@ -78,9 +78,8 @@ def serve_env(
     settings = load_config(config, overrides or ())
     require_extra("openenv", "`serve-env`")
     from vgc_rl.envs import openenv_server
-    from vgc_rl.envs.text_rules import TextRules
 
-    openenv_server.serve(settings, opponent, TextRules.parse(rules or ()), port, sessions)
+    openenv_server.serve(settings, opponent, rules or (), port, sessions)
 
 
 @app.command()

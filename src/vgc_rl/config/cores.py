@@ -1,4 +1,4 @@
-"""How many cores this process may really use."""
+"""The cores that this process may really use."""
 
 import math
 import os
@@ -10,6 +10,11 @@ def usable_cores(root: Path = Path("/")) -> int:
     """A container often shows all of the host's cores, yet is granted the time of only a few."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([allowed or 1, *(math.ceil(quota) for quota in _quotas(root))])
+
+
+def let_idle_threads_sleep() -> None:
+    """Else the learner's would spin on the workers' cores. It must come before torch loads."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def _quotas(root: Path) -> Iterator[float]:

@@ -1,6 +1,7 @@
 """Reads settings as people type them: `.ppoconfig`, YAML, JSON or TOML, and `--set`."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -31,11 +32,13 @@ class _Entry(NamedTuple):
     origin: str
 
 
-def load_config(path: Path | None = None, overrides: Sequence[str] = ()) -> Config:
+def load_config(
+    path: str | os.PathLike[str] | None = None, overrides: Sequence[str] = ()
+) -> Config:
     """The defaults, then the file (`.ppoconfig` if there is one), then `key=value` overrides."""
     if path is None and DEFAULT_PATH.exists():
         path = DEFAULT_PATH
-    entries = _read_file(path) if path else {}
+    entries = _read_file(Path(path)) if path else {}
     for override in overrides:
         entry = _parse(override, f"--set {override}", comments=False)
         entries[entry.key] = entry

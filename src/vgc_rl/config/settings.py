@@ -204,7 +204,7 @@ class Config(BaseModel):
     self_play_prob: float = Field(default=0.75, ge=0, le=1)
     """Share of battles against the current policy; the rest are against the pool."""
     opponent: str | None = None
-    """One more sparring partner: any agent's name, or your own as `module:attribute`."""
+    """One more sparring partner: any agent's name, your own `module:attribute` among them."""
     opponent_prob: float = Field(default=0.25, ge=0, le=1)
     """Share of battles against `opponent`, if there is one; `self_play_prob` splits the rest."""
     pool_size: int = Field(default=12, ge=1)

@@ -4,6 +4,7 @@ import functools
 import logging
 import socket
 import uuid
+from collections.abc import Sequence
 from typing import Any
 
 import uvicorn
@@ -65,7 +66,10 @@ class BattleEnvironment(Environment[BattleAction, BattleObservation, State]):
             self._env.close()
 
 
-def serve(config: Config, opponent: str, rules: TextRules, port: int, sessions: int) -> None:
+def serve(
+    config: Config, opponent: str, rule_texts: Sequence[str], port: int, sessions: int
+) -> None:
+    rules = TextRules.parse(rule_texts)
     TextEnv(opponent, config, rules).close()  # A bad setting must show now, not to a client.
     make = functools.partial(BattleEnvironment, opponent, config, rules)
     app = create_fastapi_app(make, BattleAction, BattleObservation, max_concurrent_envs=sessions)

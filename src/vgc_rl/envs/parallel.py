@@ -4,29 +4,32 @@ import random
 from typing import Any, ClassVar
 
 from gymnasium import spaces
+from gymnasium.utils import EzPickle
 from pettingzoo import ParallelEnv
 
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.config import Config
+from vgc_rl.envs.seeding import first_seed, plain_seed
 from vgc_rl.envs.spaces import Translator, action_space, mask_of, observation_space, read_action
-from vgc_rl.envs.stepped_battle import SteppedBattle
+from vgc_rl.envs.stepped_battle import RENDER_MODES, SteppedBattle
 
 AGENTS = ("p1", "p2")
 
 ByAgent = dict[str, Any]
 
 
-def parallel_env(config: Config | None = None) -> "ParallelBattle":
-    """`config` gives the format, the teams, the sheets, `max_turns` and the first seed."""
-    return ParallelBattle(config or Config())
+def parallel_env(config: Config | None = None, render_mode: str | None = None) -> "ParallelBattle":
+    """`config` gives the format, the teams, the sheets, `max_turns` and any first seed."""
+    return ParallelBattle(config or Config(), render_mode)
 
 
-class ParallelBattle(ParallelEnv[str, Any, Any]):
-    metadata: ClassVar[dict[str, Any]] = {"name": "vgc_rl_v0", "render_modes": []}
-    render_mode = None
+class ParallelBattle(ParallelEnv[str, Any, Any], EzPickle):
+    metadata: ClassVar[dict[str, Any]] = {"name": "vgc_rl_v0", "render_modes": RENDER_MODES}
 
-    def __init__(self, config: Config) -> None:
-        self._battle, self._rng = SteppedBattle(config), random.Random(config.seed)
+    def __init__(self, config: Config, render_mode: str | None = None) -> None:
+        EzPickle.__init__(self, config, render_mode)  # A copy is a new environment.
+        self._battle = SteppedBattle(config, render_mode=render_mode)
+        self.render_mode, self._rng = render_mode, random.Random(first_seed(config))
         dex = self._battle.dex
         self._translators = [Translator(dex) for _ in AGENTS]
         self.possible_agents = list(AGENTS)
@@ -48,7 +51,7 @@ class ParallelBattle(ParallelEnv[str, Any, Any]):
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         if seed is not None:
-            self._rng.seed(seed)
+            self._rng.seed(plain_seed(seed))
         self._battle.start(self._rng)
         self.agents = list(AGENTS)
         return self._observations(), self._infos({})
@@ -67,6 +70,10 @@ class ParallelBattle(ParallelEnv[str, Any, Any]):
             dict.fromkeys(AGENTS, battle.is_over and not battle.game.ended),
             self._infos({side: reading.info for side, reading in readings.items()}),
         )
+
+    def render(self) -> str | None:
+        """From p1's side."""
+        return self._battle.render(0)
 
     def close(self) -> None:
         self._battle.close()

@@ -5,21 +5,34 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
 from vgc_rl.config import Config
 from vgc_rl.envs import spaces
+from vgc_rl.envs.seeding import first_seed, plain_seed
 from vgc_rl.envs.spaces import Observation
-from vgc_rl.envs.stepped_battle import SteppedBattle
+from vgc_rl.envs.stepped_battle import RENDER_MODES, SteppedBattle
 
 
-class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
+class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]], EzPickle):
     """`opponent` is an agent's name; `greedy` says how a neural one chooses."""
 
+    # Gymnasium's wrappers want a rate, even for text.
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+
     def __init__(
-        self, opponent: str = "random", config: Config | None = None, greedy: bool = True
+        self,
+        opponent: str = "random",
+        config: Config | None = None,
+        greedy: bool = True,
+        render_mode: str | None = None,
     ) -> None:
-        self._battle = SteppedBattle(config or Config(), opponent, greedy)
+        EzPickle.__init__(self, opponent, config, greedy, render_mode)
+        config = config or Config()
+        self._battle = SteppedBattle(config, opponent, greedy, render_mode)
+        self.render_mode = render_mode
+        super().reset(seed=first_seed(config))
         self._translator, self._side = spaces.Translator(self._battle.dex), 0
         self.action_space = spaces.action_space()
         self.observation_space = spaces.observation_space(self._battle.dex)
@@ -27,7 +40,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=plain_seed(seed))
         rng = random.Random(int(self.np_random.integers(2**63)))
         self._side = rng.randrange(2)
         self._battle.start(rng, self._side)
@@ -47,6 +60,9 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]]):
         """The two slots' masks end to end, as sb3-contrib wants them."""
         seat, is_asked = self._battle.game.seats[self._side], not self._battle.is_over
         return np.concatenate(spaces.mask_of(seat, is_asked)).astype(np.bool_)
+
+    def render(self) -> Any:
+        return self._battle.render(self._side)
 
     def close(self) -> None:
         self._battle.close()

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from vgc_rl.agents.seat import Agent, JointAction, Seat
 from vgc_rl.battle.view import reward_for
 from vgc_rl.config import Config
-from vgc_rl.errors import RunError
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.reporting.board import board
 from vgc_rl.rollout.arena import Game, Match
 from vgc_rl.rollout.jobs import outcome_of
 from vgc_rl.runtime.agent_names import local_agent
@@ -18,6 +19,8 @@ from vgc_rl.showdown.simulator import Update, advance
 from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.sampling import draw_training_battle
 
+RENDER_MODES = ["ansi"]
+
 _BATTLE = 0
 
 
@@ -26,7 +29,16 @@ class SteppedBattle:
 
     game: Game
 
-    def __init__(self, config: Config, opponent: str | None = None, greedy: bool = True) -> None:
+    def __init__(
+        self,
+        config: Config,
+        opponent: str | None = None,
+        greedy: bool = True,
+        render_mode: str | None = None,
+    ) -> None:
+        if render_mode not in (None, *RENDER_MODES):
+            raise UserError(f'render_mode is "ansi" or None, not {render_mode!r}.')
+        self._render_mode = render_mode
         with contextlib.ExitStack() as on_failure:
             showdown = on_failure.enter_context(Showdown())
             dex = load_vgc_dex(showdown, config.format)
@@ -64,6 +76,12 @@ class SteppedBattle:
 
     def reward(self, side: int) -> float:
         return reward_for(side, self.game.winner)
+
+    def render(self, side: int) -> str | None:
+        """The board as that side knows it, or None with no `render_mode`."""
+        if not hasattr(self, "game"):
+            raise RuntimeError("No battle has begun. Call reset().")
+        return board(self.game.seats[side].current_state()) if self._render_mode else None
 
     def _go_on(self, updates: list[Update]) -> None:
         game = self.game

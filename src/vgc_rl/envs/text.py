@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 from vgc_rl.battle.view import View
 from vgc_rl.config import Config
 from vgc_rl.envs.markdown import markdown
+from vgc_rl.envs.seeding import first_seed, plain_seed
 from vgc_rl.envs.text_actions import IllegalActionError, find_action
 from vgc_rl.envs.text_doubles import Doubles
 from vgc_rl.envs.text_rules import Referee, TextRules
@@ -28,14 +29,14 @@ class TextEnv:
         self._config, self._rules = config or Config(), rules or TextRules()
         self._battle, self._rng = (
             _battle_for(self._config, opponent),
-            random.Random(self._config.seed),
+            random.Random(first_seed(self._config)),
         )
         self._referee: Referee | None = None
         self.info = {}
 
     def reset(self, seed: int | None = None) -> str:
         if seed is not None:
-            self._rng.seed(seed)
+            self._rng.seed(plain_seed(seed))
         self._battle.start(self._rng)
         view = self._battle.view()
         self._referee = Referee(self._rules, view)

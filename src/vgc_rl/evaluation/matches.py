@@ -1,12 +1,13 @@
 """Plays one agent against another, in pairs of battles that cancel the luck of the draw."""
 
 import itertools
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vgc_rl.agents.roster import AgentSpec, SearchSpec
+from vgc_rl.agents.roster import HEURISTICS, AgentSpec, SearchSpec
 from vgc_rl.config import Config
 from vgc_rl.evaluation.score import A, B, Score
 from vgc_rl.reporting.console import progress_bar
@@ -21,6 +22,8 @@ SEARCH_JOB_BATTLES = 10
 
 OnReplay = Callable[[Outcome], object]
 """Gets each battle that did not fail, with A's view of it."""
+
+log = logging.getLogger(__name__)
 
 
 class Pairing(NamedTuple):
@@ -76,7 +79,17 @@ def play_pairings(
     """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
     jobs = (job for pairing in pairings for job in paired_jobs(config, pairing, battles, purpose))
     owners = (number for number in range(len(pairings)) for _ in range(battles))
-    return score_jobs(dispatcher, jobs, owners, (len(pairings), battles), title, on_replay)
+    scores = score_jobs(dispatcher, jobs, owners, (len(pairings), battles), title, on_replay)
+    for pairing, score in zip(pairings, scores, strict=True):
+        for name, agent in ((A, pairing.a), (B, pairing.b)):
+            if score.stand_ins[name] and agent not in HEURISTICS:
+                log.warning(
+                    "%s gave no legal order %d times in %d battles; Showdown's default was played.",
+                    agent,
+                    score.stand_ins[name],
+                    battles,
+                )
+    return scores
 
 
 def score_jobs(

@@ -1,6 +1,7 @@
 """One agent's wins and losses against another."""
 
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 from vgc_rl.errors import UserError
@@ -24,10 +25,14 @@ class Score:
     errors: int = 0
     search: SearchTally = field(default_factory=SearchTally, compare=False)
     """Of both agents together."""
+    stand_ins: Counter[str] = field(default_factory=Counter, compare=False)
+    """By agent: the answers that were not legal, and were replaced."""
 
     def add(self, outcome: Outcome) -> None:
         for notes in outcome.searches:
             self.search.add(notes)
+        for name, count in zip(outcome.match.players, outcome.stand_ins, strict=True):
+            self.stand_ins[name] += count
         if outcome.error:
             self.errors += 1
             self.invalid_choices += "[Invalid choice]" in outcome.error
@@ -64,7 +69,7 @@ class Score:
         )
 
     def counts(self) -> dict[str, Any]:
-        return {name: count for name, count in vars(self).items() if name != "search"}
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
 
     def as_json(self) -> dict[str, Any]:
         interval = wilson_interval(self.wins, self.battles)

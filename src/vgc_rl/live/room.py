@@ -41,7 +41,7 @@ class Room:
         self._request: Request | None = None
         self._answered: tuple[int, str] | None = None
         """The latest request's number, and our answer."""
-        self._sheets_asked = False
+        self._sheets_asked = self._sheets_refused = False
         self._sheets_due = 0.0
 
     @property
@@ -51,6 +51,14 @@ class Room:
     @property
     def open_sheets(self) -> bool:
         return sum(line.startswith("|showteam|") for line in self.lines) == 2
+
+    @property
+    def sheet_wait(self) -> float:
+        """The seconds for which the lineup may still wait for the foe's sheet."""
+        is_preview = self._request and "teamPreview" in self._request
+        if not is_preview or self._sheets_refused or self.open_sheets:
+            return 0.0
+        return max(0.0, self._sheets_due - time.monotonic())
 
     def read(self, lines: list[str]) -> None:
         for line in lines:
@@ -84,7 +92,7 @@ class Room:
         elif is_battle_line(line):
             self.lines.append(line)
         elif not kind and line.endswith("rejected open team sheets."):
-            self._sheets_due = 0.0
+            self._sheets_refused = True
 
     def _read_player(self, role: str, name: str = "") -> None:
         if name and role not in self.names:
@@ -114,7 +122,7 @@ class Room:
         if line.startswith("|error|[Unavailable choice]"):
             self.lines.append(line)
         elif "open team sheets" in line:
-            self._sheets_due = 0.0
+            self._sheets_refused = True
         elif not any(words in line for words in _HARMLESS_ERRORS):
             log.warning("%s: %r", self.tag, line.removeprefix("|error|"))
             if "[Invalid choice]" in line and self._answered and self._answered[1] != "default":
@@ -131,11 +139,8 @@ class Room:
         self.commands.append(f"/choose {choice}|{number}")
 
     def needs_answer(self) -> bool:
-        """If so, the seat now holds the request, and `answer` or `give_up` must follow."""
-        if not self._request or self.ended or not self.role:
-            return False
-        awaits_sheets = not self.open_sheets and time.monotonic() < self._sheets_due
-        if awaits_sheets and "teamPreview" in self._request:
+        """If so, the seat holds the request, and `answer`, `submit` or `give_up` must follow."""
+        if not self._request or self.ended or not self.role or self.sheet_wait:
             return False
         self.deliver(self._request)
         return True
@@ -145,13 +150,15 @@ class Room:
         self._delivered = len(self.lines)
 
     def answer(self, action: JointAction) -> None:
+        self.submit(self.seat.answer(action))
+
+    def submit(self, choice: str) -> None:
         assert self._request
-        self._choose(self._request["rqid"], self.seat.answer(action))
+        self._choose(self._request["rqid"], choice)
 
     def give_up(self, error: Exception) -> None:
         """The agent raised. Showdown's default choice keeps the battle going."""
-        assert self._request
         self.errors += 1
         log.warning("%s: the agent failed (%r), so the server chooses for it.", self.tag, error)
         self.seat.forget()
-        self._choose(self._request["rqid"], "default")
+        self.submit("default")

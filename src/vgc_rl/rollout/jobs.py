@@ -41,7 +41,8 @@ class Outcome:
     trajectories: list[Trajectory] = field(default_factory=list)
     replay: Replay | None = None
     searches: list[list[SearchNote]] = field(default_factory=list)
-    """By side."""
+    stand_ins: list[int] = field(default_factory=lambda: [0, 0])
+    """Answers that were not legal, and were replaced. This and `searches` are by side."""
 
     @property
     def decisions(self) -> int:
@@ -50,10 +51,12 @@ class Outcome:
 
 
 def outcome_of(game: Game) -> Outcome:
-    searches = [seat.search_notes() for seat in game.seats]
-    return Outcome(
-        game.match, game.winner, game.turn, game.ended, game.error, game.answers, searches=searches
-    )
+    outcome = Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
+    outcome.searches = [seat.search_notes() for seat in game.seats]
+    outcome.stand_ins = [
+        sum(not step.action.intended for step in seat.steps if step.action) for seat in game.seats
+    ]
+    return outcome
 
 
 def _replay_of(game: Game, sides: Sequence[int]) -> Replay:

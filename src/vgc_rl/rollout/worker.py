@@ -20,6 +20,8 @@ HEARTBEAT_SECONDS = 0.25
 
 
 def main() -> None:
+    # The parent's import path, so that its plug-ins are found. Last, where it can hide nothing.
+    sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
     showdown = Showdown()

@@ -32,7 +32,7 @@ class _Worker:
     def __init__(self) -> None:
         # -P keeps the workspace off the import path, where a user's `random.py` would break it.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "vgc_rl.rollout.worker"],
+            [sys.executable, "-P", "-m", "vgc_rl.rollout.worker", *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD,

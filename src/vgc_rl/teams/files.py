@@ -40,11 +40,23 @@ def bundled_teams(format_id: str) -> Path:
 
 def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
+    return _validated(showdown, format_id, _read(path), str(path))
+
+
+def teams_in(showdown: Showdown, format_id: str, text: str, source: str) -> list[Team]:
+    """The same for a file's text, which messages call `source`."""
+    entries = ((source, team.name, team) for team in parse_teams(text))
+    return _validated(showdown, format_id, entries, source)
+
+
+def _validated(
+    showdown: Showdown, format_id: str, entries: Iterator[tuple[str, str, TeamText]], origin: str
+) -> list[Team]:
     written: list[tuple[str, str, TeamText]] = []
-    for entry in _read(path):
+    for entry in entries:
         written.append(entry)
         if len(written) > MAX_TEAMS:
-            raise UserError(f"{path} holds more than the limit of {MAX_TEAMS:,} teams.")
+            raise UserError(f"{origin} holds more than the limit of {MAX_TEAMS:,} teams.")
     verdicts = showdown.call(
         "validateTeams", format=format_id, teams=[text.packed or text.sets for *_, text in written]
     )
@@ -62,7 +74,7 @@ def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
             shown.append(f"...and {len(problems) - len(shown)} more.")
         raise UserError("\n  ".join([f"Not legal in {format_id}:", *shown]))
     if not teams:
-        raise UserError(f"{path} holds no team for {format_id}.")
+        raise UserError(f"{origin} holds no team for {format_id}.")
     return teams
 
 

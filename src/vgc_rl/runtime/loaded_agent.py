@@ -1,0 +1,48 @@
+"""An agent as the Python API hands it out."""
+
+import os
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.showdown.dex import Dex
+
+Mode = Literal["greedy", "sampled"]
+
+
+@dataclass(frozen=True)
+class Agent:
+    """From `load_agent` or `train`. It holds its weights, so later training leaves it as it is."""
+
+    name: str
+    config: Config = field(repr=False)
+    _spec: AgentSpec = field(repr=False)
+
+
+AgentOrName = Agent | str | os.PathLike[str]
+
+
+def load(agent: AgentOrName, config: Config, dex: Dex) -> Agent:
+    if isinstance(agent, str | os.PathLike):
+        name = os.fspath(agent)
+        return Agent(name, config, find_agent(config, dex, name, greedy=True))
+    if not isinstance(agent, Agent):
+        raise UserError(
+            f"{agent!r:.80} is not an agent or an agent's name. Name a function or a poke-env "
+            'Player of your own as "module:attribute".'
+        )
+    if not isinstance(agent._spec, str) and agent.config.base_format != dex.format:
+        raise UserError(f"{agent.name} plays {agent.config.base_format}, not {dex.format}.")
+    return agent
+
+
+def spec_of(agent: Agent, mode: Mode) -> AgentSpec:
+    if mode not in get_args(Mode):
+        raise UserError(f'mode is "greedy" or "sampled", not {mode!r:.80}.')
+    spec, greedy = agent._spec, mode == "greedy"
+    if isinstance(spec, SearchSpec):
+        return replace(spec, network=replace(spec.network, greedy=greedy))
+    return replace(spec, greedy=greedy) if isinstance(spec, NeuralSpec) else spec
