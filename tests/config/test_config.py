@@ -162,7 +162,7 @@ def test_the_committed_file_shows_the_true_defaults():
 
 
 def test_the_docs_table_is_the_declaration():
-    page = (ROOT / "docs" / "configuration.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     defaults = dict(line.split("=") for line in Config().as_text().splitlines())
     for key, meaning in describe_keys().items():
         fixed = defaults[key] and Config.model_fields[key].default_factory is None

@@ -1,6 +1,6 @@
 """Compares what a side believes with the simulator's true state.
 
-What is passed over here is what a side cannot know; `docs/correctness.md` lists it.
+What is passed over here is what a side cannot know; `docs/architecture.md` lists it.
 """
 
 from collections.abc import Iterator
