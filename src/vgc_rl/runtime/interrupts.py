@@ -10,6 +10,7 @@ from collections.abc import Iterator
 ECHO_SECONDS = 1.0
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_stop_asked = threading.Event()
 
 
 def stop_on_signals() -> None:
@@ -20,10 +21,17 @@ def stop_on_signals() -> None:
         nonlocal last
         if time.monotonic() - last > ECHO_SECONDS:
             last = time.monotonic()
+            _stop_asked.set()
             raise KeyboardInterrupt
 
     for number in _SIGNALS:
         signal.signal(number, stop)
+
+
+def stop_if_asked() -> None:
+    """Python drops an exception that is raised in a finalizer, so a signal's may have been lost."""
+    if _stop_asked.is_set():
+        raise KeyboardInterrupt
 
 
 @contextlib.contextmanager

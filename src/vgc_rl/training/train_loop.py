@@ -10,7 +10,7 @@ from vgc_rl.learning.schedule import RunClock, Schedule
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_target
 from vgc_rl.runtime.context import RunContext
-from vgc_rl.runtime.interrupts import uninterrupted
+from vgc_rl.runtime.interrupts import stop_if_asked, uninterrupted
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.training import sharing
 from vgc_rl.training.evaluator import Evaluator
@@ -39,6 +39,7 @@ def run_ppo(
     clock, rivals = RunClock(state.progress.seconds, deadline), collector.rivals
     schedule, is_last = Schedule(config, clock.total_seconds), False
     while not is_last:
+        stop_if_asked()
         watch = Stopwatch()
 
         # Collect battles of the policy against itself and its rivals.
