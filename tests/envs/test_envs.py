@@ -77,12 +77,13 @@ def previews(env, *seeds):
 
 
 def test_a_copy_draws_its_own_battles_until_it_is_seeded(both):
-    one, other = (pickle.loads(pickle.dumps(both)) for _ in range(2))
-    assert previews(one, None, None, None) != previews(other, None, None, None)
-    assert previews(one, 5, None) == previews(other, np.int64(5), None) == previews(both, 5, None)
-    assert "=== Team preview ===" in one.render()
-    for env in (one, other):
-        env.close()
+    seeded = previews(both, 5, None)
+    with leaving_no_process():
+        one, other = (pickle.loads(pickle.dumps(both)) for _ in range(2))
+        assert previews(one, None, None, None) != previews(other, None, None, None)
+        assert previews(one, 5, None) == previews(other, np.int64(5), None) == seeded
+        assert "=== Team preview ===" in one.render()
+        del one, other  # Never closed.
 
 
 @pytest.mark.parametrize("make", [parallel_env, SingleAgentEnv])

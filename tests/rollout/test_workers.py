@@ -48,7 +48,9 @@ class Tracking(RandomAgent):
         return super().choose(seats)
 
 
-def test_a_battle_that_raises_is_saved_and_reproduced(showdown, dex, teams, tmp_path, monkeypatch):
+def test_a_battle_that_raises_is_saved_and_reproduced(
+    showdown, dex, teams, tmp_path, monkeypatch, caplog
+):
     def break_on_weather(state, line):
         raise ZeroDivisionError("injected")
 
@@ -62,6 +64,7 @@ def test_a_battle_that_raises_is_saved_and_reproduced(showdown, dex, teams, tmp_
 
         failures = Failures(tmp_path)
         failures.review(outcomes)
+        assert "(ZeroDivisionError: injected)" in caplog.text
         assert failures.count == len(list(tmp_path.glob("failed_battles/*.json"))) == len(failed)
         with pytest.raises(ZeroDivisionError, match="injected"):
             reproduce(failures.path_for(failed[0]))

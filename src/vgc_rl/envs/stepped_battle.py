@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import weakref
 from collections.abc import Mapping
 
 from vgc_rl.agents.seat import Agent, JointAction, Seat
@@ -46,6 +47,7 @@ class SteppedBattle:
             _ = teams.training, teams.mine
             self._opponent = opponent and local_agent(config, dex, showdown, opponent, greedy)
             on_failure.pop_all()
+        weakref.finalize(self, showdown.close)  # SuperSuit makes copies that it never closes.
         self.dex, self.close = dex, showdown.close
         self._config, self._showdown, self._teams = config, showdown, teams
         self._agents: dict[int, Agent] = {}

@@ -45,7 +45,12 @@ class Failures:
                     f"Over {TOLERATED} of the last {len(self._recent)} battles failed. The latest, "
                     f"which `vgc-rl reproduce {path}` plays again:\n{outcome.error}"
                 )
-            log.warning("Dropped a battle that failed; `vgc-rl reproduce %s` plays it again.", path)
+            cause = outcome.error.strip().splitlines()[-1].strip()
+            log.warning(
+                "Dropped a battle that failed (%s); `vgc-rl reproduce %s` plays it again.",
+                cause[:200],
+                path,
+            )
 
 
 def save_failure(path: Path, outcome: Outcome) -> None:
