@@ -55,7 +55,6 @@ def advise(
 ) -> None:
     """Find the best leads and back pairs against one team, or the best and worst of several."""
     settings = load_config(config, overrides or ())
-
     agent = agent or ready_agent(settings)
     with open_context(settings) as context:
         teams = context.teams

@@ -47,7 +47,6 @@ def evaluate(
 ) -> None:
     """Play A against B, in pairs of battles with teams and seats swapped."""
     settings = load_config(config, overrides or ())
-
     with open_context(settings) as context:
         print_evaluation(context, a, b, battles, mode, team_a, team_b, as_json, save_replays)
 
@@ -101,7 +100,6 @@ def rate(
 ) -> None:
     """Play every agent against every other, and rate them."""
     settings = load_config(config, overrides or ())
-
     with open_context(settings) as context:
         table = cross_play(
             context, agents or default_agents(settings), battles, mode is Mode.GREEDY

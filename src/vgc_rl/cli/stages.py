@@ -47,7 +47,6 @@ def replay_gen(
 ) -> None:
     """Record N more battles of each teacher."""
     settings = load_config(config, overrides or ())
-
     with open_context(settings) as context:
         for teacher in TEACHERS:
             recorded = record(context, teacher, battles, server=server)

@@ -90,7 +90,6 @@ def serve(
 ) -> None:
     """Start the stock Showdown server, on loopback. Training does not need it."""
     load_config(config, overrides or ())
-
     if server.serve(port):
         raise typer.Exit(2)  # The launcher has said why.
 
@@ -135,7 +134,6 @@ def verify(
 ) -> None:
     """Check the tracker, the legal choices and the damage estimates against the simulator."""
     settings = load_config(config, overrides or ())
-
     with open_context(settings) as context:
         findings = verification.verify(context, teams or (), battles, probe_every, compare_every)
         for outcome in findings.failures:

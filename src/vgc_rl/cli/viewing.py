@@ -36,7 +36,6 @@ def watch(
 ) -> None:
     """Write a replay page of a fresh or a recorded battle, with the agent's chances."""
     settings = load_config(config, overrides or ())
-
     if a.endswith(".gz"):
         if b or team_a or team_b:
             raise UserError("A recorded battle has its own opponent and teams.")
@@ -49,7 +48,7 @@ def watch(
 @app.command()
 def report(
     name: Annotated[
-        str | None, typer.Option(metavar="RUN", help="A named run, in place of the main one.")
+        str | None, typer.Option(metavar="RUN", help="A forked run, in place of the main one.")
     ] = None,
     battles: Annotated[
         int, typer.Option("-n", "--battles", min=2, help="For each team, and each pairing.")

@@ -130,14 +130,15 @@ class PokeEnvPlayer(Player):
     async def _ask(self, room: Room) -> None:
         """Through poke-env's two methods, which a subclass may override."""
         is_preview = "teamPreview" in room.seat.state.request
-        answer: object = (self.teampreview if is_preview else self.choose_move)(
-            self.battles[room.tag]
-        )
+        decide = self.teampreview if is_preview else self.choose_move
+        answer: object = decide(self.battles[room.tag])
         message = str(await answer if inspect.isawaitable(answer) else answer)
         if message.startswith(("/choose ", "/team ")):
             room.submit(message.removeprefix("/").removeprefix("choose "))
-        else:
+        elif message.startswith("/"):
             room.commands.append(message)
+        else:
+            raise ValueError(f"{message!r:.80} is not an order")
 
     async def _outwait_sheets(self, room: Room) -> None:
         """A foe who ignores the question sends nothing that would wake us."""

@@ -16,7 +16,7 @@ from vgc_rl.errors import UserError
 CLONE_PATTERN = "seed_*.pt"
 SNAPSHOT_PATTERN = "snapshot_*.pt"
 FORK_START = "start"
-"""In place of a teacher's name, for the agent that a named run began as."""
+"""In place of a teacher's name, for the agent that a forked run began as."""
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """The teams that a config names, by what they are for."""
 
-import copy
+import functools
 from pathlib import Path
 from typing import Self
 
@@ -29,17 +29,17 @@ class TeamLibrary:
 
     def for_config(self, config: Config) -> Self:
         """The teams of another config in this format, with no path read twice."""
-        other = copy.copy(self)
-        other._config, other._variants = config, {}
+        other = type(self)(config, self._dex, self._showdown)
+        other._by_path, other._names = self._by_path, self._names
         return other
 
     @property
     def training(self) -> list[str]:
-        return self._split()[0]
+        return self._split[0]
 
     @property
     def validation(self) -> list[str]:
-        return self._split()[1]
+        return self._split[1]
 
     @property
     def evaluation(self) -> list[str]:
@@ -86,6 +86,7 @@ class TeamLibrary:
         members = ", ".join(self.members(team))
         return f"{self._names[team]} ({members})" if team in self._names else members
 
+    @functools.cached_property
     def _split(self) -> tuple[list[str], list[str]]:
         teams = self.load(self._config.teams)
         if self._config.validation_teams:

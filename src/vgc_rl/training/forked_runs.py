@@ -1,4 +1,4 @@
-"""Runs of their own: an agent fine-tuned, or a best response to a frozen one."""
+"""Forked runs: an agent fine-tuned, or a best response to a frozen one."""
 
 import logging
 import re

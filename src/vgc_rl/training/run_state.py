@@ -37,7 +37,7 @@ class RunState:
     pool: Pool = field(default_factory=Pool)
     standings: Standings = field(default_factory=Standings)
     lineage: dict[str, str] = field(default_factory=dict)
-    """Of a named run: the agent that it was `started_from`, and any that it `exploits`."""
+    """Of a forked run: the agent that it was `started_from`, and any that it `exploits`."""
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
     """How Weights & Biases knows the run again."""

@@ -61,18 +61,16 @@ class SearchAgent:
             raise
         except Exception as error:  # The policy's move is still good, and the note reports this.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
-        return JointAction(
-            *pair_of(action), search=SearchNote(time.perf_counter() - start, fallback)
-        )
+        note = SearchNote(time.perf_counter() - start, fallback)
+        return JointAction(*pair_of(action), search=note)
 
     def _search(self, seat: Seat, log_probs: Tensor, deadline: float) -> int:
         height = min(OUR_ACTIONS, max(2, math.isqrt(self._outcomes)), len(seat.choices.pairs()))
         priors, actions = log_probs.topk(height)
         candidates = [seat.choices.text(*pair_of(action)) for action in actions.tolist()]
         payoffs, theirs = self._payoff_matrix(seat, candidates, deadline)
-        strategy = solve(
-            payoffs, priors.double().numpy(), theirs, OUR_KL_COEF, THEIR_KL_COEF
-        ).tolist()
+        ours = priors.double().numpy()
+        strategy = solve(payoffs, ours, theirs, OUR_KL_COEF, THEIR_KL_COEF).tolist()
         [drawn] = seat.rng.choices(range(height), strategy)
         return int(actions[strategy.index(max(strategy)) if self._greedy else drawn])
 
