@@ -106,7 +106,6 @@ def _table(rows: Sequence[Row], labels: Sequence[str]) -> str:
 
 
 def _picture(advice: Advice, names: Sequence[str]) -> bytes:
-
     rates = {(leads, back): score.win_rate for (leads, back), score in advice.tried.items()}
     pairs = list(itertools.combinations(range(len(names)), 2))
     labels = [f"{names[one]} + {names[other]}" for one, other in pairs]

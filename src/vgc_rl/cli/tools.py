@@ -112,7 +112,6 @@ def bench(
 @app.command()
 def reproduce(file: Path) -> None:
     """Play a failed battle again from its file, to show the fault."""
-
     print(f"The fault did not come back in {reproduction.reproduce(file)} steps.")
 
 
@@ -137,9 +136,8 @@ def verify(
     with open_context(settings) as context:
         findings = verification.verify(context, teams or (), battles, probe_every, compare_every)
         for outcome in findings.failures:
-            print(
-                f"{context.dispatcher.failures.path_for(outcome)}: {outcome.error}", file=sys.stderr
-            )
+            path = context.dispatcher.failures.path_for(outcome)
+            print(f"{path}: {outcome.error}", file=sys.stderr)
     summary = verification.summarise(findings)
     print(json.dumps(summary) if as_json else "\n".join(f"{k}: {v}" for k, v in summary.items()))
     if findings.failures:

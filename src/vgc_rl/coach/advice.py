@@ -94,10 +94,8 @@ class Adviser:
                 # The same seed for all: the foe then brings the same four against each lineup.
                 spec = draw_battle(config, config.rng("advice", number), [self.mine], [theirs])
                 matches.append(Match(spec, (A, B), lineup and lineup.choice))
-        size, agents = (
-            Pairing(self.agent, self.agent, ()).job_battles,
-            {A: self.agent, B: self.agent},
-        )
+        size = Pairing(self.agent, self.agent, ()).job_battles
+        agents = {A: self.agent, B: self.agent}
         jobs = (
             PlayJob(matches[i : i + size], agents, config.concurrent_battles, config.max_turns)
             for i in range(0, len(matches), size)

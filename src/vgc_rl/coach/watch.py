@@ -40,9 +40,8 @@ def watch_recorded(
         judge = _judge(config, judge)
     path = out or _page(config, f"{shard.parent.name}-{shard.name.removesuffix(SUFFIX)}-{number}")
     with open_context(config.model_copy(update={"format": format_id})) as context:
-        Commentator(context.config, context.dex, context.teams, judge).write_page(
-            path, replays[number - 1]
-        )
+        commentator = Commentator(context.config, context.dex, context.teams, judge)
+        commentator.write_page(path, replays[number - 1])
     return path
 
 

@@ -53,7 +53,8 @@ class Score:
 
     def require_battles(self, of: str = "") -> None:
         if not self.battles:
-            raise UserError(f"Every battle{of and f' of {of}'} failed, so there is no result.")
+            which = f"Every battle of {of}" if of else "Every battle"
+            raise UserError(f"{which} failed, so there is no result.")
 
     def reversed(self) -> Self:
         return replace(self, wins=self.losses, losses=self.wins)

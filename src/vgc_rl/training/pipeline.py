@@ -69,11 +69,9 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
             deadline = time.monotonic() + RECORDING_SHARE * seconds
             replay_gen.record(context, teacher, wanted - recorded, deadline)
             shards = _matching_shards(config, provenance)
-        seconds, workers = (
-            max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds),
-            context.dispatcher.workers,
-        )
-        seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, seconds)
+        workers = context.dispatcher.workers
+        cloning_seconds = max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds)
+        seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, cloning_seconds)
 
 
 def _matching_shards(config: Config, provenance: Provenance) -> list[Shard]:

@@ -104,9 +104,8 @@ def train(
             f"Training on {len(teams.training)} teams, with the learner on {hardware.device}."
         )
         with open_monitor(config, dispatcher, state, own_log, headline) as monitor:
-            collector = Collector(
-                config, dispatcher, teams, Rivals(config, dex, state.pool, target)
-            )
+            rivals = Rivals(config, dex, state.pool, target)
+            collector = Collector(config, dispatcher, teams, rivals)
             learner = Learner(config, hardware, state)
             evaluator = Evaluator(config, dispatcher, teams, state.standings, judged_target)
             saver = Saver(config, teams.training_fingerprint, monitor.curves.flush)
