@@ -11,7 +11,7 @@ from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Arena
 from vgc_rl.rollout.jobs import PlayJob, outcome_of
 from vgc_rl.rollout.workers import Workers
-from vgc_rl.runtime.failures import TOLERATED, Failures
+from vgc_rl.runtime.failures import TOLERATED, Failures, load_failure
 
 
 def test_lost_processes_are_replaced_and_the_results_do_not_change(teams, caplog):
@@ -67,8 +67,8 @@ def test_a_battle_that_raises_is_saved_and_reproduced(
         assert "(ZeroDivisionError: injected)" in caplog.text
         assert failures.count == len(list(tmp_path.glob("failed_battles/*.json"))) == len(failed)
         with pytest.raises(ZeroDivisionError, match="injected"):
-            reproduce(failures.path_for(failed[0]))
-    assert reproduce(failures.path_for(failed[0])) > 0
+            reproduce(load_failure(failures.path_for(failed[0])))
+    assert reproduce(load_failure(failures.path_for(failed[0]))) > 0
 
     with pytest.raises(RunError, match="injected"):
         failures.review(failed[:1] * TOLERATED)

@@ -21,6 +21,7 @@ from vgc_rl.learning.hardware import CPU
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_header, read_replays
+from vgc_rl.runtime.failures import load_failure
 from vgc_rl.training import pipeline, replay_gen, seed_pool, train_loop
 from vgc_rl.training.rivals import read_pool
 from vgc_rl.training.run_state import resume_or_start
@@ -41,7 +42,7 @@ def truncate(path):
 
 def test_version_1_opens_whole_and_plays_the_same(context):
     assert read_header(SHARD).battles == len(read_replays(SHARD)) == 2
-    assert reproduce(Path("failed_battle.json")) > 0
+    assert reproduce(load_failure(Path("failed_battle.json"))) > 0
     state = resume_or_start(context.config, context.dex, CPU.device)
     assert state.progress.iteration == 2
     assert len(state.optimizer.state) == len(list(state.network.parameters()))

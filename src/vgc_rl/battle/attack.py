@@ -20,21 +20,25 @@ class Attack:
     """Shared among battles, so never changed once made."""
 
     __slots__ = (
-        "accuracy", "attack_stat", "boosts_first", "defence_stat", "factor", "hits", "is_plain",
-        "is_spread", "move", "physical", "power", "power_factor", "priority", "reach", "strike",
-        "strikes", "type", "user", "weakened_by_terrain",
+        "accuracy", "attack_stat", "boosts_first", "defence_stat", "factor", "hits",
+        "is_combined", "is_plain", "is_spread", "move", "physical", "power", "power_factor",
+        "priority", "reach", "strike", "strikes", "type", "user", "weakened_by_terrain",
     )  # fmt: skip
 
-    def __init__(self, user: Traits, move: Move) -> None:
+    def __init__(self, user: Traits, move: Move, partner_move: str = "") -> None:
+        """`partner_move` is what its ally chose this turn, where that is known."""
         self.user, self.move = user, move
         self.attack_stat, self.defence_stat = move.attack_stat, move.defence_stat
         self.physical, self.reach, self.type = move.category == "Physical", move.target, move.type
         self.priority, self.accuracy = priority_of(user, move), accuracy_of(user, move)
         self.hits = self._hits()
+        pledge_type = move_rules.COMBINED_PLEDGE_TYPES.get(frozenset({move.id, partner_move}))
+        self.type, self.is_combined = pledge_type or self.type, bool(pledge_type)
         self.power_factor = self._take_form()
         self.power_factor *= self._power_boosts()
         rule = move_rules.POWER_BY_TRAITS.get(move.id)
-        self.power = self.boosted(rule(user, move.power) if rule else move.power)
+        power = move_rules.COMBINED_PLEDGE_POWER if self.is_combined else move.power
+        self.power = self.boosted(rule(user, power) if rule else power)
         self.factor = self._damage_boosts()
         self.is_spread = self.reach in SPREAD
         self.strike = self._strike()
@@ -149,10 +153,10 @@ class Attack:
         user, kind = self.user, self.type
         native = kind in user.native_types
         if user.tera_type == "Stellar":
-            return 2.0 if native else 1.2
+            return 2.0 if native or self.is_combined else 1.2
         if user.ability in ("protean", "libero") and not user.tera_type:
             native = native or "protean" not in user.volatiles
-        if not native and kind != user.tera_type:
+        if not (native or self.is_combined) and kind != user.tera_type:
             return 1.0
         bonus = 2.0 if native and kind == user.tera_type else 1.5
         if user.ability == "adaptability" and kind in user.types:

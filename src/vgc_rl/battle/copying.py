@@ -21,6 +21,7 @@ def copy_state(state: BattleState) -> BattleState:
         foe=_copy_side(state.foe, twins),
         turns_left=dict(state.turns_left),
         mover=twins.get(state.mover),
+        dancer=twins.get(state.dancer),
         struck=twins.get(state.struck),
         used_items={twins[mon]: item for mon, item in state.used_items.items()},
     )

@@ -101,6 +101,13 @@ FIXED_DAMAGE: dict[str, Callable[[Fighter, Fighter], float]] = {
     "finalgambit": lambda user, target: user.hp * user.max_hp,
 }
 
+COMBINED_PLEDGE_POWER = 150
+COMBINED_PLEDGE_TYPES = {
+    frozenset({"firepledge", "grasspledge"}): "Fire",
+    frozenset({"grasspledge", "waterpledge"}): "Grass",
+    frozenset({"waterpledge", "firepledge"}): "Water",
+}
+
 _WEATHER_TYPES = {
     **dict.fromkeys(SUN, "Fire"),
     **dict.fromkeys(RAIN, "Water"),

@@ -42,6 +42,8 @@ class Pokemon:
     """As a share of the maximum."""
     status: str = ""
     status_turns: int = 0
+    may_have_recovered: bool = False
+    """It left with an unknown ability: Regenerator or Natural Cure may have mended it since."""
     terastallized: bool = False
     times_hit: int = 0
     entrance: Entrance | None = None
@@ -53,6 +55,8 @@ class Pokemon:
     added_type: str = field(init=False)
     ability: str | None = field(init=False)
     ability_replaced: bool = field(init=False)
+    announced_pressure: bool = field(init=False)
+    """Pressure always announces itself, and an Illusion of its holder never does."""
     boosts: dict[str, int] = field(init=False)
     volatiles: dict[str, int] = field(init=False)
     """By id, with the turn on which each began."""
@@ -86,6 +90,7 @@ class Pokemon:
         self.paradox_stat = self.last_move = self.first_move = self.disabled_move = ""
         self.restore_moves()
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
+        self.announced_pressure = False
 
     def restore_moves(self) -> None:
         if self.own_moves is None:
@@ -166,6 +171,8 @@ class BattleState:
     mover: Pokemon | None = None
     """Who used the latest move: the source of effects whose line does not name one."""
     move: str = ""
+    dancer: Pokemon | None = None
+    """Who is about to copy that move."""
     struck: Pokemon | None = None
     """Whom a move last damaged."""
     turn_is_ending: bool = False
@@ -206,8 +213,10 @@ class BattleState:
 
     def choice_lock(self, mon: Pokemon) -> str:
         """The move that a known Choice item holds it to, or empty."""
-        is_locked = mon.first_move in mon.pp and self.working_item(mon).startswith("choice")
-        return mon.first_move if is_locked else ""
+        return mon.first_move if mon.first_move in mon.pp and self.is_choiced(mon) else ""
+
+    def is_choiced(self, mon: Pokemon) -> bool:
+        return self.working_item(mon).startswith("choice")
 
     def working_item(self, mon: Pokemon) -> str:
         """Its item if that is known and has effect, else empty."""

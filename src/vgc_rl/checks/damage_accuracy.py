@@ -10,6 +10,7 @@ from vgc_rl.battle.fighter import Fighter, Scene
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import level_50_stat, nature_factor
 from vgc_rl.battle.tracker import track
+from vgc_rl.battle.tracker.line import effect_id
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import STATS, Dex
 
@@ -63,7 +64,8 @@ def _estimates(
             mon.stats = _true_stats(state.dex, mon, team.split("]")[mon.index])
     scene = Scene(state)
     user = Fighter(scene, state.side(args[0]), state.find(args[0]))
-    attack = Attack(user.traits, move)
+    source = next((arg for arg in args if arg.startswith("[from]")), "")
+    attack = Attack(user.traits, move, partner_move=effect_id(source))
     if attack.hits != 1:
         return {}
     spread = any(arg.startswith("[spread]") for arg in args)

@@ -82,16 +82,7 @@ def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]
     yield from _unequal("fainted", not mon.hp, not true["hp"])
     if not true["hp"]:
         return
-    on_field = mon in side.active
-    # On the bench, an ability that has not been seen may have mended it.
-    hidden_ability = true["ability"] if mon.ability is None and not on_field else ""
-    if hidden_ability != "regenerator":
-        regenerated = not on_field and not round(100 * mon.hp, 6).is_integer()
-        error = 1e-9 if ours else REGENERATED_HP_ERROR if regenerated else SHOWN_HP_ERROR
-        if abs(mon.hp - true["hp"] / true["max_hp"]) > error:
-            yield f"hp: tracked {mon.hp:.3f}, truly {true['hp']}/{true['max_hp']}"
-    if hidden_ability != "naturalcure":
-        yield from _unequal("status", mon.status, true["status"])
+    yield from _health(mon, true, exact=ours, on_field=mon in side.active)
     if not _forme_is_ahead(state, mon) and (ours or mon.brought or not _forme_withheld(seat, mon)):
         formes = mon.species.id, state.dex.species[true["species"]].id
         yield from _unequal("forme", *(_UNSHOWN_FORMES.get(forme, forme) for forme in formes))
@@ -106,8 +97,19 @@ def _pokemon(seat: Seat, side: Side, mon: Pokemon, true: Truth) -> Iterator[str]
         stats = {stat: value for stat, value in stats_of(state.dex, mon).items() if stat != "hp"}
         yield from _unequal("stats", stats, true["stats"])
     yield from _unequal("boosts", {s: n for s, n in mon.boosts.items() if n}, true["boosts"])
-    if on_field:
+    if mon in side.active:
         yield from _field_state(state, mon, true)
+
+
+def _health(mon: Pokemon, true: Truth, exact: bool, on_field: bool) -> Iterator[str]:
+    regenerated = not on_field and not round(100 * mon.hp, 6).is_integer()
+    error = 1e-9 if exact else REGENERATED_HP_ERROR if regenerated else SHOWN_HP_ERROR
+    hp = true["hp"] / true["max_hp"]
+    healed = mon.may_have_recovered and abs(min(1, mon.hp + 1 / 3) - hp) <= REGENERATED_HP_ERROR
+    if abs(mon.hp - hp) > error and not healed:
+        yield f"hp: tracked {mon.hp:.3f}, truly {true['hp']}/{true['max_hp']}"
+    if true["status"] or not mon.may_have_recovered:
+        yield from _unequal("status", mon.status, true["status"])
 
 
 def _forme_is_ahead(state: BattleState, mon: Pokemon) -> bool:

@@ -45,7 +45,7 @@ class Findings:
         self.hits += other.hits
 
 
-class _EncodingAgent(RandomAgent):
+class EncodingAgent(RandomAgent):
     def __init__(self, dex: Dex) -> None:
         self._encoder = Encoder(dex)
 
@@ -74,14 +74,16 @@ class CheckJob:
         dex, findings = load_dex(showdown, self.matches[0].spec.format), Findings()
         names = {name for match in self.matches for name in match.players}
         agents = {name: build_agent(name, dex, Stopwatch()) for name in names & set(HEURISTICS)}
-        agents[ENCODING_PLAYER] = _EncodingAgent(dex)
+        agents[ENCODING_PLAYER] = EncodingAgent(dex)
 
         def inspect(games: dict[int, Game]) -> None:
             link.heartbeat()
             truths = showdown.call("trueStates", ids=list(games))
             for (battle_id, game), truth in zip(games.items(), truths, strict=True):
+                probe = game.number % self.probe_every == 0
                 try:
-                    game.error = "\n".join(self._faults(showdown, battle_id, game, truth, findings))
+                    faults = faults_in(showdown, battle_id, game, truth, probe, findings.counts)
+                    game.error = "\n".join(faults)
                 except Exception:
                     game.error = traceback.format_exc()
 
@@ -102,28 +104,28 @@ class CheckJob:
         findings.failures = [outcome_of(game) for game in games if game.error]
         return findings
 
-    def _faults(
-        self,
-        showdown: Showdown,
-        battle_id: int,
-        game: Game,
-        truth: dict[str, Any],
-        findings: Findings,
-    ) -> list[str]:
-        faults = []
-        for side, seat in enumerate(game.seats):
-            if seat.steps[-1].request is None:
-                continue
-            found = list(differences(seat, truth))
-            findings.counts["decisions"] += 1
-            findings.counts["decisions_facing_illusion"] += is_deceived(seat, truth)
-            if game.turn and game.number % self.probe_every == 0:
-                found += legality_faults(
-                    seat, showdown.call("probeChoices", id=battle_id, side=side)
-                )
-                findings.counts["decisions_probed"] += 1
-            faults += [f"{seat.role}, turn {game.turn}: {fault}" for fault in found]
-        return faults
+
+def faults_in(
+    showdown: Showdown,
+    battle_id: int,
+    game: Game,
+    truth: dict[str, Any],
+    probe: bool,
+    counts: Counter[str],
+) -> list[str]:
+    """What the seats that await an answer get wrong. `probe` also tries every choice."""
+    faults = []
+    for side, seat in enumerate(game.seats):
+        if seat.steps[-1].request is None:
+            continue
+        found = list(differences(seat, truth))
+        counts["decisions"] += 1
+        counts["decisions_facing_illusion"] += is_deceived(seat, truth)
+        if game.turn and probe:
+            found += legality_faults(seat, showdown.call("probeChoices", id=battle_id, side=side))
+            counts["decisions_probed"] += 1
+        faults += [f"{seat.role}, turn {game.turn}: {fault}" for fault in found]
+    return faults
 
 
 @functools.cache

@@ -1,38 +1,54 @@
-"""Plays a failed battle again in this process, so that its fault shows with a full traceback."""
+"""Plays a failed battle again in this process, with every check on, to show its fault."""
 
-from pathlib import Path
+from collections import Counter
 
 from vgc_rl.agents.roster import HEURISTICS, build_agent
-from vgc_rl.agents.seat import Seat
-from vgc_rl.encoder.observations import Encoder
+from vgc_rl.checks.job import EncodingAgent, compare_with_stock, faults_in
 from vgc_rl.errors import RunError
-from vgc_rl.runtime.failures import load_failure
-from vgc_rl.showdown.dex import load_vgc_dex
+from vgc_rl.rollout.arena import Game
+from vgc_rl.runtime.failures import FailedBattle
+from vgc_rl.showdown.dex import Dex, load_vgc_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
 
+_BATTLE_ID = 0
 
-def reproduce(path: Path) -> int:
-    """Send the recorded choices; return how many were sent if the fault does not come back."""
-    match, answers = load_failure(path)
+
+def reproduce(failure: FailedBattle) -> int:
+    """Return how many steps were played, if no fault came back. An exception is left to rise."""
     with Showdown() as showdown:
-        dex = load_vgc_dex(showdown, match.spec.format)
-        encoder, seats = Encoder(dex), [Seat(dex, side, match.spec.seed) for side in (0, 1)]
-        agents = {n: build_agent(n, dex, Stopwatch()) for n in match.players if n in HEURISTICS}
-        [update] = advance(showdown, {0: match.spec}, {})
-        for sent in range(len(answers) + 1):
-            if "error" in update:
-                raise RunError(f"Showdown threw:\n{update['error']}")
-            for seat, view, name in zip(seats, update["views"], match.players, strict=True):
-                seat.receive(view["lines"], view["request"])
-                if refusals := [line for line in view["lines"] if "[Invalid choice]" in line]:
-                    raise RunError(f"Showdown refused {seat.role}'s choice: {refusals[0]}")
-                if view["request"] and not seat.choices.only_pair():
-                    encoder.encode([(seat.state, seat.choices)])
-                    if name in agents:
-                        agents[name].choose([seat])
-            if update["ended"] or sent == len(answers):
-                break
-            [update] = advance(showdown, {}, {0: answers[sent]})
-    return sent
+        dex = load_vgc_dex(showdown, failure.match.spec.format)
+        game = _play(showdown, dex, failure)
+        # `verify` stops a battle at its first difference, so only the last step can show it.
+        if not (game.error or game.ended):
+            [truth] = showdown.call("trueStates", ids=[_BATTLE_ID])
+            game.error = "\n".join(faults_in(showdown, _BATTLE_ID, game, truth, True, Counter()))
+    if not game.error:
+        compare_with_stock(dex, [game], lambda: None)
+    if game.error:
+        raise RunError(f"The fault came back:\n{game.error}")
+    return len(game.answers)
+
+
+def _play(showdown: Showdown, dex: Dex, failure: FailedBattle) -> Game:
+    """Send the recorded choices, while the encoder and any heuristics face each request again."""
+    match = failure.match
+    game, encoding = Game.of(match, dex), EncodingAgent(dex)
+    agents = {n: build_agent(n, dex, Stopwatch()) for n in match.players if n in HEURISTICS}
+    [update] = advance(showdown, {_BATTLE_ID: match.spec}, {})
+    for answers in (*failure.answers, None):
+        game.deliver(update)
+        if game.error or game.ended:
+            break
+        for seat, name in zip(game.seats, match.players, strict=True):
+            if seat.steps[-1].request and not seat.choices.only_pair():
+                encoding.choose([seat])
+                agents.get(name, encoding).choose([seat])
+        if answers is None:
+            break
+        for seat, choice in zip(game.seats, answers, strict=True):
+            seat.steps[-1].choice = choice
+        game.answers.append(answers)
+        [update] = advance(showdown, {}, {_BATTLE_ID: answers})
+    return game

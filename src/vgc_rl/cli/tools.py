@@ -14,6 +14,7 @@ from vgc_rl.config import load_config
 from vgc_rl.config.settings import describe_keys
 from vgc_rl.plug_ins import require_extra
 from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.failures import load_failure
 from vgc_rl.showdown import server
 
 app = typer.Typer()
@@ -112,7 +113,9 @@ def bench(
 @app.command()
 def reproduce(file: Path) -> None:
     """Play a failed battle again from its file, to show the fault."""
-    print(f"The fault did not come back in {reproduction.reproduce(file)} steps.")
+    failure = load_failure(file)
+    print(f"The saved error:\n{failure.error.rstrip()}\n", flush=True)
+    print(f"The fault did not come back in {reproduction.reproduce(failure)} steps.")
 
 
 @app.command()

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from vgc_rl.errors import DamagedFileError, RunError, check_version
 from vgc_rl.files import read_text, write_atomically
@@ -21,6 +22,13 @@ TOLERATED = 20
 """Failures among the recent battles; one more stops the run."""
 
 log = logging.getLogger(__name__)
+
+
+class FailedBattle(NamedTuple):
+    match: Match
+    answers: list[list[str | None]]
+    """Every pair of choices sent."""
+    error: str
 
 
 class Failures:
@@ -65,14 +73,14 @@ def save_failure(path: Path, outcome: Outcome) -> None:
     write_atomically(path, json.dumps(contents, indent=1).encode())
 
 
-def load_failure(path: Path) -> tuple[Match, list[list[str | None]]]:
-    """The match, and every pair of choices sent."""
+def load_failure(path: Path) -> FailedBattle:
     try:
         contents = json.loads(read_text(path, MAX_BYTES))
         if contents["kind"] != KIND:
             raise ValueError(f"it holds {contents['kind']!r}")
         check_version(path, contents["version"], VERSION)
         battle = contents["battle"] | {"teams": tuple(contents["battle"]["teams"])}
-        return Match(BattleSpec(**battle), tuple(contents["players"])), contents["answers"]
+        match = Match(BattleSpec(**battle), tuple(contents["players"]))
+        return FailedBattle(match, contents["answers"], contents["error"])
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is not a failed battle's file ({error}).") from error

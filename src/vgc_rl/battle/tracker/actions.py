@@ -23,18 +23,19 @@ def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
 def _move(state: BattleState, line: Line) -> None:
     ident = line.args[0]
     move = state.dex.moves[to_id(line.args[1])]
-    source = effect_id(line.source)
+    # A copied dance that a Choice item stops has no source on its line.
+    source = "dancer" if state.find(ident) is state.dancer else effect_id(line.source)
     chosen = not source or source in _COMBINED_MOVES
     if chosen:
         _see_through_disguise(state, ident, move.id)
     mon = state.mover = state.find(ident)
-    state.move = move.id
+    state.move, state.dancer = move.id, None
     state.used_items.clear()
     if source == "magicbounce":
         return
-    _act(mon, keeps_charging=source == "dancer")
+    _act(state, mon, keeps_charging=source == "dancer")
     if "still" in line.tags:
-        if chosen and state.choice_lock(mon) not in ("", move.id):
+        if chosen and state.is_choiced(mon) and mon.first_move not in ("", move.id):
             return  # Dancing locked it into another move, so this one was never used.
         if move.protects:
             mon.protect_streak = 0
@@ -63,7 +64,7 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
     """The extra PP that opposing Pressure takes."""
     opposing = state.foe if line.args[0].startswith(state.role) else state.mine
     foes = opposing.standing()
-    pressing = [foe for foe in foes if foe.ability == "pressure" and state.working_ability(foe)]
+    pressing = [f for f in foes if f.announced_pressure and state.working_ability(f) == "pressure"]
     if not pressing or "notarget" in line.tags:
         return 0
     widened = move.target == "normal" and "spread" in line.tags  # Expanding Force, Tera Starstorm.
@@ -78,8 +79,8 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
     return int(aimed_at_foe and len(pressing) == len(foes))
 
 
-def _act(mon: Pokemon, keeps_charging: bool = False) -> None:
-    mon.has_acted = True
+def _act(state: BattleState, mon: Pokemon, keeps_charging: bool = False) -> None:
+    mon.has_acted, state.dancer = True, None
     if mon.volatiles:
         for volatile in _UNTIL_NEXT_ACTION:
             mon.volatiles.pop(volatile, None)
@@ -93,7 +94,7 @@ def _cant(state: BattleState, line: Line) -> None:
         mon.reveal_ability(effect_id(reason))
     if "of" in line.tags:  # Armor Tail and its like name their holder, not who was stopped.
         return
-    _act(mon)
+    _act(state, mon)
     if reason in ("slp", "frz"):
         mon.status_turns += 1
 
@@ -116,7 +117,7 @@ def _health(state: BattleState, line: Line) -> None:
     read_health(mon, line.args[1])
     if line.kind == "-damage":
         if line.source == "confusion":
-            _act(mon)
+            _act(state, mon)
         elif not line.source and mon is not state.mover:
             mon.times_hit += 1
             state.struck = mon

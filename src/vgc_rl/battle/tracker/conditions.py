@@ -90,6 +90,8 @@ def _bring_down(mon: Pokemon) -> None:
 def _change_types(state: BattleState, mon: Pokemon, line: Line) -> None:
     if "silent" in line.tags and illusion.illusionist(state.side(line.args[0])):
         return  # These may be the types of a disguise.
+    if mon.terastallized:
+        return  # Double Shock and Burn Up announce the Tera type, and change nothing.
     if len(line.args) > 2:
         mon.types, mon.added_type = tuple(line.args[2].split("/")), ""
     else:  # Reflect Type names whom it copied, not the types.

@@ -86,6 +86,9 @@ def _upkeep(state: BattleState, line: Line) -> None:
 
 def _turn(state: BattleState, line: Line) -> None:
     state.turn = int(line.args[0])
+    for mon in state.standing():
+        if mon.first_move not in mon.pp:  # A lock on a copied dance lasts only for the turn.
+            mon.first_move = ""
 
 
 HANDLERS: dict[str, Handler] = {

@@ -9,6 +9,7 @@ _FIELD_STATE = (
     "captors",
     "perish_count",
     "has_acted",
+    "announced_pressure",
     "lost_item",
     "last_move",
     "first_move",

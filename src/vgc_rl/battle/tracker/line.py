@@ -46,6 +46,7 @@ def read_health(mon: Pokemon, health: str) -> None:
     amount, _, status = health.partition(" ")
     current, _, maximum = amount.partition("/")
     mon.hp = int(current) / int(maximum.rstrip("gyr")) if maximum else 0.0
+    mon.may_have_recovered = False
     status = status if mon.hp else ""
     if status != mon.status:
         mon.status, mon.status_turns = status, 0

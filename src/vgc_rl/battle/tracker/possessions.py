@@ -1,6 +1,7 @@
 """Items and abilities: revealed, used up, swapped and replaced."""
 
 from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.tracker import illusion
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 from vgc_rl.config import to_id
 
@@ -46,7 +47,9 @@ def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None
         mon.reveal_ability(effect)
     elif kind == "item" and "consumed" not in line.tags:
         _reveal_item(mon, effect)
-    if effect == "poltergeist":
+    if effect == "dancer":
+        state.dancer = mon
+    elif effect == "poltergeist":
         mon.item = to_id(line.args[2])
     elif effect in _SPREADING_ABILITIES:
         infected = state.find(line.args[2])
@@ -112,7 +115,10 @@ def _ability(state: BattleState, line: Line) -> None:
     mon, ability = state.find(line.args[0]), to_id(line.args[1])
     if not line.source or len(line.args) < 3:
         if ability in state.dex.abilities:
+            illusion.rule_out(state, line.args[0])
+            mon = state.find(line.args[0])
             mon.reveal_ability(ability)
+            mon.announced_pressure = ability == "pressure"
         return
     mon.reveal_ability(to_id(line.args[2]))
     mon.replace_ability(ability)

@@ -9,6 +9,7 @@ from vgc_rl.showdown.dex import Species
 
 CROWNED_MOVE_PP = 8
 _CROWNED_MOVES = {"zaciancrowned": "behemothblade", "zamazentacrowned": "behemothbash"}
+_MENDING = frozenset({"regenerator", "naturalcure"})
 _CRIT_VOLATILES = ("dragoncheer", "focusenergy", "laserfocus")
 
 
@@ -94,9 +95,12 @@ def _switch(state: BattleState, line: Line) -> None:
 
 
 def _rest(state: BattleState, mon: Pokemon) -> None:
-    """What a Pokémon mends, unannounced, as it is called back."""
+    """What a Pokémon mends, unannounced, as it is called back. Champions does announce it."""
     ability = state.working_ability(mon)
-    if ability == "regenerator" and mon.hp and not state.dex.is_champions:
+    if mon.ability is None:
+        could_mend = mon.ability_replaced or not _MENDING.isdisjoint(mon.species.abilities)
+        mon.may_have_recovered = could_mend and mon.hp > 0 and not state.dex.is_champions
+    elif ability == "regenerator" and mon.hp and not state.dex.is_champions:
         mon.hp = min(1.0, mon.hp + 1 / 3)
     elif ability == "naturalcure":
         mon.status = ""
