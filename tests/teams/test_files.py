@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 
 import pytest
@@ -13,6 +14,10 @@ from vgc_rl.teams.text import parse_teams
 PASTES = DATA / "pastes"
 CLEAN = (PASTES / "clean.txt").read_text(encoding="utf-8")
 ARCHETYPES = {"sun", "rain", "sand", "snow", "trickroom", "tailwind", "balance", "perish"}
+
+
+def showdown_sets():
+    return parse_teams(CLEAN)[0].sets
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +63,11 @@ def test_sample_files_hold_the_clean_team(showdown, clean, path):
         lambda text: text.replace("\n", "\n\n"),
         lambda text: text.replace("\n\n", "\n"),
         lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace("EVs:", "SPs:"),
+        lambda text: text.replace("EVs:", "Ball: Love Ball\nMark: Rare Mark\nEVs:"),
+        lambda text: text.replace(" SpD", " SDef").replace(" Spe\n", " Spd\n"),
+        lambda text: text.replace("2 HP / 32 Atk / 32 Spe", "2/32/0/0/0/32"),
+        lambda text: f"Format: Reg M-B\nhttps://example.com/team\n\n{text}",
         lambda text: f"```\n{text}\n```\nGood luck!",
         lambda text: f"Notes\n- lead Charizard\n\n{text}",
         lambda text: text.replace("Charizard @", "Venusaur (Charizard) @"),
@@ -76,11 +86,109 @@ def test_encodings(load, clean, encoding):
 
 
 def test_packed_text_and_json(load, clean):
-    sets = parse_teams(CLEAN)[0].sets
+    sets = showdown_sets()
     sets[0]["name"] = "x\n|win|p1"
     assert load(f"{clean}\n{REG_MB}]Box/Sun|{clean}\n") == [clean, clean]
     assert load(json.dumps(sets, indent=2)) == [clean]
     assert load(json.dumps([sets, sets])) == [clean, clean]
+
+
+def test_json_as_team_sites_serve_it(load, clean):
+    pokepaste = {"author": "A", "notes": "Format: x", "paste": CLEAN, "title": "Sun"}
+    assert load(json.dumps(pokepaste)) == [clean]
+
+    decklist = [
+        {"id": s["species"].lower(), "name": s["species"], "item": s.get("item"), "tera": None}
+        | {"ability": s["ability"], "attacks": s["moves"]}
+        for s in showdown_sets()
+    ]
+    standings = [{"name": "A", "placing": 1, "record": {"wins": 5}, "decklist": decklist}]
+    [team] = load(json.dumps([*standings, {"name": "B", "decklist": None}]))
+    assert sheet_of(team) == sheet_of(clean)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "meaning"),
+    [("holding", "Leftovers", "item"), ("investment", [32, 0, 32, 2, 0, 0], "stats")],
+)
+def test_an_unknown_json_key_is_refused_only_if_it_may_matter(load, clean, key, value, meaning):
+    sets = showdown_sets()
+    sets[0] |= {"sprite": "milotic.png", "slot": 1, "caughtIn": "Love Ball"}
+    assert load(json.dumps(sets)) == [clean]
+    sets[0][key] = value
+    with pytest.raises(UserError, match=f"Milotic.*{key}.*{meaning}"):
+        load(json.dumps(sets))
+
+
+def sheet_of(packed):
+    """Each member's species, item, ability and moves."""
+    return [member.split("|")[:5] for member in packed.split("]")]
+
+
+@pytest.mark.parametrize("path", sorted(PASTES.glob("sheet-*")), ids=lambda path: path.stem)
+def test_a_sheet_gets_typical_values_and_one_notice(showdown, clean, path, caplog):
+    [team] = load_teams(showdown, REG_MB, path)
+    assert sheet_of(team.packed) == sheet_of(clean)
+    assert "|Jolly|2,32,,,,32|" in team.packed.split("]")[4]
+    assert "|Careful|32,,14,,20,|" in team.packed.split("]")[3]
+    [notice] = caplog.messages
+    assert "typical values" in notice
+
+
+def test_a_sheet_in_a_format_with_evs_spends_508(showdown, tmp_path):
+    paste = min(bundled_teams(REG_I).iterdir()).read_text(encoding="utf-8")
+    (tmp_path / "sheet.txt").write_text(re.sub(r"(EVs:.*|.* Nature)\n", "", paste), "utf-8")
+    [team] = load_teams(showdown, REG_I, tmp_path)
+    spreads = [member.split("|")[6].split(",") for member in team.packed.split("]")]
+    assert [sum(int(evs or 0) for evs in spread) for spread in spreads] == [508] * 6
+
+
+@pytest.mark.parametrize("name", ["formes-by-gender.txt", "formes-by-name.txt"])
+def test_a_forme_by_its_gender_or_everyday_name(showdown, name):
+    [team], [same] = (load_teams(showdown, REG_MB, PASTES / n) for n in (name, "formes-clean.txt"))
+    assert team.packed == same.packed
+    assert "BasculegionF" in team.packed and "RotomWash" in team.packed
+
+
+@pytest.mark.parametrize(
+    ("written", "species"),
+    [
+        ("Tatsugiri (Stretchy)", "TatsugiriStretchy"),
+        ("Sushi (Tatsugiri (Droopy Form))", "TatsugiriDroopy"),
+        ("Urshifu [Rapid Strike Style]", "UrshifuRapidStrike"),
+        ("Shadow Rider Calyrex", "CalyrexShadow"),
+        ("Indeedee ♀", "IndeedeeF"),
+        ("Indeedee (M)", "Indeedee"),
+        ("Ogerpon (Teal Mask)", "Ogerpon"),
+    ],
+)
+def test_everyday_names_in_scarlet_and_violet(showdown, written, species):
+    [team] = parse_teams(f"{written}\nAbility: Stench\n- Protect")
+    [verdict] = showdown.call("validateTeams", format=REG_I, teams=[team.sets])
+    complaints = [text for text in verdict["problems"] if "Stench" in text]
+    assert [text.split()[0].replace("-", "") for text in complaints] == [species]
+
+
+def test_spd_is_refused_where_nothing_tells_which_stat_it_is():
+    [team] = parse_teams("Garchomp\nAbility: Rough Skin\nEVs: 2 HP / 32 Atk / 32 Spd\n- Protect")
+    assert "Garchomp" in team.problem and "Sp. Def or Speed" in team.problem
+
+
+def test_only_a_backups_drafts_are_skipped(load, clean, caplog):
+    draft = "Garchomp\nAbility: Rough Skin\n- Earthquake\n"
+    assert load(f"=== [{REG_MB}] Sun ===\n{CLEAN}\n=== [{REG_MB}] Idea ===\n{draft}") == [clean]
+    assert "'Idea': it is unfinished" in caplog.text
+    with pytest.raises(UserError, match="at least 6"):
+        load(draft)
+    with pytest.raises(UserError, match="Heet Wave"):
+        load(f"=== [{REG_MB}] Sun ===\n{CLEAN.replace('Heat Wave', 'Heet Wave')}")
+
+
+def test_a_team_as_it_was_understood_reads_back_the_same(showdown, load):
+    teams = load_teams(showdown, REG_MB, PASTES / "formes-by-name.txt")
+    [paste] = team_files.as_pastes(showdown, teams)
+    assert "Rotom-Wash" in paste
+    assert load(paste) == [teams[0].packed]
 
 
 def test_a_backup_holds_two_teams(showdown, clean):
@@ -112,6 +220,8 @@ def test_nested_folders_with_stray_files(showdown, tmp_path, clean, caplog):
         ("bad-item-twice.txt", ["Whimsicott", "Item Clause", "Focus Sash"]),
         ("bad-misspelt-move.txt", ["Charizard", "Heet Wave"]),
         ("bad-old-style-evs.txt", ["Garchomp", "Stat Points"]),
+        ("bad-item-in-japanese.txt", ["Venusaur", "きあいのタスキ", "English"]),
+        ("bad-unknown-key.json", ["Milotic", "'training'"]),
     ],
 )
 def test_an_illegal_team_names_its_file_pokemon_and_cause(showdown, name, words):
@@ -128,6 +238,10 @@ def test_an_illegal_team_names_its_file_pokemon_and_cause(showdown, name, words)
         ("Timid Nature", "Timmid Nature", "Charizard.*nature"),
         ("Ability: Blaze", "Ability: Blaze\nAbility: Solar Power", "repeats"),
         ("Milotic (F)\n", "", "before any Pokémon"),
+        ("- Heat Wave", "- ねっぷう", "Charizard.*ねっぷう.*English"),
+        ("Ability: Blaze", "Ability: Blaze\nTraining: 32 SpA", "Charizard.*Training"),
+        ("2 HP / 32 Atk / 32 Spe", "2 HP / 32 Atk / 32 Atk", "Garchomp.*repeated"),
+        ("2 HP / 32 Atk / 32 Spe", "2 HP / 32+ Atk / 32 Spe", "Garchomp.*do not give Jolly"),
     ],
 )
 def test_nothing_in_a_paste_is_passed_over(load, old, new, message):

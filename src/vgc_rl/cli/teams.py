@@ -10,7 +10,7 @@ from vgc_rl.config import Config, load_config
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import MAX_TEAMS, Team, load_teams
+from vgc_rl.teams.files import MAX_TEAMS, Team, as_pastes, load_teams
 from vgc_rl.teams.generation import generate_teams
 
 app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
@@ -20,17 +20,25 @@ Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Team files
 
 @app.command()
 def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
-    """Have Showdown validate teams for the configured format."""
+    """Have Showdown validate teams, and show each as it was understood."""
     settings = load_config(config, overrides or ())
-    count = len(_load(settings, paths))
+    with Showdown() as showdown:
+        teams = _load(showdown, settings, paths)
+        for team, paste in zip(teams, as_pastes(showdown, teams), strict=True):
+            print(
+                f"=== [{settings.base_format}] {' '.join(team.name.split())} ===\n\n{paste}", end=""
+            )
+    count = len(teams)
     print(f"{count} {'team is' if count == 1 else 'teams are'} legal in {settings.base_format}.")
 
 
 @app.command()
 def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Validate teams, and print each on one line in Showdown's packed format."""
-    for team in _load(load_config(config, overrides or ()), paths):
-        print(team.packed)
+    settings = load_config(config, overrides or ())
+    with Showdown() as showdown:
+        for team in _load(showdown, settings, paths):
+            print(team.packed)
 
 
 @app.command()
@@ -46,15 +54,14 @@ def generate(
         print("\n".join(generate_teams(showdown, settings.base_format, count, settings.seed)))
 
 
-def _load(config: Config, paths: list[Path]) -> list[Team]:
+def _load(showdown: Showdown, config: Config, paths: list[Path]) -> list[Team]:
+    require_vgc_format(showdown, config.format)
     teams, problems = [], []
-    with Showdown() as showdown:
-        require_vgc_format(showdown, config.format)
-        for path in paths:
-            try:
-                teams += load_teams(showdown, config.base_format, path)
-            except UserError as error:
-                problems.append(str(error))
+    for path in paths:
+        try:
+            teams += load_teams(showdown, config.base_format, path)
+        except UserError as error:
+            problems.append(str(error))
     if problems:
         raise UserError("\n".join(problems))
     return teams

@@ -9,7 +9,8 @@ from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import UserError
 from vgc_rl.files import read_text
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.text import TeamText, parse_teams
+from vgc_rl.teams.text import parse_teams
+from vgc_rl.teams.written import TeamText
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_FILES = 50_000
@@ -49,6 +50,11 @@ def teams_in(showdown: Showdown, format_id: str, text: str, source: str) -> list
     return _validated(showdown, format_id, entries, source)
 
 
+def as_pastes(showdown: Showdown, teams: list[Team]) -> list[str]:
+    pastes: list[str] = showdown.call("exportTeams", teams=[team.packed for team in teams])
+    return pastes
+
+
 def _validated(
     showdown: Showdown, format_id: str, entries: Iterator[tuple[str, str, TeamText]], origin: str
 ) -> list[Team]:
@@ -61,11 +67,15 @@ def _validated(
         "validateTeams", format=format_id, teams=[text.packed or text.sets for *_, text in written]
     )
     teams, problems = [], []
+    filled: set[str] = set()
     for (source, name, text), verdict in zip(written, verdicts, strict=True):
         if not text.problem and "packed" in verdict:
             teams.append(Team(source, name, verdict["packed"]))
+            filled.update(verdict["filled"])
         elif text.format.removesuffix(BEST_OF_THREE) not in ("", format_id):
             log.warning("Skipped %s: it is filed under %s.", source, text.format)
+        elif text.in_backup and not text.problem and verdict["isUnfinished"]:
+            log.warning("Skipped %s: it is unfinished. %s", source, " ".join(verdict["problems"]))
         else:
             problems.append(f"{source}: {text.problem or ' '.join(verdict['problems'])}")
     if problems:
@@ -75,6 +85,12 @@ def _validated(
         raise UserError("\n  ".join([f"Not legal in {format_id}:", *shown]))
     if not teams:
         raise UserError(f"{origin} holds no team for {format_id}.")
+    if filled:
+        log.warning(
+            "%s leaves out %s, so typical values are filled in. `vgc-rl teams check` shows them.",
+            origin,
+            " and ".join(sorted(filled, key=lambda missing: missing == "natures")),
+        )
     return teams
 
 

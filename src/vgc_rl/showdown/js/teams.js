@@ -2,38 +2,15 @@
 "use strict";
 
 const { Teams, TeamValidator, toID } = require("./sim");
+const { SpeciesNames } = require("./species-names");
+const { fillInSpreads } = require("./typical-spread");
+const { plainSet } = require("./written-set");
 
-/** @param {?object} stats @param {number} usual @returns {object} */
-function wholeStats(stats, usual) {
-  const filled = TeamValidator.fillStats(stats, usual);
-  if (!Object.values(filled).every(Number.isInteger)) throw new Error("a stat is not a number");
-  return filled;
-}
+const TEAM_SIZE = 6;
 
-/**
- * Only what affects a battle or legality, under the dex's own spelling. Nicknames are dropped here,
- * so none ever reaches a protocol line.
- * @param {object} set @param {object} dex @returns {object}
- */
-function plainSet(set, dex) {
-  const named = (table, text) => {
-    const entry = table.get(String(text ?? ""));
-    return entry.exists ? entry.name : String(text ?? "");
-  };
-  return {
-    name: "",
-    species: named(dex.species, set.species),
-    item: named(dex.items, set.item),
-    ability: named(dex.abilities, set.ability),
-    moves: (set.moves ?? []).map((move) => named(dex.moves, move)),
-    nature: named(dex.natures, set.nature),
-    teraType: named(dex.types, set.teraType),
-    gender: /^[MF]$/i.test(set.gender ?? "") ? set.gender.toUpperCase() : "",
-    evs: wholeStats(set.evs, 0),
-    ivs: wholeStats(set.ivs, 31),
-    shiny: Boolean(set.shiny),
-    level: Number(set.level) || 100,
-  };
+/** @param {object[]} sets @returns {boolean} */
+function isDraft(sets) {
+  return sets.length < TEAM_SIZE || sets.some((set) => !set.ability || !set.moves.some(Boolean));
 }
 
 /** Names the Pokémon in every problem with a set; Showdown leaves it out of some. */
@@ -60,28 +37,37 @@ function withHolders(problem, sets) {
 }
 
 /**
- * @param {TeamValidator} validator @param {string | object[]} team Packed text, or a list of sets.
- * @returns {{packed?: string, problems?: string[]}}
+ * @param {TeamValidator} validator @param {SpeciesNames} names
+ * @param {?object[]} written
+ * @returns {{packed?: string, filled?: string[], problems?: string[]}}
  */
-function validateTeam(validator, team) {
-  const written = typeof team === "string" ? Teams.unpack(team) : team;
+function validateTeam(validator, names, written) {
   if (!written) return { problems: ["It is not a packed team."] };
-  const sets = written.map((set) => plainSet(set, validator.dex));
+  const sets = written.map((set) => plainSet(set, names));
+  const filled = fillInSpreads(validator.dex, sets);
   const problems = validator.validateTeam(sets);
   if (problems) return { problems: problems.map((problem) => withHolders(problem, sets)) };
-  return { packed: Teams.pack(sets) }; // Only now: validating normalises the sets.
+  return { packed: Teams.pack(sets), filled }; // Only now: validating normalises the sets.
 }
 
 /** @param {{format: string, teams: Array<string | object[]>}} args @returns {object[]} */
 function validateTeams({ format, teams }) {
   const validator = new NamingValidator(format);
+  const names = new SpeciesNames(validator.dex);
   return teams.map((team) => {
+    const written = typeof team === "string" ? Teams.unpack(team) : team;
+    const isUnfinished = Boolean(written) && isDraft(written);
     try {
-      return validateTeam(validator, team);
+      return { isUnfinished, ...validateTeam(validator, names, written) };
     } catch (error) {
-      return { problems: [`Showdown cannot read it: ${error.message}`] };
+      return { isUnfinished, problems: [error.message] };
     }
   });
 }
 
-module.exports = { validateTeams };
+/** @param {{teams: string[]}} args Packed. @returns {string[]} As pastes. */
+function exportTeams({ teams }) {
+  return teams.map((team) => Teams.export(Teams.unpack(team)).replaceAll("  \n", "\n"));
+}
+
+module.exports = { exportTeams, validateTeams };

@@ -12,7 +12,7 @@ const { installPatches } = require("./patches");
 const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams } = require("./team-generator");
 const { mutateTeams } = require("./team-mutator");
-const { validateTeams } = require("./teams");
+const { exportTeams, validateTeams } = require("./teams");
 const { trueStates } = require("./true-state");
 
 if (!process.argv.includes("--stock")) installPatches();
@@ -20,6 +20,7 @@ if (!process.argv.includes("--stock")) installPatches();
 const operations = {
   advance,
   dexTables,
+  exportTeams,
   generateTeams,
   mutateTeams,
   playTurns,

@@ -1,0 +1,92 @@
+// Finds the species and forme that an everyday name means, where Showdown's aliases do not.
+"use strict";
+
+const { toID } = require("./sim");
+
+const REGIONS = { alolan: "alola", galarian: "galar", hisuian: "hisui", paldean: "paldea" };
+const GENDERS = { female: "F", "♀": "F", male: "M", "♂": "M" };
+const FILLERS = new Set(
+  `form forme style mask breed rider family of size variety flower sea pattern plumage mode
+  standard trim`.split(/\s+/),
+);
+
+/** @param {string} text @returns {string} Without accents or full-width letters. */
+function plainLetters(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "");
+}
+
+/** @param {string} text @returns {string[]} */
+function wordsOf(text) {
+  const lower = plainLetters(text).toLowerCase().replace(/['’]/g, "");
+  const words = lower.match(/[\p{L}\p{N}]+|[♀♂]/gu) ?? [];
+  return words.filter((word) => !FILLERS.has(word)).map((word) => REGIONS[word] ?? word);
+}
+
+/** @param {string[]} words @returns {string} The same whatever their order. */
+const keyOf = (words) => [...new Set(words)].sort().join(" ");
+
+class SpeciesNames {
+  /** @param {object} dex */
+  constructor(dex) {
+    this.dex = dex;
+    this.byWords = null;
+  }
+
+  /** @returns {Map<string, string>} Made only once a name needs it. */
+  index() {
+    if (this.byWords) return this.byWords;
+    this.byWords = new Map();
+    const add = (words, name) => {
+      if (!this.byWords.has(keyOf(words))) this.byWords.set(keyOf(words), name);
+    };
+    for (const species of this.dex.species.all()) {
+      for (const name of [species.name, ...(species.cosmeticFormes ?? [])]) {
+        add(wordsOf(name), name);
+      }
+      add(wordsOf(`${species.name} ${species.baseForme}`), species.name);
+      if (species.forme.startsWith("Paldea-")) {
+        add(wordsOf(species.name.replace("Paldea", "")), species.name);
+        add(wordsOf(`${species.baseSpecies} Paldea`), species.name); // The first is Combat Breed.
+      }
+    }
+    return this.byWords;
+  }
+
+  /** @param {string} text @returns {?object} What Showdown itself takes it for. */
+  byAlias(text) {
+    const species = this.dex.species.get(plainLetters(text));
+    return species.exists && !/[^\x00-\x7f]/.test(wordsOf(text).join("")) ? species : null;
+  }
+
+  /** @param {string} text @returns {?object} */
+  byItsWords(text) {
+    const name = this.index().get(keyOf(wordsOf(text).filter((word) => !GENDERS[word])));
+    return name ? this.dex.species.get(name) : null;
+  }
+
+  /**
+   * @param {{species: string, name?: string, speciesId?: string, forme?: string, gender?: string}}
+   *   written In `A (B)`, B is the species, or A's forme.
+   * @returns {{species: ?object, gender: string}}
+   */
+  find({ species: given, name = "", speciesId = "", forme = "", gender = "" }) {
+    const text = `${given} ${forme}`.trim();
+    const aliased = this.byAlias(text);
+    const isExact = aliased?.id === toID(plainLetters(text));
+    let species = isExact ? aliased : null;
+    species ??= (name && this.byItsWords(`${name} ${text}`)) || aliased || this.byItsWords(text);
+    const byId = this.byAlias(speciesId);
+    if (byId && (!species || (species.num === byId.num && !species.forme))) species = byId;
+
+    const stated = gender || (GENDERS[wordsOf(text).find((word) => GENDERS[word])] ?? "");
+    const female = species && this.dex.species.get(`${species.baseSpecies}-F`);
+    if (female?.forme === "F" && stated && species.gender !== stated) {
+      const namesItsGender = species.forme || wordsOf(text).includes("m");
+      if (namesItsGender) throw new Error(`${text} cannot have the gender ${stated}.`);
+      species = female;
+    }
+    return { species, gender: stated };
+  }
+}
+
+module.exports = { SpeciesNames, plainLetters };
