@@ -15,6 +15,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import grid_png
 from vgc_rl.runtime.agent_names import find_agent, ready_agent
+from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
 
 LINEUP_BATTLES = 1800
@@ -55,6 +56,7 @@ def advise(
 ) -> None:
     """Find the best leads and back pairs against one team, or the best and worst of several."""
     settings = load_config(config, overrides or ())
+    require_replaceable(heat_map, ".png")
     agent = agent or ready_agent(settings)
     with open_context(settings) as context:
         teams = context.teams

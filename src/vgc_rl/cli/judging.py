@@ -25,6 +25,7 @@ from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import RunContext, open_context
 
 app = typer.Typer()
@@ -100,6 +101,7 @@ def rate(
 ) -> None:
     """Play every agent against every other, and rate them."""
     settings = load_config(config, overrides or ())
+    require_replaceable(heat_map, ".png")
     with open_context(settings) as context:
         table = cross_play(
             context, agents or default_agents(settings), battles, mode is Mode.GREEDY

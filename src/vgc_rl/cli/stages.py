@@ -76,6 +76,9 @@ def train(
     ] = None,
     name: Annotated[str | None, typer.Option(metavar="RUN", help="What to call that run.")] = None,
     fresh: Fresh = False,
+    forget_missing: Annotated[
+        bool, typer.Option("--forget-missing", help="Go on without the pool's missing members.")
+    ] = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
@@ -86,10 +89,10 @@ def train(
 
     with open_context(settings) as context:
         if (start, exploit, name) == (None, None, None):
-            train_loop.train(context, deadline, fresh)
+            train_loop.train(context, deadline, fresh, forget_missing=forget_missing)
             return
         fork = forked_runs.ForkedRun(start, exploit, name)
         forked = context.for_run(forked_runs.open_forked_run(settings, context.dex, fork, fresh))
-        train_loop.train(forked, deadline)
+        train_loop.train(forked, deadline, forget_missing=forget_missing)
         for line in forked_runs.exploit_report(forked):
             print(line)

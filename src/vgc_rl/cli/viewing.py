@@ -10,6 +10,7 @@ from vgc_rl.coach.watch import Fixture, watch_fresh, watch_recorded
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
+from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
 from vgc_rl.runtime.workspace import named_run
 
@@ -36,6 +37,7 @@ def watch(
 ) -> None:
     """Write a replay page of a fresh or a recorded battle, with the agent's chances."""
     settings = load_config(config, overrides or ())
+    require_replaceable(out, ".html")
     if a.endswith(".gz"):
         if b or team_a or team_b:
             raise UserError("A recorded battle has its own opponent and teams.")
@@ -59,6 +61,7 @@ def report(
 ) -> None:
     """Write one page on a run: its curves, pool, teams, habits, speed and health."""
     settings = load_config(config, overrides or ())
+    require_replaceable(out, ".html")
     from vgc_rl.reporting.report_page import report_page
     from vgc_rl.training import report as stage
 

@@ -16,6 +16,7 @@ from vgc_rl.errors import DivergedError, RunError
 from vgc_rl.experiments import trial
 from vgc_rl.experiments.space import Configure, parse_space
 from vgc_rl.files import write_atomically
+from vgc_rl.runtime.archive import keep_copies
 
 WINNER = "best.ppoconfig"
 RANDOM_TRIALS = 5
@@ -90,6 +91,8 @@ def _write_winner(path: Path, configure: Configure, best: FrozenTrial, terms: tr
         VERSION_LINE,
         *(line for line in config.as_text().splitlines() if line.partition("=")[0] not in left_out),
     ]
+    if path.exists() and not path.read_bytes().startswith(b"# Trial "):
+        keep_copies([path])
     write_atomically(path, "\n".join([*lines, ""]).encode())
 
 

@@ -21,6 +21,7 @@ from vgc_rl.files import read_text, write_atomically
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training import pipeline, train_loop
@@ -72,8 +73,10 @@ def open_experiment(
         if _has_begun(folder):
             _require_same(folder, plan, configs)
         else:
-            for name, config in configs.items():
-                write_atomically(folder / f"{name}.ppoconfig", f"{config.as_text()}\n".encode())
+            texts = {
+                f"{name}.ppoconfig": f"{c.as_text()}\n".encode() for name, c in configs.items()
+            }
+            write_keeping(folder, texts)
             write_record(folder / "experiment.json", plan)
         yield
 

@@ -1,15 +1,19 @@
 """Writes down the settings and versions with which training starts or resumes."""
 
 import platform
+import re
 from importlib import metadata
+from pathlib import Path
 
 from vgc_rl.config import Config
 from vgc_rl.config.file import VERSION_LINE
 from vgc_rl.files import write_atomically
 from vgc_rl.showdown.install import SHOWDOWN_VERSION, node_version
 
+RECORD_PATTERN = "from-episode-*.ppoconfig"
 
-def write_run_record(config: Config, iteration: int) -> None:
+
+def write_run_record(config: Config, iteration: int, run_id: str) -> None:
     """The record is itself a config file, with the versions as comments."""
     versions = {name: metadata.version(name) for name in ("vgc-rl", "torch", "numpy", "poke-env")}
     versions |= {
@@ -19,9 +23,17 @@ def write_run_record(config: Config, iteration: int) -> None:
         "on": platform.platform(),
     }
     lines = [
+        f"# run {run_id}",
         *(f"# {name} {version}" for name, version in versions.items()),
         VERSION_LINE,
         config.as_text(),
     ]
-    path = config.run_dir / f"from-episode-{iteration:06d}.ppoconfig"
+    path = config.run_dir / RECORD_PATTERN.replace("*", f"{iteration:06d}")
     write_atomically(path, "\n".join([*lines, ""]).encode())
+
+
+def recorded_runs(run_dir: Path) -> set[str | None]:
+    """The ids of the runs that have started there; None for one that gave none."""
+    texts = (path.read_bytes() for path in run_dir.glob(RECORD_PATTERN))
+    found = (re.search(rb"^# run (\w+)", text, re.MULTILINE) for text in texts)
+    return {match[1].decode() if match else None for match in found}

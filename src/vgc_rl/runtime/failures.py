@@ -2,6 +2,7 @@
 
 import json
 import logging
+import zlib
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -38,7 +39,9 @@ class Failures:
         self._recent: deque[bool] = deque(maxlen=RECENT_BATTLES)
 
     def path_for(self, outcome: Outcome) -> Path:
-        return self._folder / f"{outcome.match.spec.seed}.json"
+        """Battles in other formats, or with other players, may share the seed."""
+        checksum = zlib.crc32(_contents(outcome))
+        return self._folder / f"{outcome.match.spec.seed}-{checksum:08x}.json"
 
     def review(self, outcomes: Iterable[Outcome]) -> None:
         for outcome in outcomes:
@@ -62,6 +65,10 @@ class Failures:
 
 
 def save_failure(path: Path, outcome: Outcome) -> None:
+    write_atomically(path, _contents(outcome))
+
+
+def _contents(outcome: Outcome) -> bytes:
     contents = {
         "kind": KIND,
         "version": VERSION,
@@ -70,7 +77,7 @@ def save_failure(path: Path, outcome: Outcome) -> None:
         "players": outcome.match.players,
         "answers": outcome.answers,
     }
-    write_atomically(path, json.dumps(contents, indent=1).encode())
+    return json.dumps(contents, indent=1).encode()
 
 
 def load_failure(path: Path) -> FailedBattle:

@@ -1,10 +1,8 @@
-"""Where a run's files lie, who may write them, and how they are set aside."""
+"""Where a run's files lie, and who may write them."""
 
 import contextlib
-import logging
+import itertools
 import re
-import shutil
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,15 +16,16 @@ SNAPSHOT_PATTERN = "snapshot_*.pt"
 FORK_START = "start"
 """In place of a teacher's name, for the agent that a forked run began as."""
 
-log = logging.getLogger(__name__)
-
 
 def clone_path(config: Config, teacher: str) -> Path:
     return config.pool_dir / CLONE_PATTERN.replace("*", teacher)
 
 
-def snapshot_name(iteration: int) -> str:
-    return SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}")
+def snapshot_names(iteration: int) -> Iterator[str]:
+    """The usual name, and then others for when it is taken."""
+    yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}")
+    for number in itertools.count(2):
+        yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}_{number}")
 
 
 def previous_checkpoint(config: Config) -> Path:
@@ -68,6 +67,10 @@ def sole_trainer(config: Config) -> contextlib.AbstractContextManager[None]:
     return _holding(locks, "training or cloning", "checkpoint_path, pool_dir and run_dir")
 
 
+def sole_curve_writer(config: Config) -> contextlib.AbstractContextManager[None]:
+    return _holding((config.run_dir / ".lock",), "training", "run_dir")
+
+
 def sole_recorder(config: Config) -> contextlib.AbstractContextManager[None]:
     return _holding((config.replay_dir / ".lock",), "recording", "replay_dir")
 
@@ -87,26 +90,3 @@ def _holding(paths: tuple[Path, ...], activity: str, keys: str) -> Iterator[None
             except OSError as error:
                 raise UserError(f"Cannot write in {path.parent}: {error.strerror}.") from error
         yield
-
-
-def set_run_aside(config: Config, clones_too: bool) -> None:
-    """Move the checkpoint, snapshots and curves out of the way. Nothing is deleted."""
-    pool = sorted(config.pool_dir.glob(SNAPSHOT_PATTERN))
-    clones = [*config.pool_dir.glob(CLONE_PATTERN), *config.pool_dir.glob(target_path(config).name)]
-    checkpoints = [best_checkpoint(config), previous_checkpoint(config), config.checkpoint_path]
-    checkpoints = [path for path in checkpoints if path.exists()]
-    if not (checkpoints or pool or (clones and clones_too)):
-        return
-    label = time.strftime("%Y%m%d-%H%M%S")
-    while (archive := config.checkpoint_path.parent / f"old-{label}").exists():
-        label += "+"
-    (archive / "pool").mkdir(parents=True)
-    for path in checkpoints:
-        shutil.move(path, archive / path.name)
-    for path in pool + clones:
-        move = shutil.move if clones_too or path in pool else shutil.copy2
-        move(path, archive / "pool" / path.name)
-    if config.run_dir.exists():
-        run_dir = config.run_dir.resolve()
-        shutil.move(run_dir, run_dir.with_name(f"{run_dir.name}-{label}"))
-    log.info("Moved the old run to %s; its curves stay beside %s.", archive, config.run_dir)

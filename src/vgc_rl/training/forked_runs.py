@@ -13,9 +13,11 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural
+from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.training.ownership import set_run_aside
 from vgc_rl.training.run_state import STARTING_TEACHER
 
 REPORT_BATTLES_PER_EVAL_BATTLE = 16
@@ -78,10 +80,12 @@ def _begin(main: Config, config: Config, dex: Dex, fork: ForkedRun, fresh: bool)
         log.warning("This agent's win rate against %s will say nothing of its strength.", target)
     with workspace.sole_trainer(config):
         if fresh:
-            workspace.set_run_aside(config, clones_too=True)
-        if frozen:
-            frozen.save(workspace.target_path(config))
-        start.save(workspace.clone_path(config, workspace.FORK_START))
+            set_run_aside(config, clones_too=True)
+        agents = {
+            workspace.target_path(config): frozen,
+            workspace.clone_path(config, workspace.FORK_START): start,
+        }
+        write_keeping(config.pool_dir, {p.name: a.to_bytes() for p, a in agents.items() if a})
     return start
 
 

@@ -12,7 +12,7 @@ from vgc_rl.replays.shards import Provenance, Shard
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
-from vgc_rl.training import replay_gen, seed_pool, train_loop
+from vgc_rl.training import ownership, replay_gen, seed_pool, train_loop
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.readiness import require_ready_to_train
 from vgc_rl.training.run_state import STARTING_TEACHER
@@ -37,9 +37,10 @@ def run(context: RunContext, started: float, minutes: float, fresh: bool = False
         log.info("%s, with %d teams to train on.", config.format, len(context.teams.training))
         require_ready_to_train(config, context.dex, context.teams)
         if fresh:
-            workspace.set_run_aside(config, clones_too=True)
+            ownership.set_run_aside(config, clones_too=True)
         if checkpoint := load_latest(config):
             require_fit(checkpoint, config)
+            ownership.require_whole_pool(config, checkpoint)
         record_and_clone(context, minutes)
         train_loop.train(context, deadline=started + 60 * minutes)
 

@@ -60,10 +60,13 @@ class Rivals:
     def wants_snapshot(self, iteration: int) -> bool:
         return iteration % self._config.snapshot_interval == 0 and not self.target
 
-    def add_snapshot(self, policy: Checkpoint, iteration: int) -> None:
-        name = workspace.snapshot_name(iteration)
-        files = self._files | {name: policy.to_bytes()}
-        write_atomically(self._config.pool_dir / name, files[name])
+    def add_snapshot(self, snapshot: Checkpoint, iteration: int) -> None:
+        data = snapshot.to_bytes()
+        paths = (self._config.pool_dir / name for name in workspace.snapshot_names(iteration))
+        # After a kill, the iteration that was lost may have written this very file.
+        path = next(path for path in paths if not path.exists() or path.read_bytes() == data)
+        write_atomically(path, data)
+        name, files = path.name, self._files | {path.name: data}
         self._pool.add_snapshot(name, self._config.pool_size)
         self._files = {member: files[member] for member in self._pool.members}
 

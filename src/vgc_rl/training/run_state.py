@@ -21,6 +21,7 @@ from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.training.evaluator import Standings
 from vgc_rl.training.networks import new_network, require_fit
+from vgc_rl.training.ownership import missing_members, require_whole_pool, run_id_of, signature
 
 STARTING_TEACHER = "fuzzy_heuristic"
 _LINEAGE = ("started_from", "exploits")
@@ -40,11 +41,14 @@ class RunState:
     """Of a forked run: the agent that it was `started_from`, and any that it `exploits`."""
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
-    """How Weights & Biases knows the run again."""
+    """What the run signs its files with, and how Weights & Biases knows it again."""
 
     def policy(self, config: Config) -> Checkpoint:
         """A copy of the present weights alone."""
         return Checkpoint.of(self.network, config=config.as_text())
+
+    def snapshot(self, config: Config) -> Checkpoint:
+        return replace(self.policy(config), origin=signature(config, self.run_id))
 
     def to_checkpoint(self, config: Config, teams: str) -> Checkpoint:
         """`teams` is the training teams' fingerprint."""
@@ -80,28 +84,35 @@ class RunState:
         )
 
 
-def resume_or_start(config: Config, dex: Dex, device: torch.device) -> RunState:
-    checkpoint, clone = load_latest(config), workspace.clone_path(config, workspace.FORK_START)
-    clone = clone if clone.exists() else workspace.clone_path(config, STARTING_TEACHER)
+def resume_or_start(
+    config: Config, dex: Dex, device: torch.device, forget_missing: bool = False
+) -> RunState:
+    """With `forget_missing`, a run goes on without the members that its pool has lost."""
+    checkpoint = load_latest(config)
     # A run stopped before its first iteration has learned nothing, and a clone may be newer.
-    if checkpoint and not _is_untrained(checkpoint):
-        require_fit(checkpoint, config)
-        if (team := checkpoint.origin.get("my_team")) and not config.my_team:
-            raise UserError(
-                f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
-                "make a generalist of it, start a new run with --from."
-            )
-        state = _resume(checkpoint, dex, device, config.adam_eps)
-        log.info("Resuming %s after iteration %d.", checkpoint.source, state.progress.iteration)
+    if not checkpoint or _is_untrained(checkpoint):
+        state = _start(config, dex, device)
+        state.run_id = run_id_of(checkpoint) or state.run_id
         return state
-    remains = [
-        workspace.previous_checkpoint(config),
-        workspace.best_checkpoint(config),
-        *config.pool_dir.glob(workspace.SNAPSHOT_PATTERN),
-    ]
-    if not checkpoint and any(path.exists() for path in remains):
-        log.warning("%s is gone, but files of its run remain.", config.checkpoint_path)
-        workspace.set_run_aside(config, clones_too=False)
+    require_fit(checkpoint, config)
+    if (team := checkpoint.origin.get("my_team")) and not config.my_team:
+        raise UserError(
+            f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
+            "make a generalist of it, start a new run with --from."
+        )
+    state = _resume(checkpoint, dex, device, config.adam_eps)
+    if not forget_missing:
+        require_whole_pool(config, checkpoint)
+    for name in missing_members(config, checkpoint):
+        log.warning("Going on without %s.", config.pool_dir / name)
+        state.pool.remove(name)
+    log.info("Resuming %s after iteration %d.", checkpoint.source, state.progress.iteration)
+    return state
+
+
+def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
+    clone = workspace.clone_path(config, workspace.FORK_START)
+    clone = clone if clone.exists() else workspace.clone_path(config, STARTING_TEACHER)
     if clone.exists():
         try:
             checkpoint = Checkpoint.load(clone)

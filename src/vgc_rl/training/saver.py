@@ -1,8 +1,8 @@
 """Writes the checkpoint, the run's one point of commitment.
 
 It names the pool's snapshots. Each is written before a checkpoint names it, and deleted only when
-neither the checkpoint nor the previous one does. It also holds the weights of `best`, whose own
-file is a copy.
+it bears the run's signature, has left the pool, and is not named by the previous checkpoint either.
+The checkpoint also holds the weights of `best`, whose own file is a copy.
 """
 
 import contextlib
@@ -18,8 +18,9 @@ from vgc_rl.files import write_atomically
 from vgc_rl.learning.schedule import Progress
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.runtime.archive import keep_copies, write_keeping
 from vgc_rl.runtime.interrupts import uninterrupted
+from vgc_rl.training.ownership import origin_of, readable, run_id_of, signature, snapshots_of
 from vgc_rl.training.run_state import RunState
 
 log = logging.getLogger(__name__)
@@ -36,6 +37,8 @@ class Saver:
         self._held, self._saved_decisions = Progress(), 0
         self._best: Checkpoint | None = None
         self._best_on_disk: Checkpoint | None = None
+        self._members = snapshots_of(readable(workspace.previous_checkpoint(config)))
+        """Every snapshot that is known to have been in this run's pool."""
 
     @contextlib.contextmanager
     def guarding(self, state: RunState) -> Iterator[None]:
@@ -56,6 +59,7 @@ class Saver:
     def hold(self, state: RunState) -> None:
         self._unsaved = state.to_checkpoint(self._config, self._teams)
         self._held, self._best = replace(state.progress), state.standings.best
+        self._members.update(state.pool.snapshots)
 
     @property
     def is_due(self) -> bool:
@@ -70,7 +74,7 @@ class Saver:
         if self._unsaved is None:
             return
         path, data = self._config.checkpoint_path, self._unsaved.to_bytes()
-        needed = _snapshots_of(self._unsaved)
+        needed, own = snapshots_of(self._unsaved), signature(self._config, run_id_of(self._unsaved))
         if path.exists():
             needed |= self._keep_as_previous(path)
         write_atomically(path, data)
@@ -79,27 +83,23 @@ class Saver:
         if self._best and self._best is not self._best_on_disk:
             self._best.save(workspace.best_checkpoint(self._config))
             self._best_on_disk = self._best
-        for snapshot in self._config.pool_dir.glob(workspace.SNAPSHOT_PATTERN):
-            if snapshot.name not in needed and snapshot.stem.partition("_")[2].isdecimal():
-                snapshot.unlink()
+        for retired in (self._config.pool_dir / name for name in self._members - needed):
+            if origin_of(retired) == own:
+                retired.unlink()
+        self._members = needed
 
     def _keep_as_previous(self, path: Path) -> set[str]:
         """A copy, not a move, so that the checkpoint's own path is never empty."""
-        data = path.read_bytes()
+        data, previous = path.read_bytes(), workspace.previous_checkpoint(self._config)
         try:
-            snapshots = _snapshots_of(Checkpoint.from_bytes(data, path))
+            checkpoint = Checkpoint.from_bytes(data, path)
         except DamagedFileError:
             kept = path.with_name(f"{path.name}.damaged-{time.strftime('%Y%m%d-%H%M%S')}")
-            write_atomically(kept, data)
+            write_keeping(kept.parent, {kept.name: data})
             log.warning("The damaged checkpoint is kept as %s.", kept)
-            return _snapshots_of(load_latest(self._config))
-        write_atomically(workspace.previous_checkpoint(self._config), data)
-        return snapshots
-
-
-def _snapshots_of(checkpoint: Checkpoint | None) -> set[str]:
-    return (
-        set(checkpoint.training["pool"]["snapshots"])
-        if checkpoint and checkpoint.training
-        else set()
-    )
+            return snapshots_of(readable(previous))
+        if checkpoint.training:
+            write_atomically(previous, data)
+        else:  # An agent that somebody put there to go on from.
+            keep_copies([path])
+        return snapshots_of(checkpoint)

@@ -25,10 +25,12 @@ from vgc_rl.replays.examples import EncodeJob
 from vgc_rl.replays.shards import Shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.backend import Backend
+from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.context import RunContext
-from vgc_rl.runtime.workspace import clone_path, set_run_aside, sole_trainer
+from vgc_rl.runtime.workspace import clone_path, sole_trainer
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.training.networks import new_network, require_fit
+from vgc_rl.training.ownership import set_run_aside
 from vgc_rl.training.replay_gen import usable_shards
 
 log = logging.getLogger(__name__)
@@ -107,7 +109,8 @@ def clone_teacher(
     origin = _recipe(config, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
     origin["clone_epochs"] = seen // examples  # Fewer if time ran out, so `seed-pool` redoes it.
     path = clone_path(config, teacher)
-    Checkpoint.of(network, config=config.as_text(), origin=origin).save(path)
+    clone = Checkpoint.of(network, config=config.as_text(), origin=origin)
+    write_keeping(path.parent, {path.name: clone.to_bytes()})
     log.info("Saved %s, from %s decisions. %s", path, f"{examples:,}", _describe(fit))
 
 

@@ -10,12 +10,12 @@ from vgc_rl.config.file import VERSION_LINE
 from vgc_rl.config.settings import MACHINE_KEYS, PATH_KEYS
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairing
-from vgc_rl.files import write_atomically
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.export import DESCRIPTION, export_files, read_export
 from vgc_rl.reporting.pages import render
 from vgc_rl.runtime import hub
 from vgc_rl.runtime.agent_names import find_stored, is_neural
+from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.showdown.install import SHOWDOWN_VERSION
@@ -35,7 +35,7 @@ def export(
     if not is_neural(agent):
         raise UserError(f"{agent} has no weights to export. Name a neural agent.")
     if (folder / DESCRIPTION).exists():
-        read_export(folder, str(folder))  # Only an earlier export is overwritten.
+        read_export(folder, str(folder))  # Only an earlier export is replaced.
     elif (folder / CARD).exists():
         raise UserError(f"{folder / CARD} would be overwritten. Give --out a folder of its own.")
     stored = find_stored(context.config, agent)
@@ -56,8 +56,7 @@ def export(
         "settings.ppoconfig": settings.encode(),
         CARD: card.encode(),
     }
-    for name, data in files.items():
-        write_atomically(folder / name, data)
+    write_keeping(folder, files)
     return files
 
 

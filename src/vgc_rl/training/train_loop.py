@@ -12,7 +12,7 @@ from vgc_rl.runtime.agent_names import find_target
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.interrupts import stop_if_asked, uninterrupted
 from vgc_rl.stopwatch import Stopwatch
-from vgc_rl.training import sharing
+from vgc_rl.training import ownership, sharing
 from vgc_rl.training.evaluator import Evaluator
 from vgc_rl.training.learner import Learner
 from vgc_rl.training.monitor import Monitor, open_monitor
@@ -62,7 +62,7 @@ def run_ppo(
             with watch("evaluate"):
                 metrics |= evaluator.evaluate(state.policy(config), done.iteration)
         if rivals.wants_snapshot(done.iteration):
-            rivals.add_snapshot(state.policy(config), done.iteration)
+            rivals.add_snapshot(state.snapshot(config), done.iteration)
 
         # Save. An interrupt must not fall between the curves and the checkpoint.
         state.progress = replace(done, seconds=clock.seconds)
@@ -74,19 +74,23 @@ def run_ppo(
 
 
 def train(
-    context: RunContext, deadline: float = math.inf, fresh: bool = False, own_log: bool = False
+    context: RunContext,
+    deadline: float = math.inf,
+    fresh: bool = False,
+    own_log: bool = False,
+    forget_missing: bool = False,
 ) -> None:
     """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt."""
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
-    with workspace.sole_trainer(config):
+    with workspace.sole_trainer(config), workspace.sole_curve_writer(config):
         require_ready_to_train(config, dex, teams)
         if teams.mine:
             log.info("The learner holds %s in every battle.", config.my_team)
         if fresh:
             clone_origin(config, STARTING_TEACHER)  # If the clone does not fit, move nothing.
-            workspace.set_run_aside(config, clones_too=False)
+            ownership.set_run_aside(config, clones_too=False)
         hardware = Hardware.set_up(config)
-        state = resume_or_start(config, dex, hardware.device)
+        state = resume_or_start(config, dex, hardware.device, forget_missing)
         done = state.progress
         if key := done.limit_reached(config):
             log.info(
@@ -103,6 +107,7 @@ def train(
         headline = (
             f"Training on {len(teams.training)} teams, with the learner on {hardware.device}."
         )
+        ownership.claim(config, state.run_id)
         with open_monitor(config, dispatcher, state, own_log, headline) as monitor:
             rivals = Rivals(config, dex, state.pool, target)
             collector = Collector(config, dispatcher, teams, rivals)

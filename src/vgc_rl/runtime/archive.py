@@ -1,0 +1,51 @@
+"""Gets files out of the way without losing them."""
+
+import logging
+import shutil
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from vgc_rl.errors import UserError
+from vgc_rl.files import write_atomically
+
+log = logging.getLogger(__name__)
+
+
+def new_archive(parent: Path, prefix: str = "old") -> Path:
+    """An empty folder in `parent`, named for the time."""
+    archive = parent / f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}"
+    while archive.exists():
+        archive = archive.with_name(f"{archive.name}+")
+    archive.mkdir(parents=True)
+    return archive
+
+
+def keep_copies(paths: Sequence[Path]) -> None:
+    """Of files in one folder, which are about to be replaced. Their paths are never empty."""
+    if paths:
+        archive = new_archive(paths[0].parent)
+        for path in paths:
+            write_atomically(archive / path.name, path.read_bytes())
+        log.info("Kept the earlier %s in %s.", " and ".join(p.name for p in paths), archive)
+
+
+def write_keeping(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write files by their names. If that would change any, the earlier ones are kept together."""
+    earlier = [folder / name for name in files if (folder / name).is_file()]
+    if any(path.read_bytes() != files[path.name] for path in earlier):
+        keep_copies(earlier)
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+
+
+def move_into(folder: Path, paths: Sequence[Path]) -> None:
+    for path in paths:
+        folder.mkdir(exist_ok=True)
+        shutil.move(path, folder / path.name)
+
+
+def require_replaceable(path: Path | None, suffix: str) -> None:
+    """A page or a picture takes the place only of another."""
+    if path and path.exists() and path.suffix.lower() != suffix:
+        raise UserError(f"{path} would be overwritten. Give a path that ends in {suffix}.")
