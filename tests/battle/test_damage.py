@@ -48,6 +48,7 @@ SCENES = {
     "multiscale": scene("strength", target={"ability": "multiscale"}),
     "pixilate": scene("strength", user={"ability": "pixilate"}),
     "tera": scene("terablast", "move 1 1 terastallize", user={"tera": "Ground"}),
+    "combined pledge": scene("firepledge", their_ally={"moves": "waterpledge"}),
     "weight": scene("lowkick"),
 }
 

@@ -193,6 +193,52 @@ def test_jaw_lock_frees_its_user_when_the_target_leaves(showdown):
     assert "trapped" not in duel.theirs[0].volatiles
 
 
+@pytest.mark.parametrize("open_sheets", [True, False])
+def test_a_dance_that_a_choice_item_stops_is_not_the_dancers_move(showdown, open_sheets):
+    dancer = mon("Oricorio", "splash", "dancer", "choicescarf")
+    duel = Duel(showdown, [mon("Snorlax", "swordsdance")], [dancer], REG_I, open_sheets)
+    duel.play()
+    duel.play()
+    assert duel.theirs[0].pp == {"splash": 62}
+
+
+def test_a_disguise_of_a_pressure_user_takes_no_extra_pp(showdown):
+    theirs = [mon("Zoroark", ability="illusion"), mon("Snorlax"), mon("Umbreon")]
+    theirs.append(mon("Suicune", ability="pressure"))
+    duel = Duel(showdown, [mon("Pikachu", "growl")], theirs, REG_I)
+    duel.play()
+    assert duel.ours[0].pp == {"growl": 63}
+
+
+def test_regenerator_heals_when_it_is_known_and_leaves_a_doubt_when_it_is_not(showdown):
+    ours = [mon("Slowbro", "superfang,splash", "regenerator")]
+    duel = Duel(showdown, ours, [mon("Mew", "transform", "synchronize")], REG_I, False)
+    duel.play("move 1 1, move 1", "move 1 1, move 1")
+    duel.play("move 2, move 1", "switch 3, move 1")
+    assert duel.theirs[0].hp == pytest.approx(1 / 2 + 1 / 3, abs=0.015)
+
+    duel = Duel(showdown, [mon("Snorlax", "superfang,splash")], ours, REG_I, False)
+    duel.play("move 1 1, move 1", "move 2, move 1")
+    duel.play("move 2, move 1", "switch 3, move 1")
+    assert duel.theirs[0].may_have_recovered and duel.theirs[0].hp == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_move_first_seen_beside_a_mimicked_one_is_remembered(showdown):
+    duel = Duel(showdown, [mon("Jolteon")], [mon("Snorlax", "mimic,harden")], REG_I, False)
+    duel.play(theirs="move 1 1, move 1")
+    duel.play(theirs="move 2, move 1")
+    duel.play(theirs="switch 3, move 1")
+    assert duel.theirs[0].pp == {"mimic": 15, "harden": 47}
+
+
+def test_a_hangry_morpeko_that_terastallizes_stays_hangry(showdown):
+    duel = Duel(showdown, [], [mon("Morpeko", ability="hungerswitch", tera="Fire")], REG_I)
+    duel.play()
+    duel.play(theirs="move 1 terastallize, move 1")
+    duel.play(theirs="switch 3, move 1")
+    assert duel.theirs[0].species.id == "morpekohangry"
+
+
 def test_lines_that_a_server_adds_change_nothing(showdown):
     duel = Duel(showdown, [], [])
     seat, request = duel.seats[0], duel.seats[0].steps[-1].request

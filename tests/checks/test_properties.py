@@ -1,6 +1,7 @@
 """Seeded battles with every check on: a small `vgc-rl verify`."""
 
 import itertools
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,9 +9,12 @@ from support import DATA, REG_I, REG_MB, matches
 
 from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import RandomAgent
+from vgc_rl.battle import tracker
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
-from vgc_rl.errors import UserError
+from vgc_rl.checks.reproduce import reproduce
+from vgc_rl.errors import RunError, UserError
 from vgc_rl.rollout.arena import Arena
+from vgc_rl.runtime.failures import load_failure, save_failure
 from vgc_rl.showdown.dex import require_vgc_format
 from vgc_rl.teams.files import load_teams
 from vgc_rl.teams.generation import generate_teams
@@ -36,11 +40,10 @@ def test_generated_teams(showdown, format):
     check(showdown, generate_teams(showdown, format, 10, seed=0), format, 16)
 
 
-@pytest.mark.parametrize(
-    ("format", "name"), [(REG_I, "regi-interruptions"), (REG_MB, "regmb-disguises")]
-)
-def test_awkward_teams(showdown, format, name):
-    [team] = load_teams(showdown, format, DATA / "teams" / f"{name}.txt")
+@pytest.mark.parametrize("path", sorted((DATA / "teams").iterdir()), ids=lambda path: path.stem)
+def test_awkward_teams(showdown, path):
+    format = REG_I if path.name.startswith("regi-") else REG_MB
+    [team] = load_teams(showdown, format, path)
     check(showdown, [team.packed], format, 30)
 
 
@@ -48,6 +51,16 @@ def test_bundled_teams_and_their_damage(showdown, teams):
     hits = check(showdown, teams, REG_MB, 40, measure_damage=True).hits
     assert len(hits) > 100
     assert sum(hit.in_range for hit in hits) >= 0.97 * len(hits)
+
+
+def test_what_verify_saves_fails_the_same_way_again(showdown, teams, tmp_path, monkeypatch):
+    monkeypatch.setitem(tracker._HANDLERS, "-unboost", lambda state, line: None)
+    job = CheckJob(matches(teams, ("random", "random"), 4), 100, 10, 0, measure_damage=False)
+    failed, *_ = job.run(showdown, Link()).failures
+    save_failure(tmp_path / "failed.json", failed)
+    assert "boosts" in failed.error
+    with pytest.raises(RunError, match=re.escape(failed.error)):
+        reproduce(load_failure(tmp_path / "failed.json"))
 
 
 def test_the_comparison_with_stock_notices_a_changed_line(showdown, dex, teams):

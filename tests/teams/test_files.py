@@ -91,6 +91,8 @@ def test_packed_text_and_json(load, clean):
     assert load(f"{clean}\n{REG_MB}]Box/Sun|{clean}\n") == [clean, clean]
     assert load(json.dumps(sets, indent=2)) == [clean]
     assert load(json.dumps([sets, sets])) == [clean, clean]
+    sets[0] |= {"level": 50.0, "evs": {"hp": 32.0, "def": 32.0, "spa": 2.0}}
+    assert load(f"```json\r\n// Sun\r\n{json.dumps(sets)}\r\n```\r\n") == [clean]
 
 
 def test_json_as_team_sites_serve_it(load, clean):

@@ -10,6 +10,7 @@ from vgc_rl.agents.seat import Seat
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.stats import stats_of
 from vgc_rl.battle.tracker.field import EXTENDERS, EXTENSION
+from vgc_rl.battle.tracker.line import effect_id
 from vgc_rl.config import to_id
 
 Truth = dict[str, Any]
@@ -158,7 +159,9 @@ def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
     lines = [line.split("|") for step in seat.steps for line in step.lines]
     name = "" if mon.base_ability == "illusion" else mon.name  # Its lines bear other names.
     moves = [line for line in lines if line[1] == "move" and line[2].endswith(name)]
-    failures = sum(to_id(line[3]) == move and not line[4] for line in moves)
+    # The PP of a move that another has called is the caller's.
+    uses = [line for line in moves if move in (to_id(line[3]), *map(effect_id, line[5:6]))]
+    failures = sum(not line[4] for line in uses)
     pressure = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
     dancer = not seat.state.foe.open_sheet and any(line[-1] == "ability: Dancer" for line in lines)
     return (pressure or (dancer and surplus < 0)) and abs(surplus) <= failures

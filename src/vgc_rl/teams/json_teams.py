@@ -92,18 +92,20 @@ def _read_key(pokemon: PokemonSet, key: str, value: object) -> None:
 def _text(value: object) -> str:
     if isinstance(value, dict) and "name" in value:
         value = value["name"]
+    if isinstance(value, float):
+        return f"{value:g}"
     return "" if value is None else str(value).strip()
 
 
 def _spread_text(value: object) -> str:
     if isinstance(value, list):
-        return " / ".join(map(str, value))
+        return " / ".join(map(_text, value))
     if not isinstance(value, dict):
         return str(value)
     # Showdown's own key for Sp. Def, unless another key is that.
     is_plain = not any(re.fullmatch(r"s\w*def\w*|sd", to_id(name)) for name in value)
     names = {name: "SpD" if name == "spd" and is_plain else name for name in value}
-    return " / ".join(f"{n} {names[name]}" for name, n in value.items() if n is not None)
+    return " / ".join(f"{_text(n)} {names[name]}" for name, n in value.items() if n is not None)
 
 
 def _may_be_a_spread(key: str, value: object) -> bool:

@@ -8,12 +8,14 @@ from vgc_rl.teams.spreads import by_stat
 from vgc_rl.teams.written import TeamText
 
 _JSON = re.compile(r"""\s*(\[\s*[\[{\]"]|\{\s*["}])""")
+_FENCE_OR_COMMENT = re.compile(r"^(```\w*|//.*)\r?$", re.MULTILINE)
 _SPREADS = ("evs", "ivs")
 
 
 def parse_teams(text: str) -> list[TeamText]:
     """Every team in `text`; none if it is not a team file at all."""
-    teams = parse_json(text) if _JSON.match(text) else parse_paste(text)
+    bare = _FENCE_OR_COMMENT.sub("", text)
+    teams = parse_json(bare) if _JSON.match(bare) else parse_paste(text)
     for team in teams:
         _settle_stats(team)
     return teams

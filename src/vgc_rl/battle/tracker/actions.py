@@ -17,6 +17,8 @@ def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
         if mon.moves_known or move == "struggle":
             return
         mon.pp[move] = state.dex.full_pp(move, mon.transformed)
+        if mon.own_moves and not mon.transformed:  # First seen beside a move that Mimic borrowed.
+            mon.own_moves[0][move] = mon.pp[move]
     mon.pp[move] = max(0, mon.pp[move] - amount)
 
 

@@ -171,6 +171,8 @@ def _terastallize(state: BattleState, line: Line) -> None:
     state.side(line.args[0]).gimmick_used = True
     mon = state.find(line.args[0])
     mon.terastallized, mon.tera_type, mon.added_type = True, line.args[1], ""
+    if mon.species.id == "morpekohangry" and not mon.transformed:  # It stays so until it faints.
+        mon.base = mon.species
 
 
 def _transform(state: BattleState, line: Line) -> None:

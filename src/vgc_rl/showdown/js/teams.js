@@ -21,7 +21,7 @@ class NamingValidator extends TeamValidator {
     const spellings = new Map([species, item, ability, ...moves].map((text) => [toID(text), text]));
     const asWritten = (problem) =>
       problem.replace(/"(\w+)"/, (_, id) => `"${spellings.get(id) ?? id}"`);
-    const named = (problem) => (problem.includes(species) ? problem : `${species}: ${problem}`);
+    const named = (problem) => (problem.startsWith(species) ? problem : `${species}: ${problem}`);
     return super.validateSet(set, teamHas)?.map(asWritten).map(named) ?? null;
   }
 }
