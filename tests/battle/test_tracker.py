@@ -239,6 +239,27 @@ def test_a_hangry_morpeko_that_terastallizes_stays_hangry(showdown):
     assert duel.theirs[0].species.id == "morpekohangry"
 
 
+def test_chewing_a_flung_berry_again_costs_no_item(showdown):
+    tauros = mon("Tauros-Paldea-Aqua", ability="cudchew", item="icyrock")
+    duel = Duel(showdown, [mon("Oranguru", "fling,splash", item="pechaberry")], [tauros])
+    duel.play("move 1 1, move 1")
+    duel.play("move 2, move 1")
+    assert any("Cud Chew" in line for line in duel.seats[0].steps[-1].lines)
+    assert duel.theirs[0].item == "icyrock"
+
+
+def test_an_illusion_of_a_transformed_ally(showdown):
+    theirs = [mon("Snorlax", "splash,memento"), mon("Umbreon", "memento")]
+    theirs += [mon("Zoroark", ability="illusion"), mon("Ditto", "transform", "imposter")]
+    duel = Duel(showdown, [mon("Gengar"), mon("Sableye")], theirs)
+    duel.play(theirs="move 1, move 1 1")
+    duel.play(None, "pass, switch 4")
+    duel.play(theirs="move 2 1, move 1")
+    duel.play(None, "switch 3, pass")
+    assert "|switch|p2a: Ditto|Gengar" in "".join(duel.seats[0].steps[-1].lines)
+    assert [foe.base.id for foe in duel.state.foe.active] == ["zoroark", "ditto"]
+
+
 def test_lines_that_a_server_adds_change_nothing(showdown):
     duel = Duel(showdown, [], [])
     seat, request = duel.seats[0], duel.seats[0].steps[-1].request

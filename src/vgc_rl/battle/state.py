@@ -175,6 +175,8 @@ class BattleState:
     """Who is about to copy that move."""
     struck: Pokemon | None = None
     """Whom a move last damaged."""
+    is_chewing_cud: bool = False
+    """The next berry to be announced was eaten last turn."""
     turn_is_ending: bool = False
     """A delayed attack is landing, after this turn's timers have run."""
     used_items: dict[Pokemon, str] = field(default_factory=dict)

@@ -154,7 +154,7 @@ def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
     """A failed move's line hides its target, and why it failed.
 
     So it may or may not have been aimed at Pressure; and it cost nothing if an unseen Choice item
-    had locked a Dancer into another move.
+    had locked it into another move, after Dancer or as Magic Room ended.
     """
     lines = [line.split("|") for step in seat.steps for line in step.lines]
     name = "" if mon.base_ability == "illusion" else mon.name  # Its lines bear other names.
@@ -163,5 +163,6 @@ def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
     uses = [line for line in moves if move in (to_id(line[3]), *map(effect_id, line[5:6]))]
     failures = sum(not line[4] for line in uses)
     pressure = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)
-    dancer = not seat.state.foe.open_sheet and any(line[-1] == "ability: Dancer" for line in lines)
-    return (pressure or (dancer and surplus < 0)) and abs(surplus) <= failures
+    causes = any(line[-1] == "ability: Dancer" or "move: Magic Room" in line for line in lines)
+    locked = causes and not seat.state.foe.open_sheet
+    return (pressure or (locked and surplus < 0)) and abs(surplus) <= failures

@@ -1,7 +1,7 @@
 """Illusion: what was credited to a disguise goes to its wearer once the truth is out."""
 
 from vgc_rl.battle.state import BattleState, Entrance, Pokemon, Side
-from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.dex import Dex, Species
 
 _FIELD_STATE = (
     "boosts",
@@ -32,13 +32,18 @@ def illusionist(side: Side) -> Pokemon | None:
     return None
 
 
+def enter_as_transformed(side: Side, slot: int, species: Species, name: str) -> Pokemon | None:
+    """One member's name on another species is a disguise as a partner that is transformed."""
+    wearer = illusionist(side)
+    if wearer and any(m.name == name and m.base.number != species.number for m in side.team):
+        side.active[slot], wearer.brought = wearer, True
+        return wearer
+    return None
+
+
 def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: str) -> Pokemon:
     """Put into `slot` the Pokémon that looks like `shown`, and return who that is."""
     mon, wearer = shown, illusionist(side)
-    if wearer and any(other.name == name and other is not shown for other in side.team):
-        # One member's name on another's species: it has copied a partner that is transformed.
-        side.active[slot], wearer.brought = wearer, True
-        return wearer
     shown.name, shown.brought = name, True
     if wearer and wearer is not shown:
         if shown.stats and wearer.stats and shown.stats["hp"] != wearer.stats["hp"]:

@@ -49,6 +49,8 @@ def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None
         _reveal_item(mon, effect)
     if effect == "dancer":
         state.dancer = mon
+    elif effect == "cudchew":
+        state.is_chewing_cud = True
     elif effect == "poltergeist":
         mon.item = to_id(line.args[2])
     elif effect in _SPREADING_ABILITIES:
@@ -103,8 +105,10 @@ def _item(state: BattleState, line: Line) -> None:
 
 
 def _end_item(state: BattleState, line: Line) -> None:
-    # These two announce the effect of a berry that is already eaten, and may have been another's.
-    if "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
+    # These three announce the effect of a berry that is already eaten, and may have been another's.
+    if state.is_chewing_cud:
+        state.is_chewing_cud = False
+    elif "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
         mon = state.find(line.args[0])
         _lose_item(mon)
         if not line.tags:

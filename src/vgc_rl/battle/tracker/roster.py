@@ -80,10 +80,12 @@ def _switch(state: BattleState, line: Line) -> None:
         _leave(state, leaving)
     side.active[slot] = None
 
-    shown, name = member(side, species), ident.partition(": ")[2]
-    mon = illusion.enter(state.dex, side, slot, shown, name, health)
-    if mon is shown and mon.base is not species:
-        change_base(mon, species)
+    name = ident.partition(": ")[2]
+    if (mon := illusion.enter_as_transformed(side, slot, species, name)) is None:
+        shown = member(side, species)
+        mon = illusion.enter(state.dex, side, slot, shown, name, health)
+        if mon is shown and mon.base is not species:
+            change_base(mon, species)
     read_health(mon, health)
     mon.boosts, mon.volatiles, mon.captors = boosts, volatiles, captors
     mon.perish_count = perish_count
