@@ -9,6 +9,10 @@ Each name loads when first used, so that importing this waits for neither torch 
 import importlib
 from typing import TYPE_CHECKING
 
+from vgc_rl import compiled
+
+compiled.use_if_built()
+
 __all__ = [
     "Agent",
     "Config",

@@ -54,7 +54,7 @@ def test_bundled_teams_and_their_damage(showdown, teams):
 
 
 def test_what_verify_saves_fails_the_same_way_again(showdown, teams, tmp_path, monkeypatch):
-    monkeypatch.setitem(tracker._HANDLERS, "-unboost", lambda state, line: None)
+    monkeypatch.setitem(tracker.dispatch._HANDLERS, "-unboost", lambda state, line: None)
     job = CheckJob(matches(teams, ("random", "random"), 4), 100, 10, 0, measure_damage=False)
     failed, *_ = job.run(showdown, Link()).failures
     save_failure(tmp_path / "failed.json", failed)

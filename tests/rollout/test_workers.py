@@ -56,7 +56,7 @@ def test_a_battle_that_raises_is_saved_and_reproduced(
 
     arena = Arena(showdown, dex, {"tracking": Tracking()}, 12, 100)
     with monkeypatch.context() as patch:
-        patch.setitem(tracker._HANDLERS, "-weather", break_on_weather)
+        patch.setitem(tracker.dispatch._HANDLERS, "-weather", break_on_weather)
         outcomes = [outcome_of(game) for game in arena.play(matches(teams, ("tracking",) * 2, 12))]
         failed = [outcome for outcome in outcomes if outcome.error]
         assert 0 < len(failed) < 12

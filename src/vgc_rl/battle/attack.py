@@ -1,29 +1,24 @@
 """A damaging move in one user's hands: all that does not depend on stats or on the target."""
 
 import functools
+from typing import Final
 
 from vgc_rl.battle import modifiers, move_rules
-from vgc_rl.battle.defence import Strike
+from vgc_rl.battle.defence import Strike, strike_of
 from vgc_rl.battle.modifiers import RAIN, SUN
 from vgc_rl.battle.traits import Traits, accuracy_of, priority_of
 from vgc_rl.showdown.dex import Move
 
-SPREAD = ("allAdjacent", "allAdjacentFoes")
-FIRST_TURN_ONLY = ("fakeout", "firstimpression")
-TERA_LEAST_POWER = 60
+SPREAD: Final = ("allAdjacent", "allAdjacentFoes")
+FIRST_TURN_ONLY: Final = ("fakeout", "firstimpression")
+TERA_LEAST_POWER: Final = 60
 
-_PIERCING = ("scrappy", "mindseye", "tintedlens", "infiltrator")
-_CHARGE_WITH_A_BOOST = ("meteorbeam", "electroshot")
+_PIERCING: Final = ("scrappy", "mindseye", "tintedlens", "infiltrator")
+_CHARGE_WITH_A_BOOST: Final = ("meteorbeam", "electroshot")
 
 
 class Attack:
     """Shared among battles, so never changed once made."""
-
-    __slots__ = (
-        "accuracy", "attack_stat", "boosts_first", "defence_stat", "factor", "hits",
-        "is_combined", "is_plain", "is_spread", "move", "physical", "power", "power_factor",
-        "priority", "reach", "strike", "strikes", "type", "user", "weakened_by_terrain",
-    )  # fmt: skip
 
     def __init__(self, user: Traits, move: Move, partner_move: str = "") -> None:
         """`partner_move` is what its ally chose this turn, where that is known."""
@@ -41,8 +36,7 @@ class Attack:
         self.power = self.boosted(rule(user, power) if rule else power)
         self.factor = self._damage_boosts()
         self.is_spread = self.reach in SPREAD
-        self.strike = self._strike()
-        self.strikes = self.strike, self.strike._replace(on_ally=True)
+        self.strike, self.ally_strike = self._strike(on_ally=False), self._strike(on_ally=True)
         self.boosts_first = move.id in _CHARGE_WITH_A_BOOST and "twoturnmove" not in user.volatiles
         self.weakened_by_terrain = (
             user.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")
@@ -163,9 +157,9 @@ class Attack:
             return 2.25 if bonus == 2 else 2.0
         return bonus
 
-    def _strike(self) -> Strike:
+    def _strike(self, on_ally: bool) -> Strike:
         user, move = self.user, self.move
-        return Strike(
+        return strike_of(
             move,
             self.type,
             self.physical,
@@ -173,6 +167,7 @@ class Attack:
             ignores_ability=move.ignores_ability or user.ability in modifiers.MOLD_BREAKERS,
             piercing=user.ability if user.ability in _PIERCING else "",
             expert_belt=user.item == "expertbelt",
+            on_ally=on_ally,
         )
 
     def _is_plain(self) -> bool:

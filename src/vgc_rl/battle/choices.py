@@ -9,15 +9,15 @@ import functools
 import itertools
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from vgc_rl.showdown.simulator import Request
 
-MAX_OPTIONS = 30
+MAX_OPTIONS: Final = 30
 """The ordered pairs among six. A turn has at most 4 moves x 3 targets x 2, and 2 switches."""
 
-_GIMMICK = 1 << 6
-_STAY_EMPTY = 1 << 7
+_GIMMICK: Final = 1 << 6
+_STAY_EMPTY: Final = 1 << 7
 
 
 class Kind(IntEnum):
@@ -40,7 +40,7 @@ class Option(NamedTuple):
     """Who comes in, by place in the request's list of Pokémon."""
 
 
-PASS = Option(Kind.PASS, "pass")
+PASS: Final = Option(Kind.PASS, "pass")
 
 
 @dataclass(frozen=True, slots=True)

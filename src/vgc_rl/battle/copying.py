@@ -2,10 +2,11 @@
 
 import operator
 from dataclasses import fields, replace
+from typing import Final
 
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 
-_FIELDS = [field.name for field in fields(Pokemon)]
+_FIELDS: Final = [field.name for field in fields(Pokemon)]
 _read = operator.attrgetter(*_FIELDS)
 
 Twins = dict[Pokemon | None, Pokemon]

@@ -1,23 +1,27 @@
 """The damage formula."""
 
+from typing import Final
+
 from vgc_rl.battle import move_rules
 from vgc_rl.battle.attack import Attack
 from vgc_rl.battle.fighter import STAGES, Fighter
 
-LOWEST_ROLL = 0.85
-SPREAD_FACTOR = 0.75
-LEVEL_FACTOR = 22
+LOWEST_ROLL: Final = 0.85
+SPREAD_FACTOR: Final = 0.75
+LEVEL_FACTOR: Final = 22
 """2 x level / 5 + 2, at level 50."""
 
 
 def damage(attack: Attack, user: Fighter, target: Fighter, spread: bool) -> float:
     """HP dealt by one hit at the highest roll. `spread` says that it has several targets."""
-    factor = attack.factor * target.multipliers[attack.strikes[target.side is user.side]]
+    strike = attack.ally_strike if target.side is user.side else attack.strike
+    factor = attack.factor * target.multipliers.of(strike)
     if not factor:
         return 0.0
     if attack.is_plain and target.ability != "unaware":
         power = attack.power
-        ratio = user.stats_now[attack.attack_stat] / target.stats_now[attack.defence_stat]
+        offence = user.attack if attack.physical else user.special_attack
+        ratio = offence / (target.bulk if attack.defence_stat == "def" else target.special_bulk)
     elif fixed := move_rules.FIXED_DAMAGE.get(attack.move.id):
         return fixed(user, target)
     elif attack.move.one_hit_ko:

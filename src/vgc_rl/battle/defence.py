@@ -1,14 +1,16 @@
 """How a Pokémon's types, ability, item and side scale the attacks that it takes."""
 
 import functools
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from vgc_rl.battle import modifiers
 from vgc_rl.showdown.dex import Dex, Move
 
 
-class Strike(NamedTuple):
-    """All that a defence needs to know of an attack."""
+@dataclass(frozen=True, slots=True, eq=False)
+class Strike:
+    """All that a defence needs to know of an attack. `strike_of` makes equal ones the same one."""
 
     move: Move
     type: str
@@ -18,7 +20,10 @@ class Strike(NamedTuple):
     piercing: str
     """Its user's ability, if that is one that gets past defences."""
     expert_belt: bool
-    on_ally: bool = False
+    on_ally: bool
+
+
+strike_of = functools.cache(Strike)
 
 
 class Defence(NamedTuple):
@@ -44,15 +49,18 @@ class Defence(NamedTuple):
         return "" if is_broken and self.item != "abilityshield" else self.ability
 
 
-class Multipliers(dict[Strike, float]):
+class Multipliers:
     """One defence's multiplier for each strike, worked out when first asked for."""
 
     def __init__(self, defence: Defence) -> None:
-        self.defence = defence
+        self._defence = defence
+        self._known: dict[Strike, float] = {}
 
-    def __missing__(self, strike: Strike) -> float:
-        self[strike] = _multiplier(strike, self.defence)
-        return self[strike]
+    def of(self, strike: Strike) -> float:
+        known = self._known.get(strike)
+        if known is None:
+            known = self._known[strike] = _multiplier(strike, self._defence)
+        return known
 
 
 multipliers_of = functools.lru_cache(maxsize=4096)(Multipliers)

@@ -1,6 +1,6 @@
 """A Pokémon as the damage formula sees it: stats, types and effects, with the field applied."""
 
-from collections.abc import Mapping
+from typing import Final
 
 from vgc_rl.battle import modifiers
 from vgc_rl.battle.defence import Defence, multipliers_of
@@ -10,30 +10,30 @@ from vgc_rl.battle.stats import stats_of
 from vgc_rl.battle.traits import Traits
 from vgc_rl.showdown.dex import Dex, Species
 
-STAGES = {stage: (2 + max(stage, 0)) / (2 - min(stage, 0)) for stage in range(-6, 7)}
-WEATHER_ABILITIES = {
+STAGES: Final = {stage: (2 + max(stage, 0)) / (2 - min(stage, 0)) for stage in range(-6, 7)}
+WEATHER_ABILITIES: Final = {
     "drought": "sunnyday",
     "drizzle": "raindance",
     "sandstream": "sandstorm",
     "snowwarning": "snowscape",
 }
 
-_ITEM_STATS = {
-    "choiceband": {"atk": 1.5},
-    "choicespecs": {"spa": 1.5},
-    "choicescarf": {"spe": 1.5},
-    "assaultvest": {"spd": 1.5},
-    "ironball": {"spe": 0.5},
-    **{f"power{part}": {"spe": 0.5} for part in ("anklet", "band", "belt", "bracer", "lens")},
+_ITEM_STATS: Final = {
+    "choiceband": ("atk", 1.5),
+    "choicespecs": ("spa", 1.5),
+    "choicescarf": ("spe", 1.5),
+    "assaultvest": ("spd", 1.5),
+    "ironball": ("spe", 0.5),
+    **{f"power{part}": ("spe", 0.5) for part in ("anklet", "band", "belt", "bracer", "lens")},
 }
-_ABILITY_STATS = {
-    "hugepower": {"atk": 2.0},
-    "purepower": {"atk": 2.0},
-    "hustle": {"atk": 1.5},
-    "gorillatactics": {"atk": 1.5},
-    "furcoat": {"def": 2.0},
+_ABILITY_STATS: Final = {
+    "hugepower": ("atk", 2.0),
+    "purepower": ("atk", 2.0),
+    "hustle": ("atk", 1.5),
+    "gorillatactics": ("atk", 1.5),
+    "furcoat": ("def", 2.0),
 }
-_FIELD_STATS = {
+_FIELD_STATS: Final = {
     **{("chlorophyll", sun): ("spe", 2.0) for sun in SUN},
     **{("solarpower", sun): ("spa", 1.5) for sun in SUN},
     **{("orichalcumpulse", sun): ("atk", 4 / 3) for sun in SUN},
@@ -44,11 +44,17 @@ _FIELD_STATS = {
     ("hadronengine", "electricterrain"): ("spa", 4 / 3),
     ("grasspelt", "grassyterrain"): ("def", 1.5),
 }
-_STATUS_STATS = {"guts": "atk", "marvelscale": "def", "quickfeet": "spe"}
-_RUINS = {"swordofruin": "def", "beadsofruin": "spd", "tabletsofruin": "atk", "vesselofruin": "spa"}
-_AURAS = (("fairyaura", "Fairy"), ("darkaura", "Dark"))
-_UNNERVING = ("unnerve", "asoneglastrier", "asonespectrier")
-_EMBODIED_STAT = {"Grass": "spe", "Fire": "atk", "Water": "spd", "Rock": "def"}
+_FIELD_ABILITIES: Final = frozenset(ability for ability, _ in _FIELD_STATS)
+_STATUS_STATS: Final = {"guts": "atk", "marvelscale": "def", "quickfeet": "spe"}
+_RUINS: Final = (
+    ("swordofruin", "def"),
+    ("beadsofruin", "spd"),
+    ("tabletsofruin", "atk"),
+    ("vesselofruin", "spa"),
+)
+_AURAS: Final = (("fairyaura", "Fairy"), ("darkaura", "Dark"))
+_UNNERVING: Final = ("unnerve", "asoneglastrier", "asonespectrier")
+_EMBODIED_STAT: Final = {"Grass": "spe", "Fire": "atk", "Water": "spd", "Rock": "def"}
 
 
 class Scene:
@@ -62,7 +68,7 @@ class Scene:
         self.terrain = state.terrain
         self.gravity = "gravity" in state.turns_left
         self.trick_room = "trickroom" in state.turns_left
-        self.ruins = [(ruin, stat) for ruin, stat in _RUINS.items() if ruin in present]
+        self.ruins = [(ruin, stat) for ruin, stat in _RUINS if ruin in present]
         aura = 0.75 if "aurabreak" in present else 4 / 3
         self.auras = tuple((kind, aura) for name, kind in _AURAS if name in present)
         self.unnerving = [mon for mon, name in self.abilities.items() if name in _UNNERVING]
@@ -75,12 +81,6 @@ def mega_forme(dex: Dex, mon: Pokemon) -> Species | None:
 
 class Fighter:
     """With `gimmick`, the Pokémon as it would be after Mega Evolving or Terastallizing."""
-
-    __slots__ = (
-        "ability", "base_types", "boosts", "defence", "factors", "grounded", "hp", "is_active",
-        "item", "max_hp", "mon", "multipliers", "side", "species", "speed", "stats", "stats_now",
-        "tera_type", "traits", "types", "weather",
-    )  # fmt: skip
 
     def __init__(self, scene: Scene, side: Side, mon: Pokemon, gimmick: bool = False) -> None:
         state, dex = scene.state, scene.dex
@@ -98,14 +98,17 @@ class Fighter:
             self.weather = ""
         self.stats = stats_of(dex, mon, forme)
         self.max_hp = self.stats["hp"]
+        self.uses_gimmick, self.is_disguised = gimmick, self.species.id == "mimikyu"
+        self.has_substitute = "substitute" in mon.volatiles
         self.grounded = self._is_grounded(scene)
         self.factors = self._stat_factors(scene)
-        self.stats_now = self._stats_now()
-        """With boosts, item, ability and field."""
-        self.speed = self.stats_now["spe"]
+        self.attack, self.special_attack = self._now("atk"), self._now("spa")
+        """These, and the next, are with boosts, item, ability and field."""
+        self.bulk, self.special_bulk = self._now("def"), self._now("spd")
+        self.speed = self._now("spe")
         ally_ability = ""
-        for ally in side.active if self.is_active else ():
-            if ally and ally is not mon:
+        for ally in side.active:
+            if self.is_active and ally and ally is not mon:
                 ally_ability = scene.abilities.get(ally, "")
         self.traits = self._traits(scene, ally_ability)
         self.defence = self._defence(scene, ally_ability)
@@ -121,22 +124,15 @@ class Fighter:
         return self.hp == 1 and (self.item == "focussash" or self.ability == "sturdy")
 
     @property
-    def has_decoy(self) -> bool:
-        return self.species.id == "mimikyu" or "substitute" in self.mon.volatiles
-
-    @property
     def weight(self) -> float:
         factor = {"heavymetal": 2.0, "lightmetal": 0.5}.get(self.ability, 1.0)
         return self.species.weight * factor * (0.5 if self.item == "floatstone" else 1.0)
 
-    def _stats_now(self) -> Mapping[str, float]:
-        boosts, factors = self.boosts, self.factors
-        if not boosts and not factors:
-            return self.stats
-        return {
-            stat: value * factors.get(stat, 1.0) * STAGES[boosts.get(stat, 0)]
-            for stat, value in self.stats.items()
-        }
+    def _now(self, stat: str) -> float:
+        value = float(self.stats[stat])
+        if self.factors:
+            value *= self.factors.get(stat, 1.0)
+        return value * STAGES[self.boosts.get(stat, 0)] if self.boosts else value
 
     def _traits(self, scene: Scene, ally_ability: str) -> Traits:
         mon, ability, hp = self.mon, self.ability, self.hp
@@ -160,7 +156,7 @@ class Fighter:
             in_a_pinch or (hp == 1 and ability in modifiers.NEED_FULL_HP),
             mon.has_acted,
             self.boosts.get("accuracy", 0),
-            bool(self.tera_type) and self.stats_now["atk"] > self.stats_now["spa"],
+            bool(self.tera_type) and self.attack > self.special_attack,
         )
 
     def _defence(self, scene: Scene, ally_ability: str) -> Defence:
@@ -219,11 +215,15 @@ class Fighter:
 
     def _stat_factors(self, scene: Scene) -> dict[str, float]:
         mon, ability, item, weather = self.mon, self.ability, self.item, self.weather
-        effects = [*_ITEM_STATS.get(item, {}).items(), *_ABILITY_STATS.get(ability, {}).items()]
-        if effect := _FIELD_STATS.get((ability, weather)) or _FIELD_STATS.get(
-            (ability, scene.terrain)
-        ):
-            effects.append(effect)
+        effects: list[tuple[str, float]] = []
+        if item in _ITEM_STATS:
+            effects.append(_ITEM_STATS[item])
+        if ability in _ABILITY_STATS:
+            effects.append(_ABILITY_STATS[ability])
+        if ability in _FIELD_ABILITIES:
+            for condition in (weather, scene.terrain):
+                if effect := _FIELD_STATS.get((ability, condition)):
+                    effects.append(effect)
         if mon.status and ability in _STATUS_STATS:
             effects.append((_STATUS_STATS[ability], 1.5))
         elif ability == "unburden" and mon.lost_item and not mon.item:

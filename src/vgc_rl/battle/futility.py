@@ -1,24 +1,26 @@
 """Whether a status move is bound to do nothing."""
 
+from typing import Final
+
 from vgc_rl.battle.fighter import Fighter, Scene
 from vgc_rl.battle.traits import priority_of
 from vgc_rl.showdown.dex import Move
 
-REDIRECTION = ("followme", "ragepowder")
+REDIRECTION: Final = ("followme", "ragepowder")
 
-_NEEDS_ALLY = (*REDIRECTION, "allyswitch")
-_IMMUNE_TYPES = {
+_NEEDS_ALLY: Final = (*REDIRECTION, "allyswitch")
+_IMMUNE_TYPES: Final = {
     "brn": ("Fire",),
     "par": ("Electric",),
     "psn": ("Poison", "Steel"),
     "tox": ("Poison", "Steel"),
 }
-_IMMUNE_ABILITIES = {
+_IMMUNE_ABILITIES: Final = {
     "brn": ("waterveil", "waterbubble", "thermalexchange", "flashfire", "wellbakedbody"),
     "par": ("limber", "voltabsorb", "lightningrod", "motordrive"),
     "slp": ("insomnia", "vitalspirit", "sweetveil"),
 }
-KEEPS_STATS = ("clearbody", "whitesmoke", "fullmetalbody", "mirrorarmor")
+KEEPS_STATS: Final = ("clearbody", "whitesmoke", "fullmetalbody", "mirrorarmor")
 
 
 def is_futile(scene: Scene, user: Fighter, move: Move, target: Fighter | None) -> bool:
@@ -68,7 +70,8 @@ def _resists_status(scene: Scene, move: Move, status: str, target: Fighter) -> b
     return bool(
         target.mon.status
         or any(kind in target.types for kind in _IMMUNE_TYPES.get(status, ()))
-        or target.ability in ("purifyingsalt", *_IMMUNE_ABILITIES.get(status, ()))
+        or target.ability == "purifyingsalt"
+        or target.ability in _IMMUNE_ABILITIES.get(status, ())
         or (move.id == "thunderwave" and "Ground" in target.types)
         or (target.grounded and scene.terrain in shielding)
         or "safeguard" in target.side.conditions

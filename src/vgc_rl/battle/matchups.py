@@ -1,6 +1,6 @@
 """Who beats whom at one decision: the estimates that the encoder and the teacher share."""
 
-from typing import NamedTuple
+from typing import Final
 
 from vgc_rl.battle.attack import SPREAD, Attack, attacks_of
 from vgc_rl.battle.choices import Option
@@ -10,15 +10,15 @@ from vgc_rl.battle.move_rules import FIXED_DAMAGE
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.showdown.dex import Move
 
-ROLLS = 16
-MEAN_ROLL = (1 + LOWEST_ROLL) / 2
-ALMOST_ALL = 0.99
+ROLLS: Final = 16
+MEAN_ROLL: Final = (1 + LOWEST_ROLL) / 2
+ALMOST_ALL: Final = 0.99
 """What a blow takes from one that holds on."""
-SPEED_CERTAINTY = 8
+SPEED_CERTAINTY: Final = 8
 """A foe's speed is only a guess, so a small lead in it counts for little."""
 
 # Stand-ins for a foe's unseen attacks: a physical and a special one of each type.
-_TYPICAL_ATTACKS = {
+_TYPICAL_ATTACKS: Final = {
     "Normal": ("bodyslam", "triattack"),
     "Fire": ("blazekick", "flamethrower"),
     "Water": ("liquidation", "scald"),
@@ -40,23 +40,24 @@ _TYPICAL_ATTACKS = {
 }
 
 
-class Hit(NamedTuple):
+# These are made in great numbers, and mypyc makes a plain class far quicker than a named tuple.
+class Hit:
     """What an attack does if it lands."""
 
-    most: float
-    """Share of the target's full HP at the highest roll; may pass 1."""
-    dealt: float
-    """The same at the mean roll, and no more than the target has."""
-    ko: float
-    """The chance that it knocks out."""
+    def __init__(self, most: float, dealt: float, ko: float) -> None:
+        self.most = most
+        """Share of the target's full HP at the highest roll; may pass 1."""
+        self.dealt = dealt
+        """The same at the mean roll, and no more than the target has."""
+        self.ko = ko
+        """The chance that it knocks out."""
 
 
-class Threat(NamedTuple):
+class Threat:
     """The best that one Pokémon can do to another, accuracy included."""
 
-    dealt: float
-    ko: float
-    attack: Attack | None
+    def __init__(self, dealt: float, ko: float, attack: Attack | None) -> None:
+        self.dealt, self.ko, self.attack = dealt, ko, attack
 
 
 def ko_chance(most: float, hp: float) -> float:
@@ -92,16 +93,20 @@ class Matchups:
         self.foe_active = [fighter for fighter in self.foe_slots if fighter]
 
     def _enlist(self, side: Side) -> list[Fighter]:
-        able = [mon for mon in side.team if mon.hp and mon.brought is not False]
-        for mon in able:
-            evolves = not side.gimmick_used and mega_forme(self.state.dex, mon) is not None
-            fighter = Fighter(self.scene, side, mon, evolves)
-            self.fighters[mon] = self._variants[mon, evolves] = fighter
-        return [self.fighters[mon] for mon in able]
+        team = []
+        for mon in side.team:
+            if mon.hp and mon.brought is not False:
+                evolves = not side.gimmick_used and mega_forme(self.state.dex, mon) is not None
+                team.append(Fighter(self.scene, side, mon, evolves))
+                self.fighters[mon] = team[-1]
+        return team
 
     def user(self, slot: int, gimmick: bool) -> Fighter:
         """Our Pokémon in `slot`, as it acts this turn."""
         mon = self.state.mine.party[slot]
+        usual = self.fighters.get(mon)
+        if usual and usual.uses_gimmick == gimmick:
+            return usual
         if (mon, gimmick) not in self._variants:
             self._variants[mon, gimmick] = Fighter(self.scene, self.state.mine, mon, gimmick)
         return self._variants[mon, gimmick]
@@ -124,9 +129,10 @@ class Matchups:
 
     def attacks(self, user: Fighter) -> dict[str, Attack]:
         """Its usable attacks, by move id."""
-        if user not in self._attacks:
-            self._attacks[user] = attacks_of(user.traits, self._arsenal(user))
-        return self._attacks[user]
+        attacks = self._attacks.get(user)
+        if attacks is None:
+            attacks = self._attacks[user] = attacks_of(user.traits, self._arsenal(user))
+        return attacks
 
     def attack(self, user: Fighter, move: Move) -> Attack:
         return self.attacks(user).get(move.id) or Attack(user.traits, move)
@@ -146,23 +152,24 @@ class Matchups:
     def hit(self, attack: Attack, user: Fighter, target: Fighter) -> Hit:
         hit = self._hits.get((attack, user, target))
         if hit is None:
-            hit = self._hits[attack, user, target] = Hit(*self.estimate(attack, user, target))
+            most, dealt, ko = self.estimate(attack, user, target)
+            hit = self._hits[attack, user, target] = Hit(most, dealt, ko)
         return hit
 
     def estimate(
         self, attack: Attack, user: Fighter, target: Fighter
     ) -> tuple[float, float, float]:
-        """A `Hit`'s fields, worked out anew. `policy.estimates` mirrors the plain cases."""
+        """A `Hit`'s fields, worked out anew."""
         spread = attack.is_spread and attack.reach in self.reaches_with_several_targets[user.side]
         most = damage(attack, user, target, spread) * attack.hits / target.max_hp
         hp = target.hp
         if not most:
             return 0.0, 0.0, 0.0
-        if attack.move.id in FIXED_DAMAGE:
+        if not attack.is_plain and attack.move.id in FIXED_DAMAGE:
             return most, min(most, hp), float(most >= hp)
-        if target.species.id == "mimikyu" and not attack.strike.ignores_ability:
+        if target.is_disguised and not attack.strike.ignores_ability:
             return 0.125, min(0.125, hp), 0.0
-        if "substitute" in target.mon.volatiles and "bypasssub" not in attack.move.flags:
+        if target.has_substitute and "bypasssub" not in attack.move.flags:
             return min(most, 0.25, hp * ALMOST_ALL), min(most, 0.25, hp), 0.0
         if most < hp:
             return most, most * MEAN_ROLL, 0.0
@@ -187,3 +194,9 @@ class Matchups:
         chance = 0.5 + SPEED_CERTAINTY * (one.speed - other.speed) / (one.speed + other.speed)
         chance = 0.0 if chance < 0 else 1.0 if chance > 1 else chance
         return 1 - chance if self.scene.trick_room else chance
+
+    def acts_first(self, one: Fighter, priority: int, other: Fighter) -> float:
+        """The chance that a move of that priority comes before `other`'s best attack on `one`."""
+        attack = self.threat(other, one).attack
+        theirs = attack.priority if attack else 0
+        return self.outspeeds(one, other) if priority == theirs else float(priority > theirs)

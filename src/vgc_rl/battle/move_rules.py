@@ -1,6 +1,7 @@
 """Moves whose power or damage depends on the battle. Showdown keeps these as code, not data."""
 
 from collections.abc import Callable
+from typing import Final
 
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.modifiers import RAIN, SUN
@@ -8,6 +9,8 @@ from vgc_rl.battle.traits import Traits
 
 Rule = Callable[[Fighter, Fighter, float], float]
 """From the user, the target and the move's listed power."""
+
+_DIMMING: Final = (*RAIN, "sandstorm", "snowscape")
 
 
 def _by_steps(value: float, steps: tuple[tuple[float, int], ...], least: int) -> int:
@@ -48,11 +51,11 @@ def _when(factor: float, applies: Callable[[Traits], object]) -> Callable[[Trait
 
 
 def _dimmed(user: Traits) -> bool:
-    return user.ability != "megasol" and user.weather in (*RAIN, "sandstorm", "snowscape")
+    return user.ability != "megasol" and user.weather in _DIMMING
 
 
 # These depend on the user's traits alone, so they are settled once for all targets.
-POWER_BY_TRAITS: dict[str, Callable[[Traits, float], float]] = {
+POWER_BY_TRAITS: Final[dict[str, Callable[[Traits, float], float]]] = {
     **dict.fromkeys(["solarbeam", "solarblade"], _when(0.5, _dimmed)),
     # Their hits grow in power; this is the mean.
     **dict.fromkeys(["tripleaxel", "triplekick"], lambda u, power: 2 * power),
@@ -67,7 +70,7 @@ POWER_BY_TRAITS: dict[str, Callable[[Traits, float], float]] = {
     "weatherball": _when(2, lambda u: u.weather or u.ability == "megasol"),
 }
 
-POWER: dict[str, Rule] = {
+POWER: Final[dict[str, Rule]] = {
     **dict.fromkeys(["lowkick", "grassknot"], _by_weight),
     **dict.fromkeys(["heavyslam", "heatcrash"], _by_weight_ratio),
     **dict.fromkeys(["eruption", "waterspout", "dragonenergy"], _by_hp_left),
@@ -94,34 +97,34 @@ POWER: dict[str, Rule] = {
     "risingvoltage": _times(2, lambda u, t: u.traits.terrain == "electricterrain" and t.grounded),
 }
 
-FIXED_DAMAGE: dict[str, Callable[[Fighter, Fighter], float]] = {
+FIXED_DAMAGE: Final[dict[str, Callable[[Fighter, Fighter], float]]] = {
     **dict.fromkeys(["seismictoss", "nightshade"], lambda user, target: user.mon.level),
     **dict.fromkeys(["superfang", "ruination"], lambda u, t: max(1, t.hp * t.max_hp // 2)),
     "endeavor": lambda user, target: max(0, target.hp * target.max_hp - user.hp * user.max_hp),
     "finalgambit": lambda user, target: user.hp * user.max_hp,
 }
 
-COMBINED_PLEDGE_POWER = 150
-COMBINED_PLEDGE_TYPES = {
+COMBINED_PLEDGE_POWER: Final = 150
+COMBINED_PLEDGE_TYPES: Final = {
     frozenset({"firepledge", "grasspledge"}): "Fire",
     frozenset({"grasspledge", "waterpledge"}): "Grass",
     frozenset({"waterpledge", "firepledge"}): "Water",
 }
 
-_WEATHER_TYPES = {
+_WEATHER_TYPES: Final = {
     **dict.fromkeys(SUN, "Fire"),
     **dict.fromkeys(RAIN, "Water"),
     "sandstorm": "Rock",
     "snowscape": "Ice",
 }
-_TERRAIN_TYPES = {
+_TERRAIN_TYPES: Final = {
     "electricterrain": "Electric",
     "grassyterrain": "Grass",
     "mistyterrain": "Fairy",
     "psychicterrain": "Psychic",
 }
 
-TYPE: dict[str, Callable[[Traits], str | None]] = {
+TYPE: Final[dict[str, Callable[[Traits], str | None]]] = {
     "aurawheel": lambda u: "Dark" if u.species.id == "morpekohangry" else None,
     "ivycudgel": lambda u: u.species.types[-1] if u.species.id.startswith("ogerpon") else None,
     "judgment": lambda u: u.dex.items[u.item].boosted_type if u.item.endswith("plate") else None,

@@ -1,15 +1,15 @@
 """How much a move would change the order of play."""
 
-from collections.abc import Sequence
+from typing import Final
 
 from vgc_rl.battle.fighter import STAGES, Fighter
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.showdown.dex import Move
 
-BENCH_WEIGHT = 0.4
+BENCH_WEIGHT: Final = 0.4
 
 
-def speed_gain(matchups: Matchups, user: Fighter, move: Move, targets: Sequence[Fighter]) -> float:
+def speed_gain(matchups: Matchups, user: Fighter, move: Move, targets: list[Fighter]) -> float:
     """The change, from -1 to 1, in the share of pairings in which our Pokémon moves first."""
     scale: dict[Fighter, float] = {}
     if move.id == "tailwind":

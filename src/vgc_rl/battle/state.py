@@ -1,6 +1,5 @@
 """A battle as one side knows it. `None` always means "not known to this side"."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -152,7 +151,7 @@ class Side:
         return [mon for mon in self.active if mon and mon.hp]
 
     def remaining(self) -> int:
-        return (self.size or len(self.team)) - [mon.hp for mon in self.team].count(0)
+        return (self.size or len(self.team)) - len([mon for mon in self.team if not mon.hp])
 
 
 @dataclass(slots=True, eq=False)
@@ -196,9 +195,8 @@ class BattleState:
                 return mon
         raise LookupError(f"{ident} has not been seen")
 
-    def standing(self) -> Iterator[Pokemon]:
-        yield from self.mine.standing()
-        yield from self.foe.standing()
+    def standing(self) -> list[Pokemon]:
+        return self.mine.standing() + self.foe.standing()
 
     def working_ability(self, mon: Pokemon) -> str:
         """Its ability if that is known and not suppressed, else empty."""
@@ -208,7 +206,7 @@ class BattleState:
         if "gastroacid" in mon.volatiles:
             return ""
         if ability != "neutralizinggas" and mon.item != "abilityshield":
-            for other in (*self.mine.active, *self.foe.active):
+            for other in self.mine.active + self.foe.active:
                 if other and other.ability == "neutralizinggas" and _gives_off_gas(other):
                     return ""
         return ability

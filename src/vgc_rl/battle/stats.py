@@ -1,13 +1,14 @@
 """A Pokémon's stats: the true ones for our side, and a typical spread's for the opponent."""
 
 import functools
+from typing import Final
 
 from vgc_rl.battle.state import Pokemon
 from vgc_rl.showdown.dex import STATS, Dex, Species
 
 # At level 50, 252 EVs and 32 stat points both add 32 to a stat, so one formula serves both.
-FULL_INVESTMENT = 32
-FAST_BASE_SPEED = 85
+FULL_INVESTMENT: Final = 32
+FAST_BASE_SPEED: Final = 85
 
 
 def stats_of(dex: Dex, mon: Pokemon, forme: Species | None = None) -> dict[str, int]:

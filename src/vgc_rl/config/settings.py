@@ -164,13 +164,13 @@ class Config(BaseModel):
     """Stop after the iteration that reaches this many learner decisions in all. Unset: no limit."""
     rollouts_per_episode: int = Field(default=256, ge=1, le=100_000)
     """Battles collected in an iteration."""
-    batch_size: int = Field(default=16, ge=1)
+    batch_size: int = Field(default=32, ge=1)
     """Battles' worth of decisions in a minibatch."""
     buffer_decisions: int = Field(default=0, ge=0)
     """An update also reuses earlier iterations' newest decisions, up to this many in all."""
-    ppo_epochs: int = Field(default=2, ge=1)
+    ppo_epochs: int = Field(default=1, ge=1)
     """Passes over an iteration's decisions."""
-    lr: float = Field(default=5e-4, gt=0)
+    lr: float = Field(default=8e-4, gt=0)
     """Learning rate at the start of the schedule."""
     min_lr: float = Field(default=3e-5, ge=0)
     """Learning rate at the end of the schedule; never above `lr`."""
@@ -201,7 +201,7 @@ class Config(BaseModel):
     warmup_episodes: int = Field(default=2, ge=0)
     """First iterations that train the value head only; at most a quarter of a run."""
 
-    self_play_prob: float = Field(default=0.75, ge=0, le=1)
+    self_play_prob: float = Field(default=0.9, ge=0, le=1)
     """Share of battles against the current policy; the rest are against the pool."""
     opponent: str | None = None
     """One more sparring partner: any agent's name, your own `module:attribute` among them."""

@@ -4,25 +4,27 @@ Checkpoints store these names, and are matched to them on loading. So columns ma
 freely, but a released one must keep its name and meaning.
 """
 
+from typing import Final
+
 from vgc_rl.showdown.dex import BOOSTS
 
-TYPES = (
+TYPES: Final = (
     "Normal Fire Water Electric Grass Ice Fighting Poison Ground Flying Psychic Bug Rock Ghost "
     "Dragon Dark Steel Fairy"
 ).split()
-STATUSES = ("brn", "par", "psn", "tox", "slp", "frz")
-VOLATILES = (
+STATUSES: Final = ("brn", "par", "psn", "tox", "slp", "frz")
+VOLATILES: Final = (
     "confusion substitute taunt encore disable yawn leechseed perishsong mustrecharge twoturnmove "
     "partiallytrapped trapped throatchop healblock imprison saltcure commanding glaiverush"
 ).split()
-WEATHERS = ("sunnyday", "raindance", "sandstorm", "snowscape")
-TERRAINS = ("electricterrain", "grassyterrain", "mistyterrain", "psychicterrain")
-ROOMS = ("trickroom", "gravity", "magicroom", "wonderroom")
-SIDE_CONDITIONS = (
+WEATHERS: Final = ("sunnyday", "raindance", "sandstorm", "snowscape")
+TERRAINS: Final = ("electricterrain", "grassyterrain", "mistyterrain", "psychicterrain")
+ROOMS: Final = ("trickroom", "gravity", "magicroom", "wonderroom")
+SIDE_CONDITIONS: Final = (
     "tailwind reflect lightscreen auroraveil safeguard stealthrock spikes toxicspikes stickyweb"
 ).split()
 
-POKEMON = (
+POKEMON: Final = (
     *"mine active fainted brought hp full_hp status_turns perish_urgency fresh".split(),
     *"protect_streak just_attacked choice_locked no_item item_unknown moves_unknown".split(),
     *"can_mega is_mega terastallized tera_stellar speed grounded".split(),
@@ -37,7 +39,7 @@ POKEMON = (
     *"faster_mean ko_first koed_first".split(),
 )
 
-FIELD = (
+FIELD: Final = (
     *"preview replacing turn first_turn open_sheets".split(),
     *(f"{effect}{part}" for effect in WEATHERS + TERRAINS + ROOMS for part in ("", "_turns")),
     *(
@@ -50,7 +52,7 @@ FIELD = (
     ),
 )
 
-OPTION = (
+OPTION: Final = (
     *"pass move switch leads back second_slot gimmick forgoes_mega".split(),
     *"at_foe_0 at_foe_1 at_ally at_empty futile charges priority accuracy last_pp repeats".split(),
     *"deals_0 deals_1 deals ko_0 ko_1 ko overkill ally_damage ally_ko".split(),
@@ -59,7 +61,7 @@ OPTION = (
     *"speed_gain pair_deals pair_takes pair_megas pair_weather".split(),
 )
 
-MOVE = (
+MOVE: Final = (
     *"physical special status power accuracy priority hits drain recoil heal".split(),
     *"protects switches_user switches_target faints_user flinch sets_field sets_side".split(),
     *(f"type_{kind}" for kind in TYPES),

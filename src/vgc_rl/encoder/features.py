@@ -1,120 +1,144 @@
 """Describes Pokémon, the field and moves by named numbers."""
 
 import math
+from typing import Final
 
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.modifiers import SCREENS
-from vgc_rl.battle.state import Pokemon, Side
+from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.encoder import columns
-from vgc_rl.encoder.estimates import Estimates
-from vgc_rl.encoder.tables import Array, Features
+from vgc_rl.encoder.tables import FeatureTable
 from vgc_rl.showdown.dex import Move
 
-_VOLATILES = frozenset(columns.VOLATILES)
-_TYPE_COLUMNS = {kind: f"type_{kind}" for kind in columns.TYPES}
-_TIMED = frozenset(columns.WEATHERS + columns.TERRAINS + columns.ROOMS)
-_STATS = [(stat, f"stat_{stat}") for stat in ("atk", "def", "spa", "spd", "spe")]
+_VOLATILES: Final = frozenset(columns.VOLATILES)
+_TYPE_COLUMNS: Final = {kind: f"type_{kind}" for kind in columns.TYPES}
+_TIMED: Final = frozenset(columns.WEATHERS + columns.TERRAINS + columns.ROOMS)
+_STATS: Final = [(stat, f"stat_{stat}") for stat in ("atk", "def", "spa", "spd", "spe")]
 
 
-def pokemon_features(matchups: Matchups, side: Side, mon: Pokemon) -> Features:
-    mine = side is matchups.state.mine
+def describe_pokemon(table: FeatureTable, matchups: Matchups, side: Side, mon: Pokemon) -> None:
+    table.put("mine", side is matchups.state.mine)
     fighter = matchups.fighters.get(mon)
     if fighter is None:
-        return {"mine": mine, "fainted": not mon.hp}
-    features: Features = {
-        "mine": mine,
-        "brought": bool(mon.brought),
-        "hp": mon.hp,
-        "full_hp": mon.hp == 1,
-        "no_item": mon.item == "",
-        "item_unknown": mon.item is None,
-        "moves_unknown": 0 if mon.moves_known else max(0, 1 - len(mon.pp) / 4),
-        "is_mega": mon.species.is_mega,
-        "can_mega": fighter.species is not mon.species,
-        "speed": math.log2(fighter.speed / 120),
-        "grounded": fighter.grounded,
-        "stat_hp": (fighter.max_hp - 175) / 40,
-    }
+        table.put("fainted", not mon.hp)
+        return
+    table.put("brought", bool(mon.brought))
+    table.put("hp", mon.hp)
+    table.put("full_hp", mon.hp == 1)
+    table.put("no_item", mon.item == "")
+    table.put("item_unknown", mon.item is None)
+    table.put("moves_unknown", 0.0 if mon.moves_known else max(0.0, 1 - len(mon.pp) / 4))
+    table.put("is_mega", mon.species.is_mega)
+    table.put("can_mega", fighter.species is not mon.species)
+    table.put("speed", math.log2(fighter.speed / 120))
+    table.put("grounded", fighter.grounded)
+    table.put("stat_hp", (fighter.max_hp - 175) / 40)
     for stat, column in _STATS:
-        features[column] = (fighter.stats[stat] - 125) / 50
+        table.put(column, (fighter.stats[stat] - 125) / 50)
     for kind in fighter.types:
         if kind in _TYPE_COLUMNS:
-            features[_TYPE_COLUMNS[kind]] = 1
+            table.put(_TYPE_COLUMNS[kind], 1)
     if mon.terastallized:
-        features["terastallized"] = 1
+        table.put("terastallized", 1)
     elif mon.tera_type and not side.gimmick_used:
-        features["tera_stellar" if mon.tera_type == "Stellar" else f"tera_{mon.tera_type}"] = 1
+        table.put("tera_stellar" if mon.tera_type == "Stellar" else f"tera_{mon.tera_type}", 1)
     if mon.status:
-        features[f"status_{mon.status}"] = 1
-        features["status_turns"] = min(mon.status_turns, 6) / 3
+        table.put(f"status_{mon.status}", 1)
+        table.put("status_turns", min(mon.status_turns, 6) / 3)
     if fighter.is_active:
-        _add_field_state(features, matchups, fighter)
-    return features
+        _describe_field_state(table, matchups, mon)
+    _describe_matchups(table, matchups, fighter)
 
 
-def _add_field_state(features: Features, matchups: Matchups, fighter: Fighter) -> None:
-    mon = fighter.mon
-    features["active"] = 1
-    features["fresh"] = not mon.has_acted
-    features["protect_streak"] = min(mon.protect_streak, 2)
+def _describe_field_state(table: FeatureTable, matchups: Matchups, mon: Pokemon) -> None:
+    table.put("active", 1)
+    table.put("fresh", not mon.has_acted)
+    table.put("protect_streak", min(mon.protect_streak, 2))
     if mon.last_move:
-        features["just_attacked"] = matchups.state.dex.moves[mon.last_move].category != "Status"
-        features["choice_locked"] = bool(matchups.state.choice_lock(mon))
+        table.put("just_attacked", matchups.state.dex.moves[mon.last_move].category != "Status")
+        table.put("choice_locked", bool(matchups.state.choice_lock(mon)))
     for stat, stage in mon.boosts.items():
-        features[f"boost_{stat}"] = stage / 2
+        table.put(f"boost_{stat}", stage / 2)
     for volatile in mon.volatiles:
         if volatile in _VOLATILES:
-            features[f"volatile_{volatile}"] = 1
+            table.put(f"volatile_{volatile}", 1)
     if "perishsong" in mon.volatiles:
-        features["perish_urgency"] = 1 / max(1, mon.perish_count)
+        table.put("perish_urgency", 1 / max(1, mon.perish_count))
 
 
-def matchup_features(estimates: Estimates, fighters: Array) -> dict[str, Array]:
-    """How each fares against the opposing Pokémon on the field or, with none, all that remain."""
-    rivals, fighters = estimates.rivals[fighters].T, fighters[None, :]
-    counts = estimates.present[rivals]
-    deals, ko, _ = estimates.threats(fighters, rivals)
-    takes, koed, _ = estimates.threats(rivals, fighters)
-    first, count = estimates.outspeeds(fighters, rivals) * counts, counts.sum(0).clip(1)
-    exchanges = {"deals": deals, "ko": ko, "takes": takes, "koed": koed}
-    return {
-        **{f"{name}_most": values.max(0) for name, values in exchanges.items()},
-        **{f"{name}_mean": values.sum(0) / count for name, values in exchanges.items()},
-        "faster_mean": first.sum(0) / count,
-        "ko_first": (ko * first).max(0),
-        "koed_first": (koed * (1 - first)).max(0),
-    }
+def _describe_matchups(table: FeatureTable, matchups: Matchups, fighter: Fighter) -> None:
+    """How it fares against the opposing Pokémon on the field or, with none, all that remain."""
+    if fighter.side is matchups.state.mine:
+        rivals = matchups.foe_active or matchups.foes
+    else:
+        rivals = matchups.my_active or matchups.mine
+    deals, ko, takes, koed = _Tally(), _Tally(), _Tally(), _Tally()
+    faster = ko_first = koed_first = 0.0
+    for rival in rivals:
+        ours, theirs = matchups.threat(fighter, rival), matchups.threat(rival, fighter)
+        deals.add(ours.dealt)
+        ko.add(ours.ko)
+        takes.add(theirs.dealt)
+        koed.add(theirs.ko)
+        first = matchups.outspeeds(fighter, rival)
+        faster += first
+        ko_first = max(ko_first, ours.ko * first)
+        koed_first = max(koed_first, theirs.ko * (1 - first))
+    count = max(1, len(rivals))
+    deals.describe(table, "deals_most", "deals_mean", count)
+    ko.describe(table, "ko_most", "ko_mean", count)
+    takes.describe(table, "takes_most", "takes_mean", count)
+    koed.describe(table, "koed_most", "koed_mean", count)
+    table.put("faster_mean", faster / count)
+    table.put("ko_first", ko_first)
+    table.put("koed_first", koed_first)
 
 
-def field_features(matchups: Matchups) -> Features:
-    state = matchups.state
-    features: Features = {
-        "preview": "teamPreview" in state.request,
-        "replacing": "forceSwitch" in state.request,
-        "turn": min(state.turn, 20) / 10,
-        "first_turn": state.turn == 1,
-        "open_sheets": state.foe.open_sheet,
-    }
+class _Tally:
+    def __init__(self) -> None:
+        self.most = self.total = 0.0
+
+    def add(self, value: float) -> None:
+        self.most, self.total = max(self.most, value), self.total + value
+
+    def describe(self, table: FeatureTable, most: str, mean: str, count: int) -> None:
+        table.put(most, self.most)
+        table.put(mean, self.total / count)
+
+
+def describe_field(table: FeatureTable, state: BattleState) -> None:
+    table.put("preview", "teamPreview" in state.request)
+    table.put("replacing", "forceSwitch" in state.request)
+    table.put("turn", min(state.turn, 20) / 10)
+    table.put("first_turn", state.turn == 1)
+    table.put("open_sheets", state.foe.open_sheet)
     for effect, left in state.turns_left.items():
         if effect in _TIMED:
-            features[effect], features[f"{effect}_turns"] = 1, left / 4
-    for whose, side in (("my", state.mine), ("foe", state.foe)):
-        features[f"{whose}_remaining"] = side.remaining() / 2 - 1
-        features[f"{whose}_hp"] = (side.size - sum(1 - mon.hp for mon in side.team)) / 2 - 1
-        features[f"{whose}_gimmick_used"] = side.gimmick_used
-        for condition, left in side.conditions.items():
-            if condition in columns.SIDE_CONDITIONS:
-                features[f"{whose}_{condition}"] = 1
-            if condition == "tailwind":
-                features[f"{whose}_tailwind_turns"] = left / 3
-            elif condition in SCREENS:
-                features[f"{whose}_screen_turns"] = left / 4
-    return features
+            table.put(effect, 1)
+            table.put(f"{effect}_turns", left / 4)
+    _describe_side(table, "my", state.mine)
+    _describe_side(table, "foe", state.foe)
 
 
-def move_features(move: Move) -> Features:
-    features: Features = {
+def _describe_side(table: FeatureTable, whose: str, side: Side) -> None:
+    lost = 0.0
+    for mon in side.team:
+        lost += 1 - mon.hp
+    table.put(f"{whose}_remaining", side.remaining() / 2 - 1)
+    table.put(f"{whose}_hp", (side.size - lost) / 2 - 1)
+    table.put(f"{whose}_gimmick_used", side.gimmick_used)
+    for condition, left in side.conditions.items():
+        if condition in columns.SIDE_CONDITIONS:
+            table.put(f"{whose}_{condition}", 1)
+        if condition == "tailwind":
+            table.put(f"{whose}_tailwind_turns", left / 3)
+        elif condition in SCREENS:
+            table.put(f"{whose}_screen_turns", left / 4)
+
+
+def describe_move(table: FeatureTable, move: Move) -> None:
+    features: dict[str, float] = {
         move.category.lower(): 1,
         "power": move.power / 100,
         "accuracy": move.accuracy,
@@ -138,4 +162,6 @@ def move_features(move: Move) -> Features:
     for whose, boosts in (("self", move.self_boosts), ("target", move.target_boosts)):
         for stat, change in boosts.items():
             features[f"{whose}_{stat}"] = max(-3, min(3, change)) * move.effect_chance / 2
-    return {name: value for name, value in features.items() if name in columns.MOVE}
+    for name, value in features.items():
+        if name in columns.MOVE:
+            table.put(name, value)

@@ -1,35 +1,31 @@
 """Turns what one side knows, and its legal choices, into arrays."""
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
+from typing import Final, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.battle.choices import MAX_OPTIONS, Choices
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind, Option
 from vgc_rl.battle.matchups import Matchups
-from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.view import View, view_of
-from vgc_rl.encoder.estimates import PLACES, TEAM, TOKENS, Estimates
-from vgc_rl.encoder.features import (
-    field_features,
-    matchup_features,
-    move_features,
-    pokemon_features,
-)
-from vgc_rl.encoder.option_features import describe_options
-from vgc_rl.encoder.options import Listing, list_options
+from vgc_rl.encoder.features import describe_field, describe_move, describe_pokemon
+from vgc_rl.encoder.option_features import OptionWriter, describe_pairs
 from vgc_rl.encoder.schema import schema_for
-from vgc_rl.encoder.tables import Array, FeatureTable
+from vgc_rl.encoder.tables import FeatureTable, IdTable
+from vgc_rl.encoder.tokens import NOBODY, TEAM, TOKENS, token_of
 from vgc_rl.plug_ins import finite
 from vgc_rl.showdown.dex import Dex
 
-NOBODY = TOKENS
-"""Tokens 0 to 5 are our team and 6 to 11 the opponent's; this one stands for no Pokémon."""
-IDS = 7
-_NO_MOVES = (0, 0, 0, 0)
+MOVES: Final = 4
+IDS: Final = 3 + MOVES
 
-Feature = Callable[[View], float]
-Arrays = dict[str, NDArray[np.generic]]
+Index: TypeAlias = dict[str, dict[str, int]]
+"""By axis of the schema, each name's place."""
+Feature: TypeAlias = Callable[[View], float]
+Arrays: TypeAlias = dict[str, NDArray[np.generic]]
 """A batch of observations. After the batch's own axis:
 
 pokemon      [12, columns]
@@ -51,103 +47,133 @@ def pair_of(action: int) -> tuple[int, int]:
     return divmod(action, MAX_OPTIONS)
 
 
+@functools.cache
+def _index_for(dex: Dex) -> Index:
+    axes = schema_for(dex).items()
+    return {axis: {name: i for i, name in enumerate(names)} for axis, names in axes}
+
+
 class Encoder:
     def __init__(self, dex: Dex, extras: Sequence[tuple[str, Feature]] = ()) -> None:
         """`extras` are a user's own features, with their names."""
-        self._dex, self._extras = dex, extras
-        self._index = {
-            axis: {name: i for i, name in enumerate(names)}
-            for axis, names in schema_for(dex).items()
-        }
+        self._dex, self._extras, self._index = dex, extras, _index_for(dex)
 
     def encode(self, decisions: Iterable[tuple[BattleState, Choices]]) -> Arrays:
-        judged = [(Matchups(state), choices) for state, choices in decisions]
-        batch = [matchups for matchups, _ in judged]
-        estimates = Estimates(batch)
-        listing = list_options(judged, estimates, self._index["moves"])
-        return self._situations(batch, estimates) | self._options(len(batch), listing, estimates)
+        listed = list(decisions)
+        situations = _Situations(self._index, len(listed))
+        options = _Options(self._index, len(listed))
+        # Each is finished before the next, while its objects are still in the processor's cache.
+        for number, (state, choices) in enumerate(listed):
+            matchups = Matchups(state)
+            situations.add(number, matchups)
+            options.add(number, matchups, choices)
+        return self._extra([state for state, _ in listed]) | situations.arrays() | options.arrays()
 
     def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
         """All but the options, which the value head does not read."""
-        batch = [Matchups(state) for state in states]
-        return self._situations(batch, Estimates(batch))
-
-    def _situations(self, batch: list[Matchups], estimates: Estimates) -> Arrays:
-        estimates.finish()
-        field = FeatureTable(self._index["field_columns"], len(batch))
-        for row, matchups in enumerate(batch):
-            field.set_row(row, field_features(matchups))
-        return {
-            **self._extra(batch),
-            **self._pokemon(batch, estimates),
-            "field": field.array(len(batch)),
-            "active": _tokens(estimates.slots),
-        }
+        listed = list(states)
+        situations = _Situations(self._index, len(listed))
+        for number, state in enumerate(listed):
+            situations.add(number, Matchups(state))
+        return self._extra(listed) | situations.arrays()
 
     def move_table(self) -> NDArray[np.float16]:
         """Each move's fixed properties, by its row in the vocabulary."""
         rows = self._index["moves"]
         table = FeatureTable(self._index["move_columns"], len(rows))
-        for move in self._dex.moves.values():
-            table.set_row(rows[move.id], move_features(move))
+        for move_id, move in self._dex.moves.items():
+            table.start_row(rows[move_id])
+            describe_move(table, move)
         return table.array(len(rows))
 
-    def _extra(self, batch: list[Matchups]) -> Arrays:
+    def _extra(self, states: list[BattleState]) -> Arrays:
         if not self._extras:
             return {}
-        views = [view_of(matchups.state) for matchups in batch]
+        views = [view_of(state) for state in states]
         rows = [[finite(feature(view), name) for name, feature in self._extras] for view in views]
         return {"extra": np.array(rows, np.float32).reshape(-1, len(self._extras))}
 
-    def _pokemon(self, batch: list[Matchups], estimates: Estimates) -> Arrays:
-        table = FeatureTable(self._index["pokemon_columns"], len(batch) * TOKENS)
-        rows: list[int] = []
-        listed: list[int] = []
-        for decision, matchups in enumerate(batch):
-            for offset, side in ((0, matchups.state.mine), (TEAM, matchups.state.foe)):
-                for mon in side.team:
-                    if mon.brought is not False:
-                        rows.append(decision * TOKENS + offset + mon.index)
-                        table.set_row(rows[-1], pokemon_features(matchups, side, mon))
-                        listed += self._ids(matchups, mon)
-        ids = np.zeros((len(batch) * TOKENS, IDS), np.int16)
-        ids[rows] = np.fromiter(listed, np.int16, len(listed)).reshape(-1, IDS)
-        decisions, tokens = np.nonzero(estimates.present.reshape(-1, PLACES)[:, :TOKENS])
-        table.set_columns(
-            decisions * TOKENS + tokens, matchup_features(estimates, decisions * PLACES + tokens)
-        )
+
+class _Situations:
+    def __init__(self, index: Index, size: int) -> None:
+        self._size, self._species, self._items = size, index["species"], index["items"]
+        self._abilities, self._moves = index["abilities"], index["moves"]
+        self._pokemon = FeatureTable(index["pokemon_columns"], size * TOKENS)
+        self._field = FeatureTable(index["field_columns"], size)
+        self._ids, self._active = IdTable(size * TOKENS, IDS), IdTable(size, 4)
+
+    def add(self, number: int, matchups: Matchups) -> None:
+        state = matchups.state
+        self._add_team(number * TOKENS, matchups, state.mine)
+        self._add_team(number * TOKENS + TEAM, matchups, state.foe)
+        self._field.start_row(number)
+        describe_field(self._field, state)
+        for slot, fighter in enumerate(matchups.my_slots + matchups.foe_slots):
+            self._active.put(number, slot, token_of(state, fighter))
+
+    def _add_team(self, first_row: int, matchups: Matchups, side: Side) -> None:
+        for mon in side.team:
+            if mon.brought is not False:
+                self._pokemon.start_row(first_row + mon.index)
+                describe_pokemon(self._pokemon, matchups, side, mon)
+                self._identify(first_row + mon.index, matchups, mon)
+
+    def _identify(self, row: int, matchups: Matchups, mon: Pokemon) -> None:
+        ids, fighter = self._ids, matchups.fighters.get(mon)
+        ids.put(row, 0, self._species[(fighter.species if fighter else mon.species).id])
+        ids.put(row, 1, self._items[mon.item or ""])
+        ids.put(row, 2, self._abilities[fighter.ability if fighter else mon.ability or ""])
+        for place, move in enumerate(mon.usable_moves()[:MOVES]):
+            ids.put(row, IDS - MOVES + place, self._moves[move])
+
+    def arrays(self) -> Arrays:
         return {
-            "pokemon": table.array(len(batch), TOKENS),
-            "pokemon_ids": ids.reshape(-1, TOKENS, IDS),
+            "pokemon": self._pokemon.array(self._size, TOKENS),
+            "pokemon_ids": self._ids.array(self._size, TOKENS),
+            "field": self._field.array(self._size),
+            "active": self._active.array(self._size),
         }
 
-    def _ids(self, matchups: Matchups, mon: Pokemon) -> tuple[int, ...]:
-        index, shown = self._index, matchups.fighters.get(mon) or mon
-        return (
-            index["species"][shown.species.id],
-            index["items"][mon.item or ""],
-            index["abilities"][shown.ability or ""],
-            *map(index["moves"].__getitem__, mon.usable_moves()),
-            *_NO_MOVES,
-        )[:IDS]
 
-    def _options(self, size: int, listing: Listing, estimates: Estimates) -> Arrays:
-        height, by_slot = size * 2 * MAX_OPTIONS, (size, 2, MAX_OPTIONS)
-        table = FeatureTable(self._index["option_columns"], height)
-        ids = np.zeros((height, 3), np.int16)
-        claims: Array = np.zeros(height, np.uint8)
-        is_offered: Array = np.zeros(height, np.bool_)
-        for rows, claimed, users, targets, moves in describe_options(listing, estimates, table):
-            ids[rows] = np.column_stack([_tokens(users), _tokens(targets), moves])
-            claims[rows], is_offered[rows] = claimed, True
-        claims, is_offered = claims.reshape(by_slot), is_offered.reshape(by_slot)
+class _Options:
+    def __init__(self, index: Index, size: int) -> None:
+        self._size, self._moves, height = size, index["moves"], size * 2 * MAX_OPTIONS
+        self._table = FeatureTable(index["option_columns"], height)
+        self._ids, self._claims = IdTable(height, 3), IdTable(height, 1)
+        self._counts = IdTable(size, 2)
+
+    def add(self, number: int, matchups: Matchups, choices: Choices) -> None:
+        first_row, is_preview = number * 2 * MAX_OPTIONS, choices.slots[0][0].kind is Kind.LEADS
+        writer = OptionWriter(self._table, matchups)
+        if is_preview:
+            describe_pairs(self._table, first_row, matchups, choices)
+        for slot in range(2):
+            row, options = first_row + slot * MAX_OPTIONS, choices.slots[slot]
+            self._counts.put(number, slot, len(options))
+            for option in options:
+                if not is_preview:
+                    self._table.start_row(row)
+                    writer.describe(slot, option)
+                self._identify(row, matchups, slot, option)
+                self._claims.put(row, 0, option.claims)
+                row += 1
+
+    def _identify(self, row: int, matchups: Matchups, slot: int, option: Option) -> None:
+        party, members = matchups.state.mine.party, option.members
+        self._ids.put(row, 0, party[members[0] if len(members) == 2 else slot].index)
+        if option.kind is Kind.MOVE:
+            self._ids.put(row, 1, token_of(matchups.state, matchups.target(option)))
+            self._ids.put(row, 2, self._moves.get(option.move, 0))
+        else:
+            self._ids.put(row, 1, party[members[-1]].index if members else NOBODY)
+
+    def arrays(self) -> Arrays:
+        size = self._size
+        claims = self._claims.array(size, 2 * MAX_OPTIONS).reshape(size, 2, MAX_OPTIONS)
+        is_offered = np.arange(MAX_OPTIONS) < self._counts.array(size)[..., None]
         clash = claims[:, 0, :, None] & claims[:, 1, None, :]
         return {
-            "options": table.array(size, 2 * MAX_OPTIONS),
-            "option_ids": ids.reshape(size, 2 * MAX_OPTIONS, 3),
+            "options": self._table.array(size, 2 * MAX_OPTIONS),
+            "option_ids": self._ids.array(size, 2 * MAX_OPTIONS),
             "legal": is_offered[:, 0, :, None] & is_offered[:, 1, None, :] & (clash == 0),
         }
-
-
-def _tokens(places: Array) -> Array:
-    return np.minimum(places % PLACES, NOBODY).astype(np.int16)  # type: ignore[no-any-return]

@@ -1,13 +1,14 @@
 """The names behind every input column and embedding row of a network."""
 
 import functools
+from typing import Final
 
 from vgc_rl.encoder import columns
 from vgc_rl.showdown.dex import Dex
 
 Schema = dict[str, list[str]]
 
-NONE = ""
+NONE: Final = ""
 """Row 0 of each vocabulary: nothing, or not known."""
 
 

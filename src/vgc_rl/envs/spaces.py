@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import MAX_OPTIONS, Kind, Option
 from vgc_rl.encoder import columns
-from vgc_rl.encoder.observations import IDS, NOBODY, Encoder
+from vgc_rl.encoder.observations import IDS, Encoder
 from vgc_rl.encoder.schema import schema_for
+from vgc_rl.encoder.tokens import NOBODY
 from vgc_rl.showdown.dex import Dex
 
 COLUMNS = {"pokemon": columns.POKEMON, "field": columns.FIELD, "options": columns.OPTION}

@@ -20,10 +20,13 @@ def concatenate(parts: Sequence[Data]) -> Data:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def minibatches(data: Batch, count: int, rng: np.random.Generator) -> Iterator[Batch]:
-    """`data` shuffled into `count` nearly equal batches, none of them empty."""
-    size, device = size_of(data), next(iter(data.values())).device
-    for rows in torch.from_numpy(rng.permutation(size)).to(device).tensor_split(min(count, size)):
+def minibatches(
+    data: Batch, count: int, rng: np.random.Generator, among: NDArray[np.intp] | None = None
+) -> Iterator[Batch]:
+    """`data`, or those of its rows, shuffled into `count` nearly equal batches, none empty."""
+    order = rng.permutation(size_of(data) if among is None else among)
+    device = next(iter(data.values())).device
+    for rows in torch.from_numpy(order).to(device).tensor_split(min(count, len(order))):
         yield {name: column.index_select(0, rows) for name, column in data.items()}
 
 

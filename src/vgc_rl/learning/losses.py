@@ -22,5 +22,5 @@ def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
     return ((log_ratio.exp() - 1 - log_ratio) * counts).sum() / counts.sum().clamp(min=1)
 
 
-def clip_fraction(log_ratio: Tensor, clip_range: float) -> Tensor:
-    return ((log_ratio.exp() - 1).abs() > clip_range).float().mean()
+def clip_fraction(log_ratio: Tensor, clip_range: float, weights: Tensor) -> Tensor:
+    return (weights * ((log_ratio.exp() - 1).abs() > clip_range)).mean()

@@ -16,6 +16,7 @@ from vgc_rl.learning.advantages import explained_variance
 from vgc_rl.learning.batches import Batch, Data, minibatches
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
 
@@ -55,9 +56,8 @@ def update(
     estimates = experience["advantage"]
     scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
     rows = hardware.load({**experience, "advantage": scaled})
-    batches = (
-        batch for _ in range(config.ppo_epochs) for batch in minibatches(rows, minibatch_count, rng)
-    )
+    epochs = (thin(scaled, rng) for _ in range(config.ppo_epochs))
+    batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps = 0
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
@@ -77,21 +77,27 @@ def update(
     }
 
 
+def _weighted(rows: Batch, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Batch]:
+    weights = torch.from_numpy(kept.weights).to(rows["advantage"].device)
+    return minibatches(rows | {"weight": weights}, count, rng, among=kept.rows)
+
+
 def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
     """The clipped objective as `loss`, with its parts and statistics beside it."""
     logits, values = model(batch)
     log_probs = logits.log_softmax(1)
     log_ratio = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
-    policy_loss = losses.clipped_policy_loss(log_ratio, batch["advantage"], config.clip_range)
-    value_loss = (values - batch["target"]).square().mean()
-    entropy = losses.entropy(log_probs).mean()
+    weight = batch["weight"]
+    clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
+    value_loss = (weight * (values - batch["target"]).square()).mean()
+    entropy = (weight * losses.entropy(log_probs)).mean()
     return {
-        "loss": policy_loss + config.value_coef * value_loss - config.entropy_coef * entropy,
-        "policy_loss": policy_loss,
+        "loss": clipped + config.value_coef * value_loss - config.entropy_coef * entropy,
+        "policy_loss": clipped,
         "value_loss": value_loss,
         "entropy": entropy,
-        "kl": losses.approximate_kl(log_ratio.detach(), batch["is_new"]),
-        "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range),
+        "kl": losses.approximate_kl(log_ratio.detach(), weight * batch["is_new"]),
+        "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range, weight),
     }
 
 

@@ -34,11 +34,14 @@ class AttentionLayer(nn.Module):
     def forward(self, tokens: Tensor, absent: Tensor) -> Tensor:
         batch, count, width = tokens.shape
         projected = self.query_key_value(self.norm(tokens))
-        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).unbind(2)
-        query, key, value = (part.transpose(1, 2) for part in heads)
-        # Written out, since torch's fused attention is slower on so few tokens.
-        scores = query @ key.transpose(2, 3) * (width / ATTENTION_HEADS) ** -0.5
-        mixed = scores.masked_fill(absent[:, None, None], ILLEGAL).softmax(3) @ value
+        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
+        query, key, value = heads.flatten(1, 2)
+        hidden = (absent * ILLEGAL).to(key.dtype).repeat_interleave(ATTENTION_HEADS, 0)
+        # Written out, with keys before queries: on so few tokens, torch's fused attention and its
+        # softmax over a last axis are both far slower.
+        scale = (width / ATTENTION_HEADS) ** -0.5
+        scores = torch.baddbmm(hidden[..., None], key, query.mT, alpha=scale)
+        mixed = (scores.softmax(1).mT @ value).view(batch, ATTENTION_HEADS, count, -1)
         tokens = tokens + self.out(mixed.transpose(1, 2).reshape(batch, count, width))
         return tokens + self.feed_forward(tokens)  # type: ignore[no-any-return]
 

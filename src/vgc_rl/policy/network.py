@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from vgc_rl.battle.choices import MAX_OPTIONS
-from vgc_rl.encoder.estimates import TEAM
-from vgc_rl.encoder.observations import NOBODY, Encoder
+from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
+from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.layers import (
     ACTIVATIONS,

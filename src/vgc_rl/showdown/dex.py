@@ -1,15 +1,15 @@
 """A format's data, taken from Showdown: the one authority on it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Final
 
 from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.process import Showdown
 
-STATS = ("hp", "atk", "def", "spa", "spd", "spe")
-BOOSTS = (*STATS[1:], "accuracy", "evasion")
-TRANSFORMED_PP = 5
+STATS: Final = ("hp", "atk", "def", "spa", "spd", "spe")
+BOOSTS: Final = (*STATS[1:], "accuracy", "evasion")
+TRANSFORMED_PP: Final = 5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -77,7 +77,7 @@ class Item:
     fling_power: int
 
 
-NO_ITEM = Item("", {}, "", "", is_fixed=False, fling_power=0)
+NO_ITEM: Final = Item("", {}, "", "", is_fixed=False, fling_power=0)
 
 
 class Dex:

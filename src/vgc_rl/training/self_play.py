@@ -95,6 +95,8 @@ class Collector:
                 spec = draw_training_battle(config, rng, teams, iteration, teams.mine)
                 seatings = Match(spec, (LEARNER, foe)), Match(spec.reversed(), (foe, LEARNER))
                 matches.append(rng.choice(seatings))
+            # The rivals' battles go together, so that fewer steps need a second forward pass.
+            matches.sort(key=lambda match: match.players == (LEARNER, LEARNER))
             yield PlayJob(
                 matches,
                 agents,

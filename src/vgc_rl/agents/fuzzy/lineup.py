@@ -1,6 +1,7 @@
 """Whom to bring, lead with and send in."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from vgc_rl.battle.choices import Choices, Option
 from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
@@ -8,10 +9,10 @@ from vgc_rl.battle.matchups import Matchups
 
 Scores = dict[tuple[int, int], float]
 
-LEAD_MOVES = {"fakeout": 0.1, "tailwind": 0.08, "trickroom": 0.04}
-LEAD_ABILITY = 0.06
-ONE_MEGA = 0.15
-SECOND_MEGA = -0.25
+LEAD_MOVES: Final = {"fakeout": 0.1, "tailwind": 0.08, "trickroom": 0.04}
+LEAD_ABILITY: Final = 0.06
+ONE_MEGA: Final = 0.15
+SECOND_MEGA: Final = -0.25
 
 
 def standing(matchups: Matchups, fighter: Fighter, rivals: Sequence[Fighter]) -> float:
@@ -37,8 +38,8 @@ def score_previews(matchups: Matchups, choices: Choices) -> Scores:
             continue
         megas = sum(team[member].species.is_mega for member in leads + back)
         scores[i, j] = (
-            sum(1.2 * worth[member] + opening[member] for member in leads)
-            + sum(worth[member] for member in back)
+            sum((1.2 * worth[member] + opening[member] for member in leads), 0.0)
+            + sum((worth[member] for member in back), 0.0)
             + ONE_MEGA * min(megas, 1)
             + SECOND_MEGA * max(megas - 1, 0)
         )
@@ -46,15 +47,17 @@ def score_previews(matchups: Matchups, choices: Choices) -> Scores:
 
 
 def _opening_value(fighter: Fighter) -> float:
-    sets_the_scene = fighter.ability in (*WEATHER_ABILITIES, "intimidate")
-    return LEAD_ABILITY * sets_the_scene + sum(LEAD_MOVES.get(move, 0) for move in fighter.mon.pp)
+    sets_the_scene = fighter.ability in WEATHER_ABILITIES or fighter.ability == "intimidate"
+    return LEAD_ABILITY * sets_the_scene + sum(
+        (LEAD_MOVES.get(move, 0) for move in fighter.mon.pp), 0.0
+    )
 
 
 def score_replacements(matchups: Matchups, choices: Choices) -> Scores:
     def worth(option: Option) -> float:
         fighters = (matchups.fighters.get(matchups.state.mine.party[i]) for i in option.members)
         rivals = matchups.foe_active or matchups.foes
-        return sum(standing(matchups, fighter, rivals) for fighter in fighters if fighter)
+        return sum((standing(matchups, fighter, rivals) for fighter in fighters if fighter), 0.0)
 
     first, second = ([worth(option) for option in options] for options in choices.slots)
     return {(i, j): first[i] + second[j] for i, j in choices.pairs()}

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Final
 
 from vgc_rl.agents.fuzzy.effects import side_effects
 from vgc_rl.agents.fuzzy.lineup import standing
@@ -13,14 +14,14 @@ from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.traits import accuracy_of, priority_of
 from vgc_rl.showdown.dex import Move
 
-KNOCK_OUT = 0.45
+KNOCK_OUT: Final = 0.45
 """What a knock-out is worth, on top of the HP."""
-FUTILE = -0.3
-SWITCH_COST = 0.25
-SWITCH_GAIN = 0.4
-TERA_COST = 0.2
-MEGA_GAIN = 0.3
-FOE_FOCUS = 4.0
+FUTILE: Final = -0.3
+SWITCH_COST: Final = 0.25
+SWITCH_GAIN: Final = 0.4
+TERA_COST: Final = 0.2
+MEGA_GAIN: Final = 0.3
+FOE_FOCUS: Final = 4.0
 """How surely a foe is expected to pick its better target."""
 
 
@@ -103,7 +104,7 @@ def _plan_attack(
     plan.attack, plan.targets = attack, [slots.index(victim) for victim in victims]
     plan.chance = _reliability(attack, user)
     survivors = [foe for foe in foes if hits[foe].ko < 0.5]
-    dealt = sum(hit.dealt for hit in hits.values())
+    dealt = sum((hit.dealt for hit in hits.values()), 0.0)
     plan.payoff = side_effects(matchups, user, move, survivors) if foes else 0.0
     plan.payoff += 0.6 * (min(move.drain * dealt, 1 - user.hp) - move.recoil * dealt)
     if 0 < user.hp <= move.recoil * dealt:
@@ -127,9 +128,11 @@ def foe_plans(matchups: Matchups) -> list[Plan]:
                 hits = [
                     matchups.hit(attack, foe, t) for p in targets if (t := matchups.my_slots[p])
                 ]
-                appeal = math.exp(FOE_FOCUS * sum(hit.dealt + KNOCK_OUT * hit.ko for hit in hits))
+                appeal = math.exp(
+                    FOE_FOCUS * sum((hit.dealt + KNOCK_OUT * hit.ko for hit in hits), 0.0)
+                )
                 guesses.append((appeal, attack, targets))
-        total = sum(appeal for appeal, _, _ in guesses)
+        total = sum((appeal for appeal, _, _ in guesses), 0.0)
         for appeal, attack, targets in guesses:
             order, chance = (
                 _order(matchups, foe, attack.priority),

@@ -1,5 +1,7 @@
 """Scores a pair of options by playing the turn out in expectation, in speed order."""
 
+from typing import Final
+
 from vgc_rl.agents.fuzzy.effects import stalling_value
 from vgc_rl.agents.fuzzy.lineup import Scores
 from vgc_rl.agents.fuzzy.plans import KNOCK_OUT, Plan, foe_plans, our_plan
@@ -7,10 +9,10 @@ from vgc_rl.battle.choices import Choices
 from vgc_rl.battle.futility import REDIRECTION
 from vgc_rl.battle.matchups import ALMOST_ALL, MEAN_ROLL, Matchups, ko_chance
 
-SHORTLIST = 5
-OWN_LOSSES = 0.8
+SHORTLIST: Final = 5
+OWN_LOSSES: Final = 0.8
 """Weight of our losses, which are guessed, against theirs, which we choose."""
-ONLY_DELAYED = 0.55
+ONLY_DELAYED: Final = 0.55
 """Share of a blow that Protect puts off rather than prevents, while the partner acts."""
 
 
@@ -57,7 +59,7 @@ class _Turn:
         self.power = [1.0] * 4
         self.wide_guard = False
         self.decoy: int | None = None
-        self.score = sum(plan.upfront for plan in ours)
+        self.score = sum((plan.upfront for plan in ours), 0.0)
         one, other = ours
         self.delayed = ONLY_DELAYED
         shields = [plan for plan in ours if plan.move and plan.move.protects]

@@ -1,5 +1,7 @@
 """Moves used, the PP that they cost, and the HP that changes hands."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import illusion, possessions
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_health
@@ -7,9 +9,9 @@ from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Move
 
 # These name another move as their source, yet are the user's own choice.
-_COMBINED_MOVES = ("round", "firepledge", "grasspledge", "waterpledge")
-_UNTIL_NEXT_ACTION = ("destinybond", "glaiverush", "grudge", "mustrecharge")
-_HITS_ALL_FOES = ("all", "allAdjacent", "allAdjacentFoes")
+_COMBINED_MOVES: Final = ("round", "firepledge", "grasspledge", "waterpledge")
+_UNTIL_NEXT_ACTION: Final = ("destinybond", "glaiverush", "grudge", "mustrecharge")
+_HITS_ALL_FOES: Final = ("all", "allAdjacent", "allAdjacentFoes")
 
 
 def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
@@ -130,7 +132,7 @@ def _health(state: BattleState, line: Line) -> None:
         mon.pp = {move: state.dex.moves[move].pp for move in mon.pp}
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "move": _move,
     "cant": _cant,
     "-prepare": _prepare,

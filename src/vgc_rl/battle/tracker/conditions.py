@@ -1,5 +1,7 @@
 """What befalls one Pokémon: status, boosts and volatile effects."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import stats_of
 from vgc_rl.battle.tracker import illusion, possessions
@@ -9,11 +11,19 @@ from vgc_rl.battle.tracker.roster import copy_crit_volatiles
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import BOOSTS
 
-SINGLE_TURN = ("protect", "endure", "helpinghand", "followme", "ragepowder", "roost", "electrify")
+SINGLE_TURN: Final = (
+    "protect",
+    "endure",
+    "helpinghand",
+    "followme",
+    "ragepowder",
+    "roost",
+    "electrify",
+)
 
-_PARADOX = ("protosynthesis", "quarkdrive")
-_DELAYED_ATTACKS = ("futuresight", "doomdesire")
-_SPLIT_STATS = {"powersplit": ("atk", "spa"), "guardsplit": ("def", "spd")}
+_PARADOX: Final = ("protosynthesis", "quarkdrive")
+_DELAYED_ATTACKS: Final = ("futuresight", "doomdesire")
+_SPLIT_STATS: Final = {"powersplit": ("atk", "spa"), "guardsplit": ("def", "spd")}
 
 
 def _status(state: BattleState, line: Line) -> None:
@@ -177,7 +187,7 @@ def _share_stats(state: BattleState, move: str, user: Pokemon, target: Pokemon) 
         user.altered_stats[stat] = target.altered_stats[stat] = (ours[stat] + theirs[stat]) // 2
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "-status": _status,
     "-curestatus": _status,
     "-boost": _boost,

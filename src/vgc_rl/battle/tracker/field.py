@@ -1,18 +1,20 @@
 """Turns, weather, terrain, rooms and side conditions, with the turns that each has left."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker.conditions import SINGLE_TURN
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 
-HAZARDS = ("spikes", "toxicspikes", "stealthrock", "stickyweb")
-EXTENSION = 3
+HAZARDS: Final = ("spikes", "toxicspikes", "stealthrock", "stickyweb")
+EXTENSION: Final = 3
 
-_USUAL_TURNS = 5
-_TURNS = {
+_USUAL_TURNS: Final = 5
+_TURNS: Final = {
     **dict.fromkeys(["tailwind", "firepledge", "grasspledge", "waterpledge"], 4),
     **dict.fromkeys(["desolateland", "primordialsea", "deltastream"], 0),
 }
-EXTENDERS = {
+EXTENDERS: Final = {
     "sunnyday": "heatrock",
     "raindance": "damprock",
     "sandstorm": "smoothrock",
@@ -91,7 +93,7 @@ def _turn(state: BattleState, line: Line) -> None:
             mon.first_move = ""
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "-weather": _weather,
     "-fieldstart": _field_start,
     "-fieldend": _field_end,

@@ -1,9 +1,11 @@
 """Illusion: what was credited to a disguise goes to its wearer once the truth is out."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Entrance, Pokemon, Side
 from vgc_rl.showdown.dex import Dex, Species
 
-_FIELD_STATE = (
+_FIELD_STATE: Final = (
     "boosts",
     "volatiles",
     "captors",

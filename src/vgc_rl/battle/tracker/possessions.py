@@ -1,14 +1,16 @@
 """Items and abilities: revealed, used up, swapped and replaced."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import illusion
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id
 from vgc_rl.config import to_id
 
-_TAKES_ITEM = ("bestow", "covet", "magician", "pickpocket", "thief")
-_SWAPS_ITEMS = ("trick", "switcheroo")
-_COPIES_ABILITY = ("trace", "receiver", "powerofalchemy", "roleplay")
-_SPREADING_ABILITIES = ("mummy", "lingeringaroma")
+_TAKES_ITEM: Final = ("bestow", "covet", "magician", "pickpocket", "thief")
+_SWAPS_ITEMS: Final = ("trick", "switcheroo")
+_COPIES_ABILITY: Final = ("trace", "receiver", "powerofalchemy", "roleplay")
+_SPREADING_ABILITIES: Final = ("mummy", "lingeringaroma")
 
 
 def reveal_source(state: BattleState, line: Line) -> None:
@@ -149,7 +151,7 @@ def _source_only(state: BattleState, line: Line) -> None:
     """These change nothing, but their `[from]` has been read."""
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "-item": _item,
     "-enditem": _end_item,
     "-ability": _ability,

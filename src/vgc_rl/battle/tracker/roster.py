@@ -1,5 +1,7 @@
 """Who is where, and in what forme: preview, sheets, switches, faints and gimmicks."""
 
+from typing import Final
+
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.stats import stats_of
 from vgc_rl.battle.tracker import illusion
@@ -7,10 +9,10 @@ from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_details, r
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Species
 
-CROWNED_MOVE_PP = 8
-_CROWNED_MOVES = {"zaciancrowned": "behemothblade", "zamazentacrowned": "behemothbash"}
-_MENDING = frozenset({"regenerator", "naturalcure"})
-_CRIT_VOLATILES = ("dragoncheer", "focusenergy", "laserfocus")
+CROWNED_MOVE_PP: Final = 8
+_CROWNED_MOVES: Final = {"zaciancrowned": "behemothblade", "zamazentacrowned": "behemothbash"}
+_MENDING: Final = frozenset({"regenerator", "naturalcure"})
+_CRIT_VOLATILES: Final = ("dragoncheer", "focusenergy", "laserfocus")
 
 
 def member(side: Side, species: Species) -> Pokemon:
@@ -200,7 +202,7 @@ def copy_crit_volatiles(model: Pokemon, mon: Pokemon) -> None:
             mon.volatiles[volatile] = model.volatiles[volatile]
 
 
-HANDLERS: dict[str, Handler] = {
+HANDLERS: Final[dict[str, Handler]] = {
     "poke": _poke,
     "showteam": _show_team,
     "teampreview": _team_preview,

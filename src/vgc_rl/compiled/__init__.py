@@ -1,0 +1,58 @@
+"""Swaps the busiest modules for the same source as compiled by mypyc, where that was built.
+
+The binaries are used only while they match the source, so an edit always takes effect. This file
+imports nothing of ours, since the build reads it too.
+"""
+
+import hashlib
+import os
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent
+BINARIES = PACKAGE / "compiled" / "binaries"
+LIBRARY = "vgc_rl.compiled.library"
+"""All the code is in this one, with `__mypyc` after its name. Each module is a stub for it."""
+SWITCH = "VGC_RL_PURE_PYTHON"
+
+_SOURCES = (
+    "agents/fuzzy/*.py",
+    "agents/seat.py",
+    "battle/*.py",
+    "battle/tracker/*.py",
+    "encoder/*.py",
+    "showdown/dex.py",
+)
+_LEFT_OUT = ("__init__.py", "view.py")
+"""Packages, which have folders to find; and what users' own code is handed."""
+
+
+def sources() -> list[Path]:
+    found = (path for pattern in _SOURCES for path in PACKAGE.glob(pattern))
+    return sorted((path for path in found if path.name not in _LEFT_OUT), key=Path.as_posix)
+
+
+def folder_name() -> str:
+    """Of the binaries for this very source and Python."""
+    parts = [EXTENSION_SUFFIXES[0].encode(), *(path.read_bytes() for path in sources())]
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+
+
+class _Finder:
+    def __init__(self, folder: Path) -> None:
+        self._files = {path.stem.rpartition(".")[0]: path for path in folder.iterdir()}
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        return spec_from_file_location(name, self._files[name]) if name in self._files else None
+
+
+def use_if_built() -> None:
+    folder = BINARIES / folder_name()
+    if folder.is_dir() and not os.environ.get(SWITCH):
+        sys.meta_path.insert(0, _Finder(folder))
+
+
+def is_in_use() -> bool:
+    return any(isinstance(finder, _Finder) for finder in sys.meta_path)

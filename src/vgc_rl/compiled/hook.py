@@ -1,0 +1,28 @@
+"""Has an install compile what it can. With no C compiler, the same source runs as Python."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class CompileHook(BuildHookInterface):  # type: ignore[misc]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        sys.path.insert(0, str(Path(self.root, "src")))
+        from vgc_rl import compiled
+        from vgc_rl.compiled.build import build
+
+        if os.environ.get(compiled.SWITCH):
+            return
+        try:
+            folder = build()
+        except subprocess.CalledProcessError as error:
+            said = error.stdout.decode(errors="replace")[-2000:]
+            self.app.display_warning(f"Nothing was compiled, so training will be slower:\n{said}")
+            return
+        if version != "editable":
+            build_data["force_include"][str(folder)] = f"vgc_rl/compiled/binaries/{folder.name}"
+            build_data |= {"pure_python": False, "infer_tag": True}

@@ -1,0 +1,16 @@
+"""Each Pokémon's place in an observation: our team in the order of preview, then the foe's."""
+
+from typing import Final
+
+from vgc_rl.battle.fighter import Fighter
+from vgc_rl.battle.state import BattleState
+
+TEAM: Final = 6
+TOKENS: Final = 2 * TEAM
+NOBODY: Final = TOKENS
+
+
+def token_of(state: BattleState, fighter: Fighter | None) -> int:
+    if fighter is None:
+        return NOBODY
+    return fighter.mon.index + (0 if fighter.side is state.mine else TEAM)
