@@ -162,7 +162,7 @@ class Config(BaseModel):
     """PPO iterations in all; one is a collection and an update. Unset: no limit."""
     max_decisions: int | None = Field(default=None, ge=1)
     """Stop after the iteration that reaches this many learner decisions in all. Unset: no limit."""
-    rollouts_per_episode: int = Field(default=256, ge=1, le=100_000)
+    rollouts_per_episode: int = Field(default=512, ge=1, le=100_000)
     """Battles collected in an iteration."""
     batch_size: int = Field(default=32, ge=1)
     """Battles' worth of decisions in a minibatch."""
