@@ -14,6 +14,7 @@ from vgc_rl.learning.batches import set_learning_rate
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.pool import Pool, opponent_weights
 from vgc_rl.learning.schedule import Progress, Schedule
+from vgc_rl.learning.thinning import thin
 from vgc_rl.reporting.intervals import wilson_interval
 
 VALUES = np.array([0.1, 0.4, 0.6], np.float32)
@@ -96,7 +97,18 @@ def test_clipping_removes_only_the_gain_from_moving_too_far():
     log_ratio = torch.tensor([1.5, 1.5, 0.5, 1.1]).log()
     loss = losses.clipped_policy_loss(log_ratio, torch.tensor([2.0, -1, -1, 1]), 0.2)
     assert loss.item() == pytest.approx(-(2.4 - 1.5 - 0.8 + 1.1) / 4)
-    assert losses.clip_fraction(log_ratio, 0.2).item() == 0.75
+    assert losses.clip_fraction(log_ratio, 0.2, torch.ones(4)).item() == 0.75
+
+
+def test_thinning_drops_small_advantages_and_keeps_every_mean():
+    rng = np.random.default_rng(0)
+    scaled = rng.standard_normal(200_000).astype(np.float32)
+    rows, weights = thin(scaled, rng)
+    assert 0.6 < len(rows) / len(scaled) < 0.75
+    assert set(np.flatnonzero(abs(scaled) > 0.8)) <= set(rows)
+    for term in (scaled**2, abs(scaled) < 0.3, np.ones_like(scaled)):
+        assert (weights * term)[rows].mean() == pytest.approx(term.mean(), abs=0.01)
+    assert thin(scaled[:5], rng).rows.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_statistics():

@@ -1,15 +1,19 @@
 """The agent that comes with the package."""
 
+import json
 from pathlib import Path
 
 import pytest
 import torch
-from support import REG_I, configure, switch
+from support import DATA, REG_I, configure, switch
 
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
+from vgc_rl.rollout.arena import Match
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_stored, ready_agent
+from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.training import sharing, train_loop
 from vgc_rl.training.forked_runs import ForkedRun, open_forked_run
 
@@ -30,6 +34,15 @@ def test_it_still_understands_the_encoder(context):
         20,
     )
     assert score.wins >= 16
+
+
+def test_it_makes_the_choices_that_it_was_released_with(context):
+    recorded = json.loads((DATA / "v2" / "pretrained_choices.json").read_bytes())
+    agent = find_agent(context.config, context.dex, "pretrained", greedy=True)
+    specs = [BattleSpec(**battle["spec"]) for battle in recorded]
+    job = PlayJob([Match(spec, ("a", "a")) for spec in specs], {"a": agent}, 64, 100)
+    [report] = context.dispatcher.play([job])
+    assert [outcome.answers for outcome in report.outcomes] == [b["answers"] for b in recorded]
 
 
 def test_it_can_be_fine_tuned(context):

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vgc_rl import compiled
 from vgc_rl.bench.simulator import play_again, turns_per_cpu_second
 from vgc_rl.bench.stock_stack import StockJob
 from vgc_rl.config import Config
@@ -64,6 +65,7 @@ class Measurements:
 
 
 def measure(config: Config, repeats: int, sizes: Sizes | None = None) -> Measurements:
+    compiled.mention_if_unused()
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         paths = ("checkpoint_path", "pool_dir", "replay_dir", "run_dir")

@@ -21,10 +21,10 @@ from vgc_rl.cli.options import (
 from vgc_rl.coach.commentary import Commentator, page_keeper
 from vgc_rl.config import Config, load_config
 from vgc_rl.evaluation.cross_play import cross_play, default_agents
-from vgc_rl.evaluation.matches import Pairing, play_pairing
+from vgc_rl.evaluation.matches import Pairing, play_pairing, with_workers_for
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
-from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.agent_names import find_agent, is_neural
 from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import RunContext, open_context
 
@@ -48,7 +48,8 @@ def evaluate(
 ) -> None:
     """Play A against B, in pairs of battles with teams and seats swapped."""
     settings = load_config(config, overrides or ())
-    with open_context(settings) as context:
+    with open_context(with_workers_for(settings, (a, b), battles)) as context:
+        context.dispatcher.warm_up(settings, with_torch=is_neural(a) or is_neural(b))
         print_evaluation(context, a, b, battles, mode, team_a, team_b, as_json, save_replays)
 
 

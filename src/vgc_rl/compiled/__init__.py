@@ -1,10 +1,11 @@
 """Swaps the busiest modules for the same source as compiled by mypyc, where that was built.
 
-The binaries are used only while they match the source, so an edit always takes effect. This file
-imports nothing of ours, since the build reads it too.
+The binaries are used only while they match the source, so an edit always takes effect. The build
+imports this file before any dependency is installed.
 """
 
 import hashlib
+import logging
 import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
@@ -27,6 +28,8 @@ _SOURCES = (
 )
 _LEFT_OUT = ("__init__.py", "view.py")
 """Packages, which have folders to find; and what users' own code is handed."""
+
+log = logging.getLogger(__name__)
 
 
 def sources() -> list[Path]:
@@ -56,3 +59,11 @@ def use_if_built() -> None:
 
 def is_in_use() -> bool:
     return any(isinstance(finder, _Finder) for finder in sys.meta_path)
+
+
+def mention_if_unused() -> None:
+    if not is_in_use() and not os.environ.get(SWITCH):
+        log.info(
+            "The tracker and the encoder are running uncompiled, which is slower. With a C "
+            "compiler at hand, install again (in a clone: `uv sync --reinstall-package vgc-rl`)."
+        )

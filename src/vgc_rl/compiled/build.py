@@ -1,4 +1,4 @@
-"""Compiles the busiest modules. Installing runs this; after an edit, run it as a module."""
+"""Compiles the busiest modules. Installing runs this, and so does `python -m`."""
 
 import os
 import shutil
@@ -16,8 +16,7 @@ import sys
 from mypyc.build import mypycify
 from setuptools import setup
 
-options = ["--config-file=", "--follow-imports=skip", "--ignore-missing-imports"]
-options.append("--no-site-packages")
+options = "--config-file= --follow-imports=skip --ignore-missing-imports --no-site-packages".split()
 modules = mypycify([*options, *{sources!r}], group_name={library!r}, opt_level="1", debug_level="0")
 if sys.platform != "win32":
     for module in modules:  # A fused multiply-add would round otherwise than Python does.

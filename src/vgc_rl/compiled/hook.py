@@ -8,13 +8,14 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+sys.path.insert(0, str(Path(__file__).parents[2]))  # The package is not installed yet.
+
+from vgc_rl import compiled
+from vgc_rl.compiled.build import build
+
 
 class CompileHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        sys.path.insert(0, str(Path(self.root, "src")))
-        from vgc_rl import compiled
-        from vgc_rl.compiled.build import build
-
         if os.environ.get(compiled.SWITCH):
             return
         try:

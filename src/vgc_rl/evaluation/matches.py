@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from vgc_rl.evaluation.score import A, B, Score
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
+from vgc_rl.runtime.agent_names import SEARCH
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.sampling import draw_battle
@@ -51,6 +53,13 @@ class Pairing(NamedTuple):
     def job_battles(self) -> int:
         searches = isinstance(self.a, SearchSpec) or isinstance(self.b, SearchSpec)
         return SEARCH_JOB_BATTLES if searches else JOB_BATTLES
+
+
+def with_workers_for(config: Config, names: Sequence[str], battles: int) -> Config:
+    """No more workers than one pairing has jobs for, since each takes seconds to start."""
+    searches = any(name.startswith(SEARCH) for name in names)
+    jobs = math.ceil(battles / (SEARCH_JOB_BATTLES if searches else JOB_BATTLES))
+    return config.model_copy(update={"num_envs": min(config.num_envs, jobs)})
 
 
 def play_pairing(

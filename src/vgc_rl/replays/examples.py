@@ -70,7 +70,7 @@ def examples_in(
     ]
     encoder = architecture.encoder(dex) if architecture else Encoder(dex)
     batches, labels = [encoder.encode(())], []
-    # All battles advance together, as they do in play, since the encoder is quick only in batches.
+    # All battles advance together, since a state is good only until its next step.
     for number in range(max((len(view) for _, view, _ in views), default=0)):
         asked = []
         for place, (seat, view, outcome) in enumerate(views):

@@ -1,5 +1,6 @@
 """The work that is sent to a worker, and what comes back."""
 
+import importlib
 import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -147,3 +148,18 @@ class PlayJob:
         seats = zip(game.seats, game.match.players, strict=True)
         is_over = load_function(self.early_end)
         return any(is_over(view_of(seat.state)) for seat, name in seats if name == self.subject)
+
+
+@dataclass(frozen=True)
+class WarmUpJob:
+    """Loads what the first battles will need, while the parent is loading the same."""
+
+    format: str
+    with_torch: bool
+    battles: int = 0
+
+    def run(self, showdown: Showdown, link: Link) -> None:
+        if self.with_torch:
+            importlib.import_module("vgc_rl.agents.inference")
+        link.heartbeat()
+        load_dex(showdown, self.format)

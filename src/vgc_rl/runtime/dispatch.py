@@ -14,7 +14,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.rollout import ray_start
 from vgc_rl.rollout.backend import Backend, in_order
-from vgc_rl.rollout.jobs import PlayJob, Report
+from vgc_rl.rollout.jobs import PlayJob, Report, WarmUpJob
 from vgc_rl.rollout.workers import Workers
 from vgc_rl.runtime.failures import Failures
 from vgc_rl.showdown.dex import Dex
@@ -50,6 +50,12 @@ class Dispatcher:
     @property
     def central(self) -> "CentralInference | None":
         return self._running().central
+
+    def warm_up(self, config: Config, with_torch: bool) -> None:
+        """Start local workers now, and do not wait for them."""
+        if config.backend == "local" and not config.central_inference:
+            for _ in range(self.workers.count):
+                self.workers.start(WarmUpJob(config.base_format, with_torch))
 
     def play(self, jobs: Iterable[PlayJob]) -> Iterator[Report]:
         return in_order(map(self.start, jobs), self.workers)

@@ -4,6 +4,7 @@ import logging
 import math
 from dataclasses import replace
 
+from vgc_rl import compiled
 from vgc_rl.config import Config
 from vgc_rl.learning.hardware import Hardware
 from vgc_rl.learning.schedule import RunClock, Schedule
@@ -84,6 +85,7 @@ def train(
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     with workspace.sole_trainer(config), workspace.sole_curve_writer(config):
         require_ready_to_train(config, dex, teams)
+        compiled.mention_if_unused()
         if teams.mine:
             log.info("The learner holds %s in every battle.", config.my_team)
         if fresh:
