@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from support import DATA, REG_I, REG_MB, matches
 
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.roster import Link
-from vgc_rl.agents.seat import RandomAgent
 from vgc_rl.battle import tracker
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
 from vgc_rl.checks.reproduce import reproduce

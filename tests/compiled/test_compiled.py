@@ -17,7 +17,7 @@ PLAY = """
 import hashlib
 from support import REG_I, REG_MB, matches
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
-from vgc_rl.agents.seat import RandomAgent
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.battle import fighter
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena

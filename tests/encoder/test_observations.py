@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support import REG_I, REG_MB, matches
 
-from vgc_rl.agents.seat import RandomAgent
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena
 from vgc_rl.showdown.dex import load_dex

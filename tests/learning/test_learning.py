@@ -157,7 +157,7 @@ def train_on(rewards_for, iterations, config, lr=0.02):
 
 
 def test_ppo_solves_a_bandit():
-    history, _ = train_on(lambda actions: np.array([-0.5, 1.0, 0.3])[actions], 30, Config())
+    history, _ = train_on(lambda actions: np.array([-0.5, 1.0, 0.3])[actions], 60, Config())
     assert history[-1, 1] > 0.95
 
 

@@ -14,7 +14,8 @@ import pytest
 from live_support import assert_clean, new_name, player, relay, together
 from support import FIXED_SEED, VGC_RL, configure, vgc_rl
 
-from vgc_rl.agents.seat import RandomAgent, Seat
+from vgc_rl.agents.random_agent import RandomAgent
+from vgc_rl.agents.seat import Seat
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.live import matchmaker, room

@@ -4,8 +4,9 @@ import pytest
 import torch
 from support import Duel, mon
 
-from vgc_rl.encoder import columns, features, observations
+from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import Encoder
+from vgc_rl.encoder.schema import schema_for
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -35,9 +36,7 @@ def rewrite(path, **changes):
     torch.save(torch.load(path, weights_only=True) | changes, path)
 
 
-def test_it_plays_the_same_after_a_column_and_a_species_are_added(
-    showdown, dex, saved, monkeypatch
-):
+def test_it_plays_the_same_after_a_column_and_a_species_are_added(showdown, dex, saved):
     seat = Duel(showdown, [mon("Garchomp", "earthquake,protect")], []).seats[0]
     before = outputs(saved, dex, seat)
 
@@ -45,15 +44,11 @@ def test_it_plays_the_same_after_a_column_and_a_species_are_added(
     tables = showdown.call("dexTables", format=dex.format)
     tables["species"].append(tables["species"][0] | {"id": "aaa", "cosmetic_formes": []})
     upgraded = Dex(dex.format, tables)
-    monkeypatch.setattr(columns, "POKEMON", ("brand_new", *columns.POKEMON))
-    monkeypatch.setattr(
-        observations,
-        "pokemon_features",
-        lambda *args: features.pokemon_features(*args) | {"brand_new": 1},
-    )
+    schema_for(upgraded)["pokemon_columns"].insert(0, "brand_new")
 
     network = Checkpoint.load(saved).network(upgraded)
-    assert network.pokemon_in.in_features == len(columns.POKEMON)
+    assert network.pokemon_in.in_features == len(columns.POKEMON) + 1
+    assert not network.pokemon_in.weight[:, 0].any()
     assert not network.species.weight[1].any()
     assert outputs(saved, upgraded, seat) == pytest.approx(before, abs=1e-5)
 

@@ -4,7 +4,7 @@ import psutil
 import pytest
 from support import all_gone, matches, wait_until
 
-from vgc_rl.agents.seat import RandomAgent
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.battle import tracker
 from vgc_rl.checks.reproduce import reproduce
 from vgc_rl.errors import RunError

@@ -188,27 +188,28 @@ def test_no_sequence_of_commands_and_paths_loses_a_file(context, retired, seed):
         command = rng.choice(list(COMMANDS))
         history.append((command, paths))
         before = stored()
-        runs = {path: readable(path) for path in before if path.suffix == ".pt"}
         trial = context.for_run(context.config.model_copy(update=paths))
         with contextlib.suppress(UserError):
             COMMANDS[command](trial)
             finished[command] += 1
 
         config, after = trial.config, set(stored().values())
-        latest, resumed = readable(config.checkpoint_path), runs.get(config.checkpoint_path)
+        latest, earlier = readable(config.checkpoint_path), before.get(config.checkpoint_path)
+        resumed = earlier and Checkpoint.from_bytes(earlier)
         went_on = progress_of(latest).iteration > progress_of(resumed).iteration > 0
         saves = [config.checkpoint_path, places.previous_checkpoint(config)]
         for path in (path for path, data in before.items() if data not in after):
             # All that may go: the run's own earlier saves, and snapshots that it retired.
             assert went_on, (path, history)
+            gone = Checkpoint.from_bytes(before[path])
             if path in saves:
-                assert run_id_of(runs[path]) == run_id_of(resumed), (path, history)
+                assert run_id_of(gone) == run_id_of(resumed), (path, history)
             elif path == places.best_checkpoint(config):
                 held = resumed.training["league"]["best_weights"]
-                torch.testing.assert_close(runs[path].weights, held, rtol=0, atol=0)
+                torch.testing.assert_close(gone.weights, held, rtol=0, atol=0)
             else:
                 assert path.name in retired, (path, history)
-                assert runs[path].origin["run_id"] == run_id_of(latest), (path, history)
+                assert gone.origin["run_id"] == run_id_of(latest), (path, history)
         if went_on:
             assert missing_members(config, latest) == [], history
     assert finished.total() >= 8

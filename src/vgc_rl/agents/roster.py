@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgent
 from vgc_rl.agents.own import own_agent
-from vgc_rl.agents.seat import Agent, RandomAgent
+from vgc_rl.agents.random_agent import RandomAgent
+from vgc_rl.agents.seat import Agent
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown

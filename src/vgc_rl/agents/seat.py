@@ -122,8 +122,3 @@ def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[JointAction | E
     for seat in seats:
         seat.forget()
     return [choose_each(agent, [seat])[0] for seat in seats]
-
-
-class RandomAgent:
-    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
-        return [JointAction(*seat.rng.choice(seat.choices.pairs())) for seat in seats]

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.roster import HEURISTICS, Link, build_agent
-from vgc_rl.agents.seat import JointAction, RandomAgent, Seat
+from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.checks.damage_accuracy import Sample, damage_samples
 from vgc_rl.checks.differential import differences, is_deceived
 from vgc_rl.checks.legality import legality_faults

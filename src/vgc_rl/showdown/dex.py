@@ -108,6 +108,10 @@ class Dex:
         self._chart: dict[str, dict[str, float]] = tables["type_chart"]
         self._weaknesses: dict[tuple[str, ...], dict[str, float]] = {}
 
+    def __deepcopy__(self, memo: object) -> "Dex":
+        """It never changes, and caches know it by its identity."""
+        return self
+
     def full_pp(self, move: str, transformed: bool = False) -> int:
         return min(TRANSFORMED_PP, self.moves[move].pp) if transformed else self.moves[move].pp
 
