@@ -260,6 +260,13 @@ def test_an_illusion_of_a_transformed_ally(showdown):
     assert [foe.base.id for foe in duel.state.foe.active] == ["zoroark", "ditto"]
 
 
+def test_a_sash_stolen_just_after_its_own_is_spent_is_kept(showdown):
+    ours = [mon("Machamp", "closecombat", item="focussash")]
+    duel = Duel(showdown, ours, [mon("Weavile", ability="pickpocket", item="focussash")])
+    duel.play("move 1 1, move 1")
+    assert duel.theirs[0].item == "focussash"
+
+
 def test_lines_that_a_server_adds_change_nothing(showdown):
     duel = Duel(showdown, [], [])
     seat, request = duel.seats[0], duel.seats[0].steps[-1].request

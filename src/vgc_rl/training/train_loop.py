@@ -72,6 +72,7 @@ def run_ppo(
             saver.hold(state)
         if saver.is_due:
             saver.save()
+        del collection, experience  # Or they would be held through the next collection.
 
 
 def train(

@@ -9,6 +9,7 @@ from vgc_rl.config import to_id
 
 _TAKES_ITEM: Final = ("bestow", "covet", "magician", "pickpocket", "thief")
 _SWAPS_ITEMS: Final = ("trick", "switcheroo")
+_USED_ON_ARRIVAL: Final = ("boosterenergy", "roomservice", "whiteherb")
 _COPIES_ABILITY: Final = ("trace", "receiver", "powerofalchemy", "roleplay")
 _SPREADING_ABILITIES: Final = ("mummy", "lingeringaroma")
 
@@ -113,8 +114,9 @@ def _end_item(state: BattleState, line: Line) -> None:
     elif "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
         mon = state.find(line.args[0])
         _lose_item(mon)
-        if not line.tags:
-            state.used_items[mon] = to_id(line.args[1])
+        item = to_id(line.args[1])
+        if not line.tags and (item in _USED_ON_ARRIVAL or item.endswith("seed")):
+            state.used_items[mon] = item
 
 
 def _ability(state: BattleState, line: Line) -> None:
