@@ -267,6 +267,18 @@ def test_a_sash_stolen_just_after_its_own_is_spent_is_kept(showdown):
     assert duel.theirs[0].item == "focussash"
 
 
+def test_protective_pads_keep_an_ability_from_spreading(showdown):
+    ours = [mon("Snorlax", "tackle", "thickfat", "protectivepads")]
+    duel = Duel(showdown, ours, [mon("Oinkologne", ability="lingeringaroma")], REG_I, False)
+    duel.play("move 1 1, move 1")
+    assert (duel.ours[0].ability, duel.theirs[0].ability) == ("thickfat", "lingeringaroma")
+
+
+def test_which_of_two_illusion_users_wears_a_disguise_is_held_as_a_guess(showdown):
+    theirs = [mon("Zoroark", ability="illusion"), mon("Zorua", ability="illusion")]
+    assert Duel(showdown, [], theirs, REG_I, False).state.foe.identity_guessed
+
+
 def test_lines_that_a_server_adds_change_nothing(showdown):
     duel = Duel(showdown, [], [])
     seat, request = duel.seats[0], duel.seats[0].steps[-1].request

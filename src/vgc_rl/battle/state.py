@@ -145,7 +145,7 @@ class Side:
     faints: int = 0
     open_sheet: bool = False
     identity_guessed: bool = False
-    """An Illusion stood beside its original, and nothing said which was which."""
+    """Nothing said which was the Illusion and which its original, or who of two wore it."""
 
     def standing(self) -> list[Pokemon]:
         return [mon for mon in self.active if mon and mon.hp]

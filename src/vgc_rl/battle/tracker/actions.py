@@ -59,6 +59,7 @@ def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
     if move not in mon.pp and mon.moves_known and move != "struggle":
         wearer = illusion.illusionist(side)
         if wearer and (move in wearer.pp or not wearer.moves_known):
+            illusion.note_deduction(side)
             illusion.unmask(state.dex, side, int(ident[2] == "b"), wearer)
         elif mon is wearer:
             illusion.rule_out(state, ident)

@@ -26,12 +26,18 @@ _FIELD_STATE: Final = (
 )
 
 
+def _illusionists(side: Side) -> list[Pokemon]:
+    return [m for m in side.team if "illusion" in m.base.abilities and m.brought is not False]
+
+
 def illusionist(side: Side) -> Pokemon | None:
     """A member that may be standing in for another."""
-    for mon in side.team:
-        if "illusion" in mon.base.abilities and mon.brought is not False:
-            return mon
-    return None
+    return next(iter(_illusionists(side)), None)
+
+
+def note_deduction(side: Side) -> None:
+    """A disguise was seen through. If two members could have worn it, which did is a guess."""
+    side.identity_guessed = side.identity_guessed or len(_illusionists(side)) > 1
 
 
 def enter_as_transformed(side: Side, slot: int, species: Species, name: str) -> Pokemon | None:
@@ -39,6 +45,7 @@ def enter_as_transformed(side: Side, slot: int, species: Species, name: str) -> 
     wearer = illusionist(side)
     if wearer and any(m.name == name and m.base.number != species.number for m in side.team):
         side.active[slot], wearer.brought = wearer, True
+        note_deduction(side)
         return wearer
     return None
 
@@ -53,12 +60,14 @@ def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: st
             if health.partition(" ")[0].endswith(f"/{wearer.stats['hp']}"):
                 mon = wearer
         elif shown is side.active[1 - slot]:
+            note_deduction(side)
             # A disguise is the party's last healthy member: the partner only if the bench is out.
             if slot == 0 and side.remaining() <= 2:
                 mon, side.identity_guessed = wearer, True
             else:
                 unmask(dex, side, 1 - slot, wearer)
         elif not shown.hp:  # It was the wearer that fainted, unmasked by nothing.
+            note_deduction(side)
             _restore(shown)
             wearer.hp, wearer.brought = 0.0, True
         mon.entrance = Entrance(

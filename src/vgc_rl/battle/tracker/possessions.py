@@ -56,7 +56,7 @@ def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None
         state.is_chewing_cud = True
     elif effect == "poltergeist":
         mon.item = to_id(line.args[2])
-    elif effect in _SPREADING_ABILITIES:
+    elif effect in _SPREADING_ABILITIES and len(line.args) > 2:  # Protective Pads may stop it.
         infected = state.find(line.args[2])
         infected.reveal_ability(to_id(line.tags["ability"]))
         infected.replace_ability(effect)

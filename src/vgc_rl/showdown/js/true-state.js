@@ -35,12 +35,13 @@ function pokemonState(pokemon) {
 /** @param {object} side @returns {object} */
 function sideState(side) {
   const lines = (kind) => side.battle.log.filter((line) => line.startsWith(`|${kind}|${side.id}`));
-  const wearer = side.pokemon.find((pokemon) => pokemon.set.ability === "Illusion");
+  const wearers = side.pokemon.filter((pokemon) => pokemon.set.ability === "Illusion");
+  const entrances = wearers.reduce((sum, wearer) => sum + wearer.previouslySwitchedIn, 0);
   return {
     pokemon: side.pokemon.map(pokemonState),
     conditions: timers(side.sideConditions),
     gimmick_used: lines("-mega").length + lines("-terastallize").length > 0,
-    unbroken_illusion: Boolean(wearer) && wearer.previouslySwitchedIn > lines("replace").length,
+    unbroken_illusion: entrances > lines("replace").length,
   };
 }
 
