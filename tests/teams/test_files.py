@@ -6,10 +6,12 @@ import pytest
 from support import DATA, REG_I, REG_MB
 
 from vgc_rl.errors import UserError
+from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teams import files as team_files
 from vgc_rl.teams.files import bundled_teams, load_teams
 from vgc_rl.teams.generation import generate_teams
 from vgc_rl.teams.text import parse_teams
+from vgc_rl.teams.usage import Usage
 
 PASTES = DATA / "pastes"
 CLEAN = (PASTES / "clean.txt").read_text(encoding="utf-8")
@@ -127,12 +129,24 @@ def sheet_of(packed):
     return [member.split("|")[:5] for member in packed.split("]")]
 
 
+def points_spent(packed):
+    spreads = (member.split("|")[6].split(",") for member in packed.split("]"))
+    return [sum(int(points or 0) for points in spread) for spread in spreads]
+
+
+def test_without_usage_statistics_rules_give_the_spreads(showdown, tmp_path):
+    (tmp_path / "usage.json").write_text(Usage(load_dex(showdown, REG_MB), {}).to_text(), "utf-8")
+    [team] = load_teams(showdown, REG_MB, PASTES / "sheet-no-natures.txt", tmp_path / "usage.json")
+    assert "|Jolly|2,32,,,,32|" in team.packed.split("]")[4]
+    assert "|Careful|32,,14,,20,|" in team.packed.split("]")[3]
+
+
 @pytest.mark.parametrize("path", sorted(PASTES.glob("sheet-*")), ids=lambda path: path.stem)
 def test_a_sheet_gets_typical_values_and_one_notice(showdown, clean, path, caplog):
     [team] = load_teams(showdown, REG_MB, path)
     assert sheet_of(team.packed) == sheet_of(clean)
-    assert "|Jolly|2,32,,,,32|" in team.packed.split("]")[4]
-    assert "|Careful|32,,14,,20,|" in team.packed.split("]")[3]
+    assert team.packed.split("]")[4].split("|")[6].endswith(",32")  # Garchomp's Speed.
+    assert all(64 <= points <= 66 for points in points_spent(team.packed))
     [notice] = caplog.messages
     assert "typical values" in notice
 
@@ -141,8 +155,7 @@ def test_a_sheet_in_a_format_with_evs_spends_508(showdown, tmp_path):
     paste = min(bundled_teams(REG_I).iterdir()).read_text(encoding="utf-8")
     (tmp_path / "sheet.txt").write_text(re.sub(r"(EVs:.*|.* Nature)\n", "", paste), "utf-8")
     [team] = load_teams(showdown, REG_I, tmp_path)
-    spreads = [member.split("|")[6].split(",") for member in team.packed.split("]")]
-    assert [sum(int(evs or 0) for evs in spread) for spread in spreads] == [508] * 6
+    assert points_spent(team.packed) == [508] * 6
 
 
 @pytest.mark.parametrize("name", ["formes-by-gender.txt", "formes-by-name.txt"])

@@ -33,7 +33,7 @@ def test_variants_are_legal_new_varied_and_seeded(showdown, format):
 def test_mutation_reaches_training_and_the_replays_say_so(context, monkeypatch):
     monkeypatch.setattr("vgc_rl.teams.library.VARIANTS", 20)
     plain = replay_gen.provenance_of(context.config, context.teams, "fuzzy_heuristic")
-    configure(context, team_mutation=0.5)
+    configure(context, team_mutation=0.5, realistic_teams=0)
     rng = context.config.rng("test")
     drawn = [
         team

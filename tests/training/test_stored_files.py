@@ -21,8 +21,10 @@ from vgc_rl.learning.hardware import CPU
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_header, read_replays
+from vgc_rl.runtime.agent_names import find_checkpoint
 from vgc_rl.runtime.failures import load_failure
 from vgc_rl.training import pipeline, replay_gen, seed_pool, train_loop
+from vgc_rl.training.networks import require_fit
 from vgc_rl.training.rivals import read_pool
 from vgc_rl.training.run_state import resume_or_start
 
@@ -187,3 +189,10 @@ def test_run_counts_a_stage_as_done_only_on_a_match(context, monkeypatch):
     assert shards_after_run(open_team_sheets=0.5) == 2
     assert shards_after_run() == 2
     assert [s["open_team_sheets"] for s in Checkpoint.load(SEED).origin["sources"]] == [0.5]
+
+
+@pytest.mark.parametrize("name", ["checkpoint.pt", "export"])
+def test_a_version_3_agent_keeps_its_own_usage_statistics(context, name):
+    agent = find_checkpoint(context.config, context.dex, str(DATA / "v3" / name))
+    assert agent.architecture.beliefs == (DATA / "v3" / "usage.json").read_text("utf-8")
+    require_fit(agent, context.config)

@@ -14,6 +14,7 @@ from vgc_rl.policy.architecture import Architecture
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
+from vgc_rl.teams.usage import parse_usage
 
 if TYPE_CHECKING:
     from vgc_rl.policy.network import PolicyNetwork
@@ -45,6 +46,7 @@ class SearchSpec:
     network: NeuralSpec
     outcomes: int | None
     seconds: float | None
+    usage: str = ""
 
 
 AgentSpec = str | NeuralSpec | CentralSpec | SearchSpec
@@ -72,7 +74,7 @@ def build_agent(
     if isinstance(spec, NeuralSpec):
         from vgc_rl.agents.inference import respond
 
-        network = _network(spec.checkpoint, dex)
+        network = network_from(spec.checkpoint, dex)
         ask = functools.partial(respond, network)
         return NeuralAgent(network.architecture.encoder(dex), ask, spec.greedy, stopwatch)
     if isinstance(spec, CentralSpec):
@@ -84,8 +86,9 @@ def build_agent(
         from vgc_rl.agents.search.turn import Lookahead
 
         assert showdown
-        network = _network(spec.network.checkpoint, dex)
-        lookahead = Lookahead(showdown, network, network.architecture.encoder(dex))
+        network = network_from(spec.network.checkpoint, dex)
+        encoder, usage = network.architecture.encoder(dex), parse_usage(dex, spec.usage)
+        lookahead = Lookahead(showdown, network, encoder, usage)
         return SearchAgent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
         )
@@ -105,7 +108,7 @@ def build_agent(
 
 
 @functools.lru_cache(maxsize=4)
-def _network(checkpoint: bytes, dex: Dex) -> "PolicyNetwork":
+def network_from(checkpoint: bytes, dex: Dex) -> "PolicyNetwork":
     from vgc_rl.policy.checkpoint import Checkpoint
 
     return Checkpoint.from_bytes(checkpoint).network(dex)

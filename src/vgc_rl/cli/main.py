@@ -6,7 +6,17 @@ from collections.abc import Sequence
 
 import typer
 
-from vgc_rl.cli import advising, experiments, judging, playing, stages, teams, tools, viewing
+from vgc_rl.cli import (
+    advising,
+    experiments,
+    judging,
+    playing,
+    replays,
+    stages,
+    teams,
+    tools,
+    viewing,
+)
 from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
@@ -29,6 +39,7 @@ app.add_typer(advising.app)
 app.add_typer(viewing.app)
 app.add_typer(experiments.app)
 app.add_typer(tools.app)
+app.add_typer(replays.app, name="replays")
 app.add_typer(teams.app, name="teams")
 
 

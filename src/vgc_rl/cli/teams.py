@@ -8,10 +8,12 @@ import typer
 from vgc_rl.cli.options import ConfigFile, Overrides
 from vgc_rl.config import Config, load_config
 from vgc_rl.errors import UserError
-from vgc_rl.showdown.dex import require_vgc_format
+from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.files import MAX_TEAMS, Team, as_pastes, load_teams
 from vgc_rl.teams.generation import generate_teams
+from vgc_rl.teams.realistic import realistic_teams
+from vgc_rl.teams.usage import load_usage
 
 app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
 
@@ -44,14 +46,22 @@ def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -
 @app.command()
 def generate(
     count: Annotated[int, typer.Option("-n", "--count", min=1, max=MAX_TEAMS)] = 10,
+    realistic: Annotated[
+        bool, typer.Option("--realistic", help="Draw them from the usage statistics.")
+    ] = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Print random legal teams, packed. They are for testing, not for winning."""
+    """Print legal teams, packed: random ones for testing, or ones like people's."""
     settings = load_config(config, overrides or ())
     with Showdown() as showdown:
         require_vgc_format(showdown, settings.format)
-        print("\n".join(generate_teams(showdown, settings.base_format, count, settings.seed)))
+        if realistic:
+            usage = load_usage(load_dex(showdown, settings.base_format), settings.usage)
+            teams = realistic_teams(showdown, usage, count, settings.seed)
+        else:
+            teams = generate_teams(showdown, settings.base_format, count, settings.seed)
+    print("\n".join(teams))
 
 
 def _load(showdown: Showdown, config: Config, paths: list[Path]) -> list[Team]:
@@ -59,7 +69,7 @@ def _load(showdown: Showdown, config: Config, paths: list[Path]) -> list[Team]:
     teams, problems = [], []
     for path in paths:
         try:
-            teams += load_teams(showdown, config.base_format, path)
+            teams += load_teams(showdown, config.base_format, path, config.usage)
         except UserError as error:
             problems.append(str(error))
     if problems:

@@ -93,7 +93,7 @@ class Config(BaseModel):
     teams: UserPath | None = None
     """A file or folder of teams to train on. Unset: the bundled teams."""
     eval_teams: UserPath | None = None
-    """Teams for `eval` and `rate`; training never reads them. Unset: `teams`."""
+    """Teams for `eval` and `rate`; they are never trained on. Unset: `teams`."""
     validation_teams: UserPath | None = None
     """Teams for evaluation during training, and for choosing `best`. Unset: a tenth of `teams` is
     set aside when there are 100 or more, else the training teams are used."""
@@ -101,6 +101,11 @@ class Config(BaseModel):
     """Train a specialist: in every battle the learner holds this team, against the others."""
     team_mutation: Chance = Field(default=0.0, ge=0, le=1)
     """Share of the teams in recording and training that are legal variants of `teams`."""
+    realistic_teams: Chance | None = Field(default=None, ge=0, le=1)
+    """Share of the teams in recording and training that are drawn from the usage statistics.
+    Unset: 0.9, or none if you set `teams` or `team_sampler`."""
+    usage: UserPath | None = None
+    """Usage statistics from `vgc-rl replays usage`. Unset: those shipped for Reg M-B and Reg I."""
     open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
     """`true`, `false`, or the chance that a battle has open sheets."""
     max_turns: int = Field(default=100, ge=1, le=1000)
@@ -186,13 +191,13 @@ class Config(BaseModel):
     """In place of `gamma`: the turns over which a reward's value halves."""
     standardise_returns: bool = False
     """Divide rewards by the running standard deviation of the returns."""
-    gae_lambda: float = Field(default=0.8, ge=0, le=1)
+    gae_lambda: float = Field(default=0.5, ge=0, le=1)
     """Advantages lean on the value head at 0, and on the result at 1."""
     clip_range: float = Field(default=0.2, gt=0)
     """How far an update may move the probability ratio."""
-    entropy_coef: float = Field(default=0.01, ge=0)
+    entropy_coef: float = Field(default=0.05, ge=0)
     """Weight of the entropy bonus."""
-    value_coef: float = Field(default=0.5, ge=0)
+    value_coef: float = Field(default=1.0, ge=0)
     """Weight of the value loss."""
     max_grad_norm: float = Field(default=1.0, gt=0)
     """Gradients are scaled down to this norm."""

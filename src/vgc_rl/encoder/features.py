@@ -17,7 +17,10 @@ _TIMED: Final = frozenset(columns.WEATHERS + columns.TERRAINS + columns.ROOMS)
 _STATS: Final = [(stat, f"stat_{stat}") for stat in ("atk", "def", "spa", "spd", "spe")]
 
 
-def describe_pokemon(table: FeatureTable, matchups: Matchups, side: Side, mon: Pokemon) -> None:
+def describe_pokemon(
+    table: FeatureTable, matchups: Matchups, side: Side, mon: Pokemon, known: Pokemon
+) -> None:
+    """`known` is `mon` without any guesses at its set."""
     table.put("mine", side is matchups.state.mine)
     fighter = matchups.fighters.get(mon)
     if fighter is None:
@@ -27,8 +30,8 @@ def describe_pokemon(table: FeatureTable, matchups: Matchups, side: Side, mon: P
     table.put("hp", mon.hp)
     table.put("full_hp", mon.hp == 1)
     table.put("no_item", mon.item == "")
-    table.put("item_unknown", mon.item is None)
-    table.put("moves_unknown", 0.0 if mon.moves_known else max(0.0, 1 - len(mon.pp) / 4))
+    table.put("item_unknown", known.item is None)
+    table.put("moves_unknown", 0.0 if known.moves_known else max(0.0, 1 - len(known.pp) / 4))
     table.put("is_mega", mon.species.is_mega)
     table.put("can_mega", fighter.species is not mon.species)
     table.put("speed", math.log2(fighter.speed / 120))

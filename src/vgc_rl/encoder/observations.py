@@ -7,6 +7,7 @@ from typing import Final, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from vgc_rl.battle.beliefs import with_likeliest_sets
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind, Option
 from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState, Pokemon, Side
@@ -18,6 +19,7 @@ from vgc_rl.encoder.tables import FeatureTable, IdTable
 from vgc_rl.encoder.tokens import NOBODY, TEAM, TOKENS, token_of
 from vgc_rl.plug_ins import finite
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.usage import Usage
 
 MOVES: Final = 4
 IDS: Final = 3 + MOVES
@@ -54,9 +56,16 @@ def _index_for(dex: Dex) -> Index:
 
 
 class Encoder:
-    def __init__(self, dex: Dex, extras: Sequence[tuple[str, Feature]] = ()) -> None:
-        """`extras` are a user's own features, with their names."""
+    def __init__(
+        self, dex: Dex, extras: Sequence[tuple[str, Feature]] = (), usage: Usage | None = None
+    ) -> None:
+        """`extras` are a user's own features, with their names. With `usage`, what is unseen of a
+        foe's set is taken to be the likeliest."""
         self._dex, self._extras, self._index = dex, extras, _index_for(dex)
+        self._usage = usage
+
+    def _matchups(self, state: BattleState) -> Matchups:
+        return Matchups(with_likeliest_sets(state, self._usage) if self._usage else state)
 
     def encode(self, decisions: Iterable[tuple[BattleState, Choices]]) -> Arrays:
         listed = list(decisions)
@@ -64,8 +73,8 @@ class Encoder:
         options = _Options(self._index, len(listed))
         # Each is finished before the next, while its objects are still in the processor's cache.
         for number, (state, choices) in enumerate(listed):
-            matchups = Matchups(state)
-            situations.add(number, matchups)
+            matchups = self._matchups(state)
+            situations.add(number, matchups, state)
             options.add(number, matchups, choices)
         return self._extra([state for state, _ in listed]) | situations.arrays() | options.arrays()
 
@@ -74,7 +83,7 @@ class Encoder:
         listed = list(states)
         situations = _Situations(self._index, len(listed))
         for number, state in enumerate(listed):
-            situations.add(number, Matchups(state))
+            situations.add(number, self._matchups(state), state)
         return self._extra(listed) | situations.arrays()
 
     def move_table(self) -> NDArray[np.float16]:
@@ -102,20 +111,20 @@ class _Situations:
         self._field = FeatureTable(index["field_columns"], size)
         self._ids, self._active = IdTable(size * TOKENS, IDS), IdTable(size, 4)
 
-    def add(self, number: int, matchups: Matchups) -> None:
+    def add(self, number: int, matchups: Matchups, known: BattleState) -> None:
         state = matchups.state
-        self._add_team(number * TOKENS, matchups, state.mine)
-        self._add_team(number * TOKENS + TEAM, matchups, state.foe)
+        self._add_team(number * TOKENS, matchups, state.mine, known.mine)
+        self._add_team(number * TOKENS + TEAM, matchups, state.foe, known.foe)
         self._field.start_row(number)
         describe_field(self._field, state)
         for slot, fighter in enumerate(matchups.my_slots + matchups.foe_slots):
             self._active.put(number, slot, token_of(state, fighter))
 
-    def _add_team(self, first_row: int, matchups: Matchups, side: Side) -> None:
+    def _add_team(self, first_row: int, matchups: Matchups, side: Side, known: Side) -> None:
         for mon in side.team:
             if mon.brought is not False:
                 self._pokemon.start_row(first_row + mon.index)
-                describe_pokemon(self._pokemon, matchups, side, mon)
+                describe_pokemon(self._pokemon, matchups, side, mon, known.team[mon.index])
                 self._identify(first_row + mon.index, matchups, mon)
 
     def _identify(self, row: int, matchups: Matchups, mon: Pokemon) -> None:

@@ -29,10 +29,14 @@ PEAK_LR = 3e-3
 RAMP_UP = 0.05
 WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.3
+SCARCE_VALUE_WEIGHT = 0.03
+"""For people's games. With more, the network learns by heart which teams won."""
 CHUNKS_IN_MEMORY = 4
+UNFIT = -1e9
 
 Chunk = Callable[[], Data]
-"""Loads some examples: observations with an `action` and an `outcome`."""
+"""Loads some examples: observations with an `outcome`, and with the teacher's `action`, or else
+with a mask of the actions that `fits` what it did and a `weight`."""
 
 
 class Fit(NamedTuple):
@@ -64,7 +68,7 @@ def clone(
     )
     with Descent(model, optimizer, hardware) as descent:
         for batch in batches:
-            size = len(batch["action"])
+            size = size_of(batch)
             progress = max(
                 (seen + size / 2) / (examples * epochs), (time.monotonic() - start) / seconds
             )
@@ -80,10 +84,28 @@ def clone(
 def cloning_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
     logits, values = model(batch)
     value_loss = functional.mse_loss(values, batch["outcome"])
-    return {
-        "loss": functional.cross_entropy(logits, batch["action"]) + VALUE_WEIGHT * value_loss,
-        "accuracy": (logits.argmax(1) == batch["action"]).float().mean(),
-    }
+    if "fits" in batch:
+        surprises = surprise(logits, batch["fits"].flatten(1))
+        policy_loss = (batch["weight"] * surprises).mean() / batch["weight"].mean()
+        loss = policy_loss + SCARCE_VALUE_WEIGHT * value_loss
+    else:
+        loss = functional.cross_entropy(logits, batch["action"]) + VALUE_WEIGHT * value_loss
+    return {"loss": loss, "accuracy": _agrees(logits, batch).float().mean()}
+
+
+def surprise(logits: Tensor, fits: Tensor) -> Tensor:
+    """Minus the log of the summed probability [batch] of the actions that fit [batch, actions]."""
+    fitting = logits.masked_fill(~fits, UNFIT)
+    # Softmaxes, since `logsumexp` is far slower on the huge negatives of illegal actions.
+    likeliest = fitting.argmax(1, keepdim=True)
+    return (fitting.log_softmax(1) - logits.log_softmax(1)).gather(1, likeliest)[:, 0]
+
+
+def _agrees(logits: Tensor, batch: Batch) -> Tensor:
+    choices = logits.argmax(1)
+    if "fits" in batch:
+        return batch["fits"].flatten(1).gather(1, choices[:, None])[:, 0]
+    return choices == batch["action"]
 
 
 @torch.no_grad()
@@ -94,7 +116,7 @@ def measure(model: nn.Module, chunks: Iterable[Chunk], hardware: Hardware = CPU)
         for batch in _batches(hardware.load(chunk()), BATCH_SIZE, np.random.default_rng(0)):
             logits, values = model(batch)
             count += len(values)
-            correct += int((logits.argmax(1) == batch["action"]).sum())
+            correct += int(_agrees(logits, batch).sum())
             error += float((values - batch["outcome"]).square().sum())
     return Fit(count, correct / count, error / count) if count else None
 

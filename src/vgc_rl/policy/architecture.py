@@ -1,7 +1,7 @@
 """The settings that fix a network's shape. A checkpoint stores them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from vgc_rl import plug_ins
@@ -9,6 +9,7 @@ from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder, Feature
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.usage import parse_usage, usage_text
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,15 @@ class Architecture:
     standardise_observations: bool = False
     extra_features: str | None = None
     extra_columns: tuple[str, ...] = ()
+    beliefs: str = field(default="", repr=False)
+    """The usage statistics by which it guesses a foe's unseen sets, so that they go with it."""
 
     @classmethod
     def of(cls, config: Config) -> Self:
         extras = _load_features(config.extra_features) if config.extra_features else {}
-        return cls(**{key: getattr(config, key) for key in KEYS}, extra_columns=tuple(extras))
+        settings = {key: getattr(config, key) for key in KEYS}
+        beliefs = usage_text(config.base_format, config.usage)
+        return cls(**settings, extra_columns=tuple(extras), beliefs=beliefs)
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
@@ -42,10 +47,10 @@ class Architecture:
 
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
-        return Encoder(dex, extra_features_of(self))
+        return Encoder(dex, extra_features_of(self), parse_usage(dex, self.beliefs))
 
 
-KEYS = tuple(field.name for field in fields(Architecture) if field.name in Config.model_fields)
+KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.model_fields)
 
 
 def extra_features_of(architecture: Architecture) -> list[tuple[str, Feature]]:

@@ -18,7 +18,7 @@ from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
 from vgc_rl.showdown.dex import Dex
 
 KIND = "vgc-rl checkpoint"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass

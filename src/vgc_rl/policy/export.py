@@ -13,7 +13,7 @@ from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 
 KIND = "vgc-rl export"
-VERSION = 1
+VERSION = 2
 WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
 MAX_BYTES = 16 * 1024 * 1024
 PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"

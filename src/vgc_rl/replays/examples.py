@@ -13,9 +13,11 @@ from vgc_rl.battle.view import reward_for
 from vgc_rl.encoder.observations import Arrays, Encoder, action_of
 from vgc_rl.errors import DamagedFileError
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.replays.shards import Replay, Shard, read_replays
+from vgc_rl.replays.human import examples as human_examples
+from vgc_rl.replays.shards import HUMAN, Replay, Row, Shard, read_games, read_replays
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
 
@@ -40,19 +42,30 @@ class EncodeJob:
     def run(self, showdown: Showdown, link: Link) -> Examples:
         dex = load_dex(showdown, self.shard.provenance.format)
         try:
-            replays = read_replays(self.shard.path, self.contents)
-            # Whole battles are set aside, since the turns of one battle are much alike.
-            held_out = examples_in(
-                replays[1::HELD_OUT_EVERY], dex, link.heartbeat, self.architecture
+            if self.shard.provenance.teacher == HUMAN:
+                usage = parse_usage(dex, self.architecture.beliefs)
+                encoder = self.architecture.encoder(dex)
+                return _split(
+                    read_games(self.shard.path, self.contents),
+                    lambda games: human_examples.examples_in(games, usage, encoder, link.heartbeat),
+                )
+            return _split(
+                read_replays(self.shard.path, self.contents),
+                lambda replays: examples_in(replays, dex, link.heartbeat, self.architecture),
             )
-            del replays[1::HELD_OUT_EVERY]
-            training = examples_in(replays, dex, link.heartbeat, self.architecture)
         except DamagedFileError as error:
             return Examples(b"", b"", 0, str(error))
         except (LookupError, TypeError, ValueError) as error:
             problem = f"{self.shard.path} has a battle that cannot be read ({error!r})."
             return Examples(b"", b"", 0, problem)
-        return Examples(_packed(training), _packed(held_out), len(training["action"]))
+
+
+def _split(battles: list[Row], encode: Callable[[list[Row]], Arrays]) -> Examples:
+    """Whole battles are set aside, since the turns of one battle are much alike."""
+    held_out = encode(battles[1::HELD_OUT_EVERY])
+    del battles[1::HELD_OUT_EVERY]
+    training = encode(battles)
+    return Examples(_packed(training), _packed(held_out), len(training["outcome"]))
 
 
 def examples_in(
@@ -90,6 +103,6 @@ def examples_in(
 
 def _packed(examples: Arrays) -> bytes:
     buffer = io.BytesIO()
-    if len(examples["action"]):
+    if len(examples["outcome"]):
         np.savez_compressed(buffer, allow_pickle=False, **examples)
     return buffer.getvalue()

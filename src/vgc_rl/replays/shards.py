@@ -2,23 +2,28 @@
 
 import gzip
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import orjson
 
 from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError, check_version
 from vgc_rl.files import write_atomically
+from vgc_rl.replays.human.games import Game
 from vgc_rl.showdown.simulator import Request
 
 KIND = "vgc-rl replays"
 VERSION = 1
 SUFFIX = ".jsonl.gz"
+HUMAN = "human"
+"""In place of a teacher's name. Its shards hold each game as a `Game`, and not a `Replay`."""
 
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
+
+Row = TypeVar("Row")
 
 
 class RecordedStep(TypedDict):
@@ -74,7 +79,7 @@ def recorded_steps(seat: Seat) -> list[RecordedStep]:
     ]
 
 
-def write_shard(path: Path, provenance: Provenance, replays: Sequence[Replay]) -> None:
+def write_shard(path: Path, provenance: Provenance, replays: Sequence[Mapping[str, Any]]) -> None:
     body = b"".join(orjson.dumps(replay) + b"\n" for replay in replays)
     header = {
         "kind": KIND,
@@ -101,8 +106,16 @@ def read_header(path: Path) -> Shard:
 
 
 def read_replays(path: Path, contents: bytes | None = None) -> list[Replay]:
+    return _read(path, contents, lambda row: row)
+
+
+def read_games(path: Path, contents: bytes | None = None) -> list[Game]:
+    return _read(path, contents, lambda row: Game(**row))
+
+
+def _read(path: Path, contents: bytes | None, convert: Callable[[Any], Row]) -> list[Row]:
     try:
         text = gzip.decompress(path.read_bytes() if contents is None else contents)
-        return [orjson.loads(line) for line in text.splitlines()[1:]]
+        return [convert(orjson.loads(line)) for line in text.splitlines()[1:]]
     except _DAMAGE as error:
         raise DamagedFileError(f"{path} is damaged ({error}).") from error

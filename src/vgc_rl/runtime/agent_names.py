@@ -14,6 +14,7 @@ from vgc_rl.runtime import workspace
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
+from vgc_rl.teams.usage import load_usage
 
 if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint
@@ -47,7 +48,8 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
             raise UserError(f"Search needs a network's policy and value, which {inner} is not.")
         if not (config.search_outcomes or config.search_seconds):
             raise UserError("Search needs a budget: set search_outcomes or search_seconds.")
-        return SearchSpec(network, config.search_outcomes, config.search_seconds)
+        usage = load_usage(dex, config.usage).to_text()
+        return SearchSpec(network, config.search_outcomes, config.search_seconds, usage)
     if is_neural(name):
         return NeuralSpec(find_checkpoint(config, dex, name).to_bytes(), greedy)
     if name not in HEURISTICS:

@@ -1,15 +1,19 @@
 """Finds team files, and has Showdown validate and pack what they hold."""
 
+import functools
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vgc_rl.config import BEST_OF_THREE
 from vgc_rl.errors import UserError
 from vgc_rl.files import read_text
+from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.completion import PARTS, complete_team
 from vgc_rl.teams.text import parse_teams
+from vgc_rl.teams.usage import Usage, load_usage
 from vgc_rl.teams.written import TeamText
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -39,9 +43,11 @@ def bundled_teams(format_id: str) -> Path:
     return folder
 
 
-def load_teams(showdown: Showdown, format_id: str, path: Path) -> list[Team]:
+def load_teams(
+    showdown: Showdown, format_id: str, path: Path, usage_path: Path | None = None
+) -> list[Team]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
-    return _validated(showdown, format_id, _read(path), str(path))
+    return _validated(showdown, format_id, _read(path), str(path), usage_path)
 
 
 def teams_in(showdown: Showdown, format_id: str, text: str, source: str) -> list[Team]:
@@ -50,28 +56,40 @@ def teams_in(showdown: Showdown, format_id: str, text: str, source: str) -> list
     return _validated(showdown, format_id, entries, source)
 
 
+def legal_among(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str]:
+    """Those that are legal, with their spreads filled in."""
+    texts = [TeamText(packed=team) for team in packed]
+    verdicts = _verdicts(showdown, usage.dex.format, texts, lambda: usage)
+    return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
+
+
 def as_pastes(showdown: Showdown, teams: list[Team]) -> list[str]:
     pastes: list[str] = showdown.call("exportTeams", teams=[team.packed for team in teams])
     return pastes
 
 
 def _validated(
-    showdown: Showdown, format_id: str, entries: Iterator[tuple[str, str, TeamText]], origin: str
+    showdown: Showdown,
+    format_id: str,
+    entries: Iterator[tuple[str, str, TeamText]],
+    origin: str,
+    usage_path: Path | None = None,
 ) -> list[Team]:
     written: list[tuple[str, str, TeamText]] = []
     for entry in entries:
         written.append(entry)
         if len(written) > MAX_TEAMS:
             raise UserError(f"{origin} holds more than the limit of {MAX_TEAMS:,} teams.")
-    verdicts = showdown.call(
-        "validateTeams", format=format_id, teams=[text.packed or text.sets for *_, text in written]
-    )
+    usage = functools.cache(lambda: load_usage(load_dex(showdown, format_id), usage_path))
+    verdicts = _verdicts(showdown, format_id, [text for *_, text in written], usage)
     teams, problems = [], []
     filled: set[str] = set()
     for (source, name, text), verdict in zip(written, verdicts, strict=True):
         if not text.problem and "packed" in verdict:
             teams.append(Team(source, name, verdict["packed"]))
             filled.update(verdict["filled"])
+        elif text.is_only_names and not verdict["namesASpecies"]:
+            log.warning("Skipped %s: it holds no team.", source)
         elif text.format.removesuffix(BEST_OF_THREE) not in ("", format_id):
             log.warning("Skipped %s: it is filed under %s.", source, text.format)
         elif text.in_backup and not text.problem and verdict["isUnfinished"]:
@@ -86,12 +104,33 @@ def _validated(
     if not teams:
         raise UserError(f"{origin} holds no team for {format_id}.")
     if filled:
+        *others, last = sorted(filled, key=PARTS.index)
         log.warning(
             "%s leaves out %s, so typical values are filled in. `vgc-rl teams check` shows them.",
             origin,
-            " and ".join(sorted(filled, key=lambda missing: missing == "natures")),
+            " and ".join(filter(None, (", ".join(others), last))),
         )
     return teams
+
+
+def _verdicts(
+    showdown: Showdown, format_id: str, texts: list[TeamText], usage: Callable[[], Usage]
+) -> list[dict[str, Any]]:
+    """Showdown's on each team, once the usage statistics have filled in what they can."""
+    validate = functools.partial(showdown.call, "validateTeams", format=format_id)
+    verdicts: list[dict[str, Any]] = validate(teams=[text.packed or text.sets for text in texts])
+    if format_id.startswith("gen9") and "vgc" in format_id:
+        completed = [
+            (verdict, parts)
+            for text, verdict in zip(texts, verdicts, strict=True)
+            if "sets" in verdict and not (text.in_backup and verdict["isUnfinished"])
+            if (parts := complete_team(usage(), verdict["sets"], text.itemless()))
+        ]
+        again = validate(teams=[verdict["sets"] for verdict, _ in completed])
+        for (verdict, parts), new in zip(completed, again, strict=True):
+            verdict.clear()
+            verdict |= new | {"filled": [*parts, *new.get("filled", ())]}
+    return verdicts
 
 
 def _read(path: Path) -> Iterator[tuple[str, str, TeamText]]:

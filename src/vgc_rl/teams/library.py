@@ -11,11 +11,15 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.files import bundled_teams, load_teams
 from vgc_rl.teams.generation import mutate_teams
 from vgc_rl.teams.packed import fingerprint, species_of
+from vgc_rl.teams.realistic import realistic_teams, roster_of
+from vgc_rl.teams.usage import Usage, load_usage
 
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
 VARIANTS = 1000
 ITERATIONS_A_SET_OF_VARIANTS = 100
+REALISTIC_SHARE = 0.9
+MOST_REALISTIC = 1500
 
 
 class TeamLibrary:
@@ -26,6 +30,7 @@ class TeamLibrary:
         self._by_path: dict[Path, list[str]] = {}
         self._names: dict[str, str] = {}
         self._variants: dict[int, list[str]] = {}
+        self._realistic: dict[int, list[str]] = {}
 
     def for_config(self, config: Config) -> Self:
         """The teams of another config in this format, with no path read twice."""
@@ -50,10 +55,46 @@ class TeamLibrary:
         """What a specialist holds."""
         return self.load(self._config.my_team) if self._config.my_team else None
 
+    @functools.cached_property
+    def usage(self) -> Usage:
+        return load_usage(self._dex, self._config.usage)
+
+    @functools.cached_property
+    def usage_text(self) -> str:
+        """For a worker. Any fault in it shows here."""
+        return self.usage.to_text()
+
+    @property
+    def realistic_share(self) -> float:
+        config = self._config
+        if config.realistic_teams is not None:
+            return config.realistic_teams
+        has_own = config.teams or config.team_sampler
+        return REALISTIC_SHARE if not has_own and self.usage.species else 0.0
+
     @property
     def training_fingerprint(self) -> str:
-        share = self._config.team_mutation
-        return fingerprint([*self.training, *([f"variants {share}"] if share else [])])
+        mutated, realistic = self._config.team_mutation, self.realistic_share
+        notes = [f"variants {mutated}"] if mutated else []
+        notes += [f"realistic {realistic} {self.usage_text}"] if realistic else []
+        return fingerprint([*self.training, *notes])
+
+    def describe_training(self) -> str:
+        share = self.realistic_share
+        return f"{len(self.training)} teams" + (f" and {share:.0%} generated ones" if share else "")
+
+    def realistic(self, iteration: int) -> list[str]:
+        """Made anew now and then. None has the six species of a team that is held out."""
+        config, number = self._config, iteration // ITERATIONS_A_SET_OF_VARIANTS
+        if number not in self._realistic:
+            is_judged = config.eval_teams and config.eval_teams.exists()
+            held_out = [*self.validation, *(self.evaluation if is_judged else ())]
+            barred = {roster_of(self._dex, team) for team in held_out}
+            count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
+            seed = config.rng("realistic", number).getrandbits(53)
+            teams = realistic_teams(self._showdown, self.usage, count, seed, barred)
+            self._realistic = {number: teams}
+        return self._realistic[number]
 
     def variants(self, iteration: int) -> list[str]:
         """Of the training teams; they are made anew now and then."""
@@ -74,7 +115,8 @@ class TeamLibrary:
         """Distinct teams, in an order that depends on nothing but their contents."""
         path = path or bundled_teams(self._dex.format)
         if path not in self._by_path:
-            names = {t.packed: t.name for t in load_teams(self._showdown, self._dex.format, path)}
+            teams = load_teams(self._showdown, self._dex.format, path, self._config.usage)
+            names = {t.packed: t.name for t in teams}
             self._names |= names
             self._by_path[path] = sorted(names, key=lambda team: fingerprint([team]))
         return self._by_path[path]

@@ -29,6 +29,9 @@ _BARE_SPREAD = re.compile(r"\d{1,3}\+?\s*(hp|atk|def|spa|spd|spe)\s*/.*", re.IGN
 _ABILITY_AND_ITEM = re.compile(r"\[(?P<ability>[^\]]*)\]\s*(?:@(?P<item>.*))?|@(?P<alone>[^()]*)")
 _NEXT_LABEL = re.compile(r"\s(?=(?:ability|held item|tera type|stat alignment):)", re.IGNORECASE)
 _LIST_SUFFIX = re.compile(r'(\s"[^"]*")?(\s(EN|FR|DE|IT|ES|JA|JP|KO|ZH|SC|TC))?$', re.IGNORECASE)
+_LIST_MARK = re.compile(r"^(?:[-*•]|\d[.)])\s*")
+_LIST_LABEL = re.compile(r"^(?!type: ?null)[^:,/]*:(?=.*[,/])", re.IGNORECASE)
+_NAME_SEPARATOR = re.compile(r"[,/;\t\uff0c\u3001]|\b(?:and) |[&+]")
 _GENDER = re.compile(r"(?:[(\[]\s*(m|f|male|female|♂|♀)\s*[)\]]|(♂|♀))\ufe0f?$", re.IGNORECASE)
 
 
@@ -40,8 +43,20 @@ class _Line(NamedTuple):
 
 
 def parse_paste(text: str) -> list[TeamText]:
-    teams, lines = [TeamText()], list(_content(text))
-    title, has_bullets = "", False
+    lines = list(_content(text))
+    if rosters := _rosters(lines):
+        return rosters
+    teams = _teams(lines, may_have_title=True)
+    # With members short, what passed for a title or notes may be members with no set.
+    for start in (0, 1) if len(teams) == 1 and len(teams[0].sets) < TEAM_SIZE else ():
+        match _teams(lines[start:], may_have_title=False):
+            case [TeamText(problem="") as team] if len(team.sets) == TEAM_SIZE:
+                return [team]
+    return teams
+
+
+def _teams(lines: list[_Line], may_have_title: bool) -> list[TeamText]:
+    teams, title, has_bullets = [TeamText()], "", False
     for position, line in enumerate(lines):
         team = teams[-1]
         following = lines[position + 1].text if position + 1 < len(lines) else ""
@@ -67,19 +82,55 @@ def parse_paste(text: str) -> list[TeamText]:
                 has_bullets = False
             elif len(team.sets) == TEAM_SIZE and (line.is_apart or _is_remark(line.text)):
                 teams.append(TeamText(name=line.text))
+            elif team.sets and len(team.sets) < TEAM_SIZE and _may_be_member(line, team.sets[-1]):
+                team.sets.append(_read_heading(line.text))
             elif team.sets:
                 raise ValueError("is neither a Pokémon with a set nor part of one")
-            else:
+            elif may_have_title:
                 title = line.text
+            else:
+                team.sets.append(_read_heading(line.text))
         except ValueError as error:
             owner = f" ({team.sets[-1]['species']})" if team.sets else ""
             problem = f"Line {line.number}{owner}: {line.text[:60]!r} {error}."
             team.problem = team.problem or problem
     last = teams[-1]
-    # With a member short, what passed for a title may be that member.
     if title and 0 < len(last.sets) < TEAM_SIZE and not last.problem:
         last.problem = f"{title[:60]!r} has no set, and the team has only {len(last.sets)} Pokémon."
     return [team for team in teams if team.sets or team.packed or team.problem]
+
+
+def _rosters(lines: list[_Line]) -> list[TeamText]:
+    """Teams of bare names, with items or none: six on a line, or six lines after any title."""
+    texts = [_LIST_MARK.sub("", line.text, count=1) for line in lines]
+    if any("|" in text or _is_detail(text) for text in texts):
+        return []
+    texts = [text for text in texts if not (text.endswith(":") or _BACKUP_HEADING.fullmatch(text))]
+    rows = [_names_in(text) for text in texts]
+    names = [name for row in rows for name in row]
+    rosters = [row for row in rows if len(row) == TEAM_SIZE]
+    if len(rosters) < sum(len(row) > 1 for row in rows) or not rosters:
+        has_title = len(names) % TEAM_SIZE == 1 and len(rows[0]) == 1
+        starts = range(has_title, len(names), TEAM_SIZE)
+        rosters = [names[start : start + TEAM_SIZE] for start in starts]
+    try:
+        return [TeamText(sets=[*map(_read_heading, each)], is_only_names=True) for each in rosters]
+    except ValueError:
+        return []
+
+
+def _names_in(line: str) -> list[str]:
+    """With any label before them left out."""
+    names = _NAME_SEPARATOR.split(_LIST_LABEL.sub("", line).rstrip("."))
+    return [name.strip() for name in names if name.strip()]
+
+
+def _may_be_member(line: _Line, previous: PokemonSet) -> bool:
+    return (line.is_apart or _is_bare(previous)) and ":" not in line.text
+
+
+def _is_bare(pokemon: PokemonSet) -> bool:
+    return not pokemon["moves"] and pokemon.keys() <= {"species", "name", "item", "gender", "moves"}
 
 
 def _content(text: str) -> Iterator[_Line]:
@@ -117,6 +168,8 @@ def _is_detail(line: str) -> bool:
 def _is_bare_move(line: _Line, following: str, pokemon: PokemonSet, has_bullets: bool) -> bool:
     """Tournament lists give moves with no dash."""
     if len(pokemon["moves"]) >= MOVES or any(mark in line.text for mark in "@:"):
+        return False
+    if line.is_apart and _is_bare(pokemon):
         return False
     if _is_detail(following):  # As a Pokémon's name is followed.
         label = FIELDS.get(to_id(following.partition(":")[0]))

@@ -27,16 +27,20 @@ def draw_training_battle(
     iteration: int = 0,
     first_teams: Sequence[str] | None = None,
 ) -> BattleSpec:
-    """By `team_mutation` and `team_sampler`. The first side holds one of `first_teams`, if any."""
-    share = config.team_mutation
-    first, second = (
-        teams.variants(iteration) if share and rng.random() < share else teams.training
-        for _ in range(2)
-    )
+    """By the config's shares and `team_sampler`. The first side holds one of any `first_teams`."""
+    first, second = (_team_list(config, rng, teams, iteration) for _ in range(2))
     spec = draw_battle(config, rng, first_teams or first, second)
     if name := config.team_sampler:
         return replace(spec, teams=_users_pair(name, first_teams or first, second, rng, iteration))
     return spec
+
+
+def _team_list(config: Config, rng: random.Random, teams: TeamLibrary, iteration: int) -> list[str]:
+    if config.team_mutation and rng.random() < config.team_mutation:
+        return teams.variants(iteration)
+    if teams.realistic_share and rng.random() < teams.realistic_share:
+        return teams.realistic(iteration)
+    return teams.training
 
 
 def _users_pair(

@@ -52,6 +52,12 @@ class TeamText:
     packed: str = ""
     problem: str = ""
     """Why it could not be read."""
+    is_only_names: bool = False
+    """Then it may be any list at all."""
+
+    def itemless(self) -> list[int]:
+        """The places of the sets that are said to hold nothing."""
+        return [place for place, pokemon in enumerate(self.sets) if pokemon.get("item") == ""]
 
 
 def read_field(pokemon: PokemonSet, key: str, text: str) -> None:

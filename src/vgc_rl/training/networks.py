@@ -28,7 +28,7 @@ def require_fit(checkpoint: Checkpoint, config: Config) -> None:
     if found := [
         f"{key}={value_text(stored[key])} (now {value_text(now) or 'unset'})"
         for key, now in wanted.items()
-        if stored[key] != now
+        if stored[key] != now and key != "beliefs"  # It keeps its own.
     ]:
         raise UserError(
             f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "

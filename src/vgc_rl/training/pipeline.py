@@ -1,5 +1,6 @@
 """All three stages within a time budget, skipping what is done."""
 
+import itertools
 import logging
 import time
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.config import Config
-from vgc_rl.replays.shards import Provenance, Shard
+from vgc_rl.replays.shards import HUMAN, Provenance, Shard
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
@@ -26,6 +27,8 @@ RECORDING_SHARE = 0.2
 CLONING_SHARE = 0.12
 """The most of the budget that these may take; they bind only on a slow machine."""
 LEAST_CLONING_SECONDS = 5
+HUMAN_GAMES_A_MINUTE = 200
+HUMAN_CLONING_SHARE = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +37,7 @@ def run(context: RunContext, started: float, minutes: float, fresh: bool = False
     """`started` is the `time.monotonic()` from which the budget counts."""
     config = context.config
     with workspace.sole_trainer(config):
-        log.info("%s, with %d teams to train on.", config.format, len(context.teams.training))
+        log.info("%s, with %s to train on.", config.format, context.teams.describe_training())
         require_ready_to_train(config, context.dex, context.teams)
         if fresh:
             ownership.set_run_aside(config, clones_too=True)
@@ -73,6 +76,19 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
         workers = context.dispatcher.workers
         cloning_seconds = max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds)
         seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, cloning_seconds)
+    _clone_people(context, minutes)
+
+
+def _clone_people(context: RunContext, minutes: float) -> None:
+    """If games were imported, and `seed-pool` has not cloned them: the newest that time allows."""
+    config = context.config
+    shards = replay_gen.usable_shards(config, HUMAN)[::-1]
+    if shards and seed_pool.clone_origin(config, HUMAN) is None:
+        totals = itertools.accumulate(shard.battles for shard in shards)
+        enough = sum(total < HUMAN_GAMES_A_MINUTE * minutes for total in totals) + 1
+        seconds = max(LEAST_CLONING_SECONDS, HUMAN_CLONING_SHARE * 60 * minutes)
+        workers = context.dispatcher.workers
+        seed_pool.clone_teacher(config, context.dex, workers, HUMAN, shards[:enough], seconds)
 
 
 def _matching_shards(config: Config, provenance: Provenance) -> list[Shard]:

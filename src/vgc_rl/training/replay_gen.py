@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.config import Config
@@ -39,9 +40,7 @@ def record(
     config, teams = context.config, context.teams
     provenance, folder = provenance_of(config, teams, teacher), config.replay_dir / teacher
     with sole_recorder(config), progress_bar(teacher, battles, " battles") as bar:
-        names = (path.name.removesuffix(SUFFIX) for path in folder.glob(f"*{SUFFIX}"))
-        first = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
-        recorded = 0
+        first, recorded = next_shard_number(folder), 0
         jobs = _jobs(config, teams, teacher, battles, first, deadline)
         shards = (
             _play_through(server, context.dex, jobs)
@@ -53,6 +52,11 @@ def record(
             recorded += len(replays)
             bar.update(len(replays))
     return recorded
+
+
+def next_shard_number(folder: Path) -> int:
+    names = (path.name.removesuffix(SUFFIX) for path in folder.glob(f"*{SUFFIX}"))
+    return 1 + max((int(name) for name in names if name.isdecimal()), default=0)
 
 
 def _play(dispatcher: Dispatcher, jobs: Iterator[PlayJob]) -> Iterator[list[Replay]]:

@@ -22,7 +22,8 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import EncodeJob
-from vgc_rl.replays.shards import Shard
+from vgc_rl.replays.mirroring import mirror_at_random
+from vgc_rl.replays.shards import HUMAN, Shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.backend import Backend
 from vgc_rl.runtime.archive import write_keeping
@@ -39,6 +40,8 @@ log = logging.getLogger(__name__)
 def seed_pool(context: RunContext, fresh: bool = False) -> None:
     config = context.config
     shards = {teacher: usable_shards(config, teacher) for teacher in TEACHERS}
+    if games := usable_shards(config, HUMAN):
+        shards[HUMAN] = games
     if not any(shards.values()):
         raise UserError(
             f"There are no replays for {config.base_format} in {config.replay_dir}. Record some "
@@ -48,7 +51,7 @@ def seed_pool(context: RunContext, fresh: bool = False) -> None:
     with sole_trainer(config):
         if fresh:
             set_run_aside(config, clones_too=True)
-        origins = {teacher: clone_origin(config, teacher) for teacher in TEACHERS}
+        origins = {teacher: clone_origin(config, teacher) for teacher in shards}
         for teacher, found in shards.items():
             origin = origins[teacher]
             if not found:
@@ -93,6 +96,8 @@ def clone_teacher(
             log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
             return
         rng = np.random.default_rng(config.rng("cloning", teacher).getrandbits(64))
+        if teacher == HUMAN:  # Its games are scarce, where a heuristic can always play more.
+            training = [functools.partial(_mirrored, chunk, rng) for chunk in training]
         network.observe(CPU.load(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
@@ -162,6 +167,12 @@ def _encode(
 def _load_chunk(path: Path) -> Data:
     with np.load(path) as arrays:
         return dict(arrays)
+
+
+def _mirrored(chunk: cloning.Chunk, rng: np.random.Generator) -> Data:
+    examples = dict(chunk())
+    mirror_at_random(examples, rng)
+    return examples
 
 
 @contextlib.contextmanager

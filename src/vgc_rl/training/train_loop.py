@@ -108,7 +108,7 @@ def train(
             for greedy in (False, config.eval_mode == "greedy")
         )
         headline = (
-            f"Training on {len(teams.training)} teams, with the learner on {hardware.device}."
+            f"Training on {teams.describe_training()}, with the learner on {hardware.device}."
         )
         ownership.claim(config, state.run_id)
         with open_monitor(config, dispatcher, state, own_log, headline) as monitor:

@@ -3,17 +3,19 @@
 import functools
 import random
 
+from vgc_rl.battle.beliefs import fill_in_sets
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor, typical_shares
 from vgc_rl.showdown.dex import STATS, Dex, Move
+from vgc_rl.teams.usage import Usage
 
 MOVES = 4
 MOST_POWER = 95
 """Stronger attacks have a catch, or are one species' own."""
 
 
-def determinize(known: BattleState, rng: random.Random) -> BattleState:
+def determinize(known: BattleState, usage: Usage, rng: random.Random) -> BattleState:
     """A copy in which the foe's `party`, and all of its members' sets, are drawn."""
     state = copy_state(known)
     foe = state.foe
@@ -22,13 +24,14 @@ def determinize(known: BattleState, rng: random.Random) -> BattleState:
     unseen = [mon for mon in foe.team if mon.brought is None and mon not in on_field]
     back = [*seen, *rng.sample(unseen, len(unseen))][: foe.size - len(on_field)]
     foe.party = on_field + rng.sample(back, len(back))
+    fill_in_sets(state, foe.party, usage, rng)
     for mon in foe.party:
         _draw_set(state.dex, mon, rng)
     return state
 
 
 def _draw_set(dex: Dex, mon: Pokemon, rng: random.Random) -> None:
-    """An item that has not shown itself is taken to do nothing."""
+    """Its stats, and whatever the usage statistics left unknown. Such an item does nothing."""
     mon.base_ability = mon.base_ability or rng.choice(mon.base.abilities)
     mon.ability = mon.ability or mon.base_ability
     base = (mon.base if mon.transformed else mon.species).base_stats

@@ -21,6 +21,7 @@ from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.lookahead import DeterminizationError, Result, Trial, play_turns, requests_in
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import Request, prng_seed
+from vgc_rl.teams.usage import Usage
 
 NEVER = -1e9
 
@@ -42,6 +43,7 @@ class Lookahead:
     showdown: Showdown
     network: PolicyNetwork
     encoder: Encoder
+    usage: Usage
 
     def payoff_matrix(
         self,
@@ -54,7 +56,9 @@ class Lookahead:
         """`shown` is what the foe has seen; `shape` is (determinizations, its actions in each)."""
         count, width = shape
         side = int(known.role == "p2")
-        determinizations = [describe(determinize(known, rng), rng) for _ in range(count)]
+        determinizations = [
+            describe(determinize(known, self.usage, rng), rng) for _ in range(count)
+        ]
         requests = requests_in(self.showdown, determinizations, show_traps=True)
         replies = self._replies(shown, [pair[1 - side] for pair in requests], width)
         trials: list[Trial] = []

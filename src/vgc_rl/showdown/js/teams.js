@@ -8,9 +8,9 @@ const { plainSet } = require("./written-set");
 
 const TEAM_SIZE = 6;
 
-/** @param {object[]} sets @returns {boolean} */
-function isDraft(sets) {
-  return sets.length < TEAM_SIZE || sets.some((set) => !set.ability || !set.moves.some(Boolean));
+/** @param {object} set @returns {boolean} */
+function isBare(set) {
+  return !set.ability || !set.moves.some(Boolean);
 }
 
 /** Names the Pokémon in every problem with a set; Showdown leaves it out of some. */
@@ -39,15 +39,18 @@ function withHolders(problem, sets) {
 /**
  * @param {TeamValidator} validator @param {SpeciesNames} names
  * @param {?object[]} written
- * @returns {{packed?: string, filled?: string[], problems?: string[]}}
+ * @returns {{packed?: string, filled?: string[], problems?: string[], sets?: object[]}} `sets`
+ *   are as they were written, in the dex's spelling, if they leave something out.
  */
 function validateTeam(validator, names, written) {
   if (!written) return { problems: ["It is not a packed team."] };
-  const sets = written.map((set) => plainSet(set, names));
+  const plain = () => written.map((set) => plainSet(set, names));
+  const sets = plain();
   const filled = fillInSpreads(validator.dex, sets);
-  const problems = validator.validateTeam(sets);
-  if (problems) return { problems: problems.map((problem) => withHolders(problem, sets)) };
-  return { packed: Teams.pack(sets), filled }; // Only now: validating normalises the sets.
+  const partial = filled.length || sets.some(isBare) ? { sets: plain() } : {};
+  const problems = validator.validateTeam(sets)?.map((problem) => withHolders(problem, sets));
+  // Packed only now: validating normalises the sets.
+  return { ...partial, ...(problems ? { problems } : { packed: Teams.pack(sets), filled }) };
 }
 
 /** @param {{format: string, teams: Array<string | object[]>}} args @returns {object[]} */
@@ -56,11 +59,12 @@ function validateTeams({ format, teams }) {
   const names = new SpeciesNames(validator.dex);
   return teams.map((team) => {
     const written = typeof team === "string" ? Teams.unpack(team) : team;
-    const isUnfinished = Boolean(written) && isDraft(written);
+    const isUnfinished = Boolean(written && (written.length < TEAM_SIZE || written.some(isBare)));
     try {
-      return { isUnfinished, ...validateTeam(validator, names, written) };
+      return { isUnfinished, namesASpecies: true, ...validateTeam(validator, names, written) };
     } catch (error) {
-      return { isUnfinished, problems: [error.message] };
+      const namesASpecies = written.some((set) => names.byAlias(set.species ?? ""));
+      return { isUnfinished, namesASpecies, problems: [error.message] };
     }
   });
 }

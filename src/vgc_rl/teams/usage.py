@@ -1,0 +1,220 @@
+"""Usage statistics: what each species usually carries, and with whom."""
+
+import functools
+import json
+import random
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vgc_rl.errors import DamagedFileError, UserError, check_version
+from vgc_rl.files import read_text
+from vgc_rl.showdown.dex import STATS, Dex
+from vgc_rl.teams.written import MOVES
+
+KIND = "vgc-rl usage"
+VERSION = 1
+MAX_BYTES = 8 * 1024 * 1024
+MISMATCH = 0.03
+"""What a set's vote is multiplied by, for each known fact that it contradicts."""
+SILENCE = 0.3
+"""The same, for a fact on which a partly seen set says nothing."""
+
+_SHIPPED = Path(__file__).parent / "usage_tables"
+
+
+class Moveset(NamedTuple):
+    """By ids, but for the Tera type. `None` is unknown, and there may be fewer than four moves."""
+
+    item: str | None = None
+    ability: str | None = None
+    nature: str | None = None
+    tera_type: str | None = None
+    moves: tuple[str, ...] = ()
+
+    def in_order(self) -> "Moveset":
+        return self._replace(moves=tuple(sorted(self.moves)))
+
+
+class Spread(NamedTuple):
+    nature: str
+    points: tuple[int, ...]
+    """Stat points or EVs, whichever the format has, in the order of `STATS`."""
+
+
+@dataclass(frozen=True)
+class SpeciesUsage:
+    """Everything is counted in teams."""
+
+    teams: int
+    sets: dict[Moveset, int]
+    spreads: dict[Spread, int]
+    teammates: dict[str, int]
+
+
+class Usage:
+    def __init__(self, dex: Dex, species: dict[str, SpeciesUsage]) -> None:
+        self.dex, self.species = dex, species
+        self.likeliest = functools.lru_cache(maxsize=20_000)(self.complete)
+        self.of = functools.cache(self._of)
+
+    def _of(self, name: str) -> SpeciesUsage | None:
+        """A Mega, or a forme that only looks different, has that of its commonest relative."""
+        if (own := self.species.get(name)) and own.sets:
+            return own
+        species = self.dex.species[name]
+        relatives = (
+            usage
+            for other, usage in self.species.items()
+            if usage.sets
+            and self.dex.species[other].number == species.number
+            and (species.is_mega or self.dex.species[other].types == species.types)
+        )
+        return max(relatives, key=lambda usage: usage.teams, default=None)
+
+    def complete(
+        self,
+        species: str,
+        known: Moveset,
+        barred_items: Collection[str] = (),
+        rng: random.Random | None = None,
+    ) -> Moveset:
+        """Fill in what is unknown: with the likeliest, or with `rng` by a draw.
+
+        The counted sets vote on one thing at a time, those that agree with all so far the loudest.
+        What none of them gives stays unknown.
+        """
+        usage = self.of(species)
+        votes: dict[Moveset, float] = dict(usage.sets) if usage else {}
+        fields: list[Any] = list(known[:-1])
+        moves = list(known.moves)
+        for place, value in enumerate(fields):
+            _heed_field(votes, place, value)
+        for move in moves:
+            _heed_move(votes, move)
+        for place in (place for place, value in enumerate(fields) if value is None):
+            tally: defaultdict[Any, float] = defaultdict(float)
+            for moveset, vote in votes.items():
+                if moveset[place] is not None and moveset[place] not in barred_items:
+                    tally[moveset[place]] += vote
+            fields[place] = _elect(tally, rng)
+            _heed_field(votes, place, fields[place])
+        while len(moves) < MOVES:
+            tally = defaultdict(float)
+            for moveset, vote in votes.items():
+                for move in moveset.moves:
+                    if move not in moves:
+                        tally[move] += vote
+            if not tally:
+                break
+            moves.append(_elect(tally, rng))
+            _heed_move(votes, moves[-1])
+        return Moveset._make([*fields, tuple(moves)])
+
+    def spread(
+        self, species: str, nature: str | None, rng: random.Random | None = None
+    ) -> tuple[int, ...] | None:
+        usage = self.of(species)
+        spreads = usage.spreads.items() if usage else ()
+        points: tuple[int, ...] | None = _elect(
+            {spread.points: count for spread, count in spreads if spread.nature == nature}, rng
+        )
+        return points
+
+    def to_text(self) -> str:
+        """JSON, with a line for each species."""
+        lines = [
+            f"{json.dumps(name)}:{json.dumps(_stored(usage), separators=(',', ':'))}"
+            for name, usage in sorted(self.species.items())
+        ]
+        heading = json.dumps({"kind": KIND, "version": VERSION, "format": self.dex.format})
+        return heading[:-1] + ', "species": {\n' + ",\n".join(lines) + "\n}}\n"
+
+
+def _heed_field(votes: dict[Moveset, float], place: int, value: object) -> None:
+    for moveset in votes if value is not None else ():
+        if moveset[place] != value:
+            votes[moveset] *= SILENCE if moveset[place] is None else MISMATCH
+
+
+def _heed_move(votes: dict[Moveset, float], move: str) -> None:
+    for moveset in votes:
+        if move not in moveset.moves:
+            votes[moveset] *= SILENCE if len(moveset.moves) < MOVES else MISMATCH
+
+
+def _elect(tally: Mapping[Any, float], rng: random.Random | None) -> Any:
+    if rng and tally:
+        return rng.choices(list(tally), list(tally.values()))[0]
+    return max(tally, key=tally.__getitem__, default=None)
+
+
+def _stored(usage: SpeciesUsage) -> dict[str, Any]:
+    return {
+        "teams": usage.teams,
+        "sets": [[count, *s[:-1], *s.moves] for s, count in usage.sets.items()],
+        "spreads": [[count, s.nature, *s.points] for s, count in usage.spreads.items()],
+        "teammates": usage.teammates,
+    }
+
+
+def usage_text(format_id: str, path: Path | None) -> str:
+    """The user's file, or else the format's shipped one. Empty if there is none."""
+    shipped = _SHIPPED / f"{format_id}.json"
+    if not path:
+        return shipped.read_text("utf-8") if shipped.exists() else ""
+    if not (text := read_text(path, MAX_BYTES).strip()):
+        raise UserError(f"{path} is empty. `vgc-rl replays usage` makes usage statistics.")
+    return text
+
+
+def load_usage(dex: Dex, path: Path | None = None) -> Usage:
+    return parse_usage(dex, usage_text(dex.format, path), str(path))
+
+
+@functools.lru_cache(maxsize=8)
+def parse_usage(dex: Dex, text: str, source: str = "The usage statistics") -> Usage:
+    """No text gives statistics that know nothing."""
+    if not text:
+        return Usage(dex, {})
+    try:
+        stored = json.loads(text)
+        if stored.get("kind") != KIND:
+            raise UserError(f"{source} is not from `vgc-rl replays usage`.")
+        check_version(source, stored["version"], VERSION)
+        if stored["format"] != dex.format:
+            raise UserError(f"{source} is for {stored['format']}, not {dex.format}.")
+        rows = stored["species"].items()
+        return Usage(dex, {dex.species[name].id: _species(dex, **row) for name, row in rows})
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DamagedFileError(f"{source} is damaged: {error!r}.") from error
+
+
+def _species(
+    dex: Dex, teams: int, sets: list[Any], spreads: list[Any], teammates: dict[str, int]
+) -> SpeciesUsage:
+    movesets = {
+        Moveset(item, ability, nature, tera_type, tuple(moves)): count
+        for count, item, ability, nature, tera_type, *moves in sets
+    }
+    for moveset in movesets:
+        _require_known(dex, moveset)
+    counted = {Spread(nature, tuple(points)): count for count, nature, *points in spreads}
+    if any(len(spread.points) != len(STATS) for spread in counted):
+        raise ValueError("a spread needs six numbers")
+    if min([teams, *movesets.values(), *counted.values(), *teammates.values()]) <= 0:
+        raise ValueError("a count is not above 0")
+    return SpeciesUsage(teams, movesets, counted, teammates)
+
+
+def _require_known(dex: Dex, moveset: Moveset) -> None:
+    names = [
+        (moveset.item, dex.items),
+        (moveset.ability, dex.names),
+        (moveset.nature, dex.natures),
+    ]
+    for name, table in [*names, *((move, dex.moves) for move in moveset.moves)]:
+        if name is not None and name not in table:
+            raise KeyError(name)

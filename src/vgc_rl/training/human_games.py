@@ -1,0 +1,163 @@
+"""What the `replays` commands do with people's games: import, count, list and score them."""
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.replays.human.files import NOT_A_REPLAY, Skip, logs_in
+from vgc_rl.replays.human.games import Game
+from vgc_rl.replays.human.jobs import GAMES_A_JOB, CheckedGame, CheckJob, batched
+from vgc_rl.replays.shards import HUMAN, SUFFIX, Provenance, read_games, write_shard
+from vgc_rl.reporting.console import progress_bar
+from vgc_rl.runtime.agent_names import find_checkpoint, is_neural
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.runtime.workspace import sole_recorder
+from vgc_rl.teams.files import legal_among
+from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.usage_tally import MOST_APPEARANCES, UsageTally, members_of
+from vgc_rl.training.replay_gen import next_shard_number, usable_shards
+
+SHARD_GAMES = 200
+SHEETS_AT_ONCE = 500
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Reading:
+    """What became of the games in some files."""
+
+    games: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    labels: Counter[str] = field(default_factory=Counter)
+    """The decisions in the games that were used, by how much is known of each."""
+
+    @property
+    def used(self) -> int:
+        return self.games - self.skipped.total()
+
+    def reasons(self) -> str:
+        return ", ".join(f"{count:,} {reason}" for reason, count in self.skipped.most_common())
+
+
+def import_games(context: RunContext, paths: Sequence[Path], min_rating: int | None) -> Reading:
+    config, reading = context.config, Reading()
+    folder, provenance = config.replay_dir / HUMAN, Provenance(config.base_format, HUMAN, 1, "", 0)
+    with sole_recorder(config):
+        checked = _usable_games(context, paths, reading, min_rating, _imported_ids(config))
+        games = (asdict(each.game) for each in checked)
+        for number in itertools.count(next_shard_number(folder)):
+            if not (shard := list(itertools.islice(games, SHARD_GAMES))):
+                break
+            write_shard(folder / f"{number:06d}{SUFFIX}", provenance, shard)
+    return reading
+
+
+def _imported_ids(config: Config) -> set[int]:
+    ids: set[int] = set()
+    for shard in usable_shards(config, HUMAN):
+        try:
+            ids.update(int(game.id, 16) for game in read_games(shard.path))
+        except UserError as error:
+            log.warning("Skipping a shard: %s", error)
+    return ids
+
+
+def count_usage(
+    context: RunContext, paths: Sequence[Path], team_paths: Sequence[Path], min_rating: int | None
+) -> Usage:
+    if not (paths or team_paths):
+        raise UserError("Give replays to count, or team files with --teams, or both.")
+    tally, reading = UsageTally(context.dex), Reading()
+    for packed in (team for path in team_paths for team in context.teams.load(path)):
+        tally.add(members_of(context.dex, packed), is_whole=True, times=MOST_APPEARANCES)
+    if paths:
+        for checked in _usable_games(context, paths, reading, min_rating, only_teams=True):
+            for team in checked.teams:
+                tally.add(team.sure_members(), is_whole=bool(team.sheet))
+        _require_some(context.config, reading)
+    return tally.usage()
+
+
+def sheet_teams(
+    context: RunContext, paths: Sequence[Path], min_rating: int | None
+) -> Iterator[str]:
+    """The distinct legal teams on open sheets, packed."""
+    reading, seen, legal = Reading(), set[int](), 0
+
+    def distinct_sheets() -> Iterator[str]:
+        for checked in _usable_games(context, paths, reading, min_rating, only_teams=True):
+            for team in checked.teams:
+                key = hash(frozenset((m.species, *m.moveset.in_order()) for m in team.members))
+                if team.sheet and key not in seen:
+                    seen.add(key)
+                    yield team.sheet
+
+    sheets = distinct_sheets()
+    while batch := list(itertools.islice(sheets, SHEETS_AT_ONCE)):
+        teams = legal_among(context.showdown, context.teams.usage, batch)
+        legal += len(teams)
+        yield from teams
+    _require_some(context.config, reading)
+    log.info("Open sheets showed %d teams, of which %d are legal.", len(seen), legal)
+
+
+def score_agent(
+    context: RunContext, agent: str, paths: Sequence[Path], min_rating: int | None
+) -> tuple[Reading, dict[str, float | None]]:
+    from vgc_rl.replays.human.scoring import ScoreJob, figures_from  # It imports torch.
+
+    if not is_neural(agent):
+        raise UserError(f"Scoring needs a network's policy and value, which {agent} is not.")
+    config, usage, reading = context.config, context.teams.usage_text, Reading()
+    checkpoint = find_checkpoint(config, context.dex, agent).to_bytes()
+    games: Iterator[Game] = (c.game for c in _usable_games(context, paths, reading, min_rating))
+    batches = iter(lambda: list(itertools.islice(games, GAMES_A_JOB)), [])
+    jobs = (ScoreJob(config.base_format, usage, checkpoint, batch) for batch in batches)
+    sums: Counter[str] = Counter()
+    for part in context.dispatcher.workers.map(jobs):
+        sums.update(part)
+    _require_some(config, reading)
+    return reading, figures_from(sums)
+
+
+def _usable_games(
+    context: RunContext,
+    paths: Sequence[Path],
+    reading: Reading,
+    min_rating: int | None,
+    imported: set[int] | None = None,
+    only_teams: bool = False,
+) -> Iterator[CheckedGame]:
+    """Each game once. `reading` is kept up to date."""
+    format_id, seen = context.config.base_format, set[int]()
+    usage = None if only_teams else context.teams.usage_text
+    jobs = (CheckJob(format_id, usage, logs, min_rating) for logs in batched(logs_in(paths)))
+    with progress_bar("Reading", None, " games") as bar:
+        for result in itertools.chain.from_iterable(context.dispatcher.workers.map(jobs)):
+            reading.games += 1
+            bar.update()
+            if isinstance(result, Skip):
+                reading.skipped[result.reason] += 1
+            elif (number := int(result.game.id, 16)) in (imported or ()):
+                reading.skipped["already imported"] += 1
+            elif number in seen:
+                reading.skipped["repeated"] += 1
+            else:
+                seen.add(number)
+                reading.labels.update(result.labels)
+                yield result
+    if reading.games == reading.skipped[NOT_A_REPLAY]:
+        raise UserError(f"There is no replay in {', '.join(map(str, paths))}.")
+
+
+def _require_some(config: Config, reading: Reading) -> None:
+    if not reading.used:
+        raise UserError(f"No game can be used in {config.base_format}: {reading.reasons()}.")
+    if reading.skipped:
+        log.info("Skipped: %s.", reading.reasons())
