@@ -46,16 +46,17 @@ def parse_paste(text: str) -> list[TeamText]:
     lines = list(_content(text))
     if rosters := _rosters(lines):
         return rosters
-    teams = _teams(lines, may_have_title=True)
+    teams = _teams(lines, sets_may_be_bare=False)
     # With members short, what passed for a title or notes may be members with no set.
-    for start in (0, 1) if len(teams) == 1 and len(teams[0].sets) < TEAM_SIZE else ():
-        match _teams(lines[start:], may_have_title=False):
+    is_short = len(teams) == 1 and len(teams[0].sets) < TEAM_SIZE and not teams[0].packed
+    for start in (0, 1) if is_short and not teams[0].in_backup else ():
+        match _teams(lines[start:], sets_may_be_bare=True):
             case [TeamText(problem="") as team] if len(team.sets) == TEAM_SIZE:
                 return [team]
     return teams
 
 
-def _teams(lines: list[_Line], may_have_title: bool) -> list[TeamText]:
+def _teams(lines: list[_Line], sets_may_be_bare: bool) -> list[TeamText]:
     teams, title, has_bullets = [TeamText()], "", False
     for position, line in enumerate(lines):
         team = teams[-1]
@@ -75,6 +76,9 @@ def _teams(lines: list[_Line], may_have_title: bool) -> list[TeamText]:
                     has_bullets |= bool(_MOVE.fullmatch(line.text))
                 elif not _MOVE.fullmatch(line.text):
                     raise ValueError("comes before any Pokémon")
+            elif sets_may_be_bare and _begins_a_set(line, team.sets):
+                team.sets.append(_read_heading(line.text))
+                has_bullets = False
             elif team.sets and _is_bare_move(line, following, team.sets[-1], has_bullets):
                 read_field(team.sets[-1], "moves", line.text)
             elif _is_detail(following) and (team.sets or not _is_bullet_list(lines, position)):
@@ -82,14 +86,10 @@ def _teams(lines: list[_Line], may_have_title: bool) -> list[TeamText]:
                 has_bullets = False
             elif len(team.sets) == TEAM_SIZE and (line.is_apart or _is_remark(line.text)):
                 teams.append(TeamText(name=line.text))
-            elif team.sets and len(team.sets) < TEAM_SIZE and _may_be_member(line, team.sets[-1]):
-                team.sets.append(_read_heading(line.text))
             elif team.sets:
                 raise ValueError("is neither a Pokémon with a set nor part of one")
-            elif may_have_title:
-                title = line.text
             else:
-                team.sets.append(_read_heading(line.text))
+                title = line.text
         except ValueError as error:
             owner = f" ({team.sets[-1]['species']})" if team.sets else ""
             problem = f"Line {line.number}{owner}: {line.text[:60]!r} {error}."
@@ -125,12 +125,11 @@ def _names_in(line: str) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _may_be_member(line: _Line, previous: PokemonSet) -> bool:
-    return (line.is_apart or _is_bare(previous)) and ":" not in line.text
-
-
-def _is_bare(pokemon: PokemonSet) -> bool:
-    return not pokemon["moves"] and pokemon.keys() <= {"species", "name", "item", "gender", "moves"}
+def _begins_a_set(line: _Line, sets: list[PokemonSet]) -> bool:
+    """After a blank line, or after a member that is only a name and an item."""
+    if line.is_apart or not sets:
+        return True
+    return not sets[-1]["moves"] and sets[-1].keys() <= {"species", "name", "item", "moves"}
 
 
 def _content(text: str) -> Iterator[_Line]:
@@ -168,8 +167,6 @@ def _is_detail(line: str) -> bool:
 def _is_bare_move(line: _Line, following: str, pokemon: PokemonSet, has_bullets: bool) -> bool:
     """Tournament lists give moves with no dash."""
     if len(pokemon["moves"]) >= MOVES or any(mark in line.text for mark in "@:"):
-        return False
-    if line.is_apart and _is_bare(pokemon):
         return False
     if _is_detail(following):  # As a Pokémon's name is followed.
         label = FIELDS.get(to_id(following.partition(":")[0]))

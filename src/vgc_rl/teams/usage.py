@@ -17,7 +17,7 @@ from vgc_rl.teams.written import MOVES
 KIND = "vgc-rl usage"
 VERSION = 1
 MAX_BYTES = 8 * 1024 * 1024
-MISMATCH = 0.03
+MISMATCH = 0.003
 """What a set's vote is multiplied by, for each known fact that it contradicts."""
 SILENCE = 0.3
 """The same, for a fact on which a partly seen set says nothing."""
