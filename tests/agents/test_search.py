@@ -17,19 +17,19 @@ from vgc_rl.agents.search.solver import solve
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
+from vgc_rl.teams.usage import load_usage
 
 
 @pytest.fixture
 def searcher(showdown, dex):
     def build(outcomes=48, seconds=None):
         torch.manual_seed(0)
-        network = PolicyNetwork(dex, Architecture(16, 1))
+        network = build_network(dex, Architecture(16, 1))
         network.rescale(hidden=1, policy=0.01, value=1)
         spec = SearchSpec(NeuralSpec(Checkpoint.of(network).to_bytes(), True), outcomes, seconds)
         return build_agent(spec, dex, Stopwatch(), showdown=showdown)
@@ -84,7 +84,8 @@ def test_hidden_facts_change_neither_its_payoffs_nor_its_choice(
 def test_determinizations_vary_and_keep_what_has_been_seen(showdown):
     duel = Duel(showdown, attackers(), attackers())
     duel.play("move 2, move 2", "switch 3, move 2")
-    parties = [determinize(duel.state, random.Random(seed)).foe.party for seed in range(30)]
+    usage = load_usage(duel.dex)
+    parties = [determinize(duel.state, usage, random.Random(seed)).foe.party for seed in range(30)]
     assert {frozenset(each.index for each in party) for party in parties} == {
         frozenset({0, 1, 2, other}) for other in (3, 4, 5)
     }

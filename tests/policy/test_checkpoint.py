@@ -9,15 +9,14 @@ from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.showdown.dex import Dex
 
 
 @pytest.fixture
 def saved(dex, tmp_path):
     torch.manual_seed(0)
-    network = PolicyNetwork(dex, Architecture(16, 1))
+    network = build_network(dex, Architecture(16, 1))
     for parameter in network.parameters():  # Embeddings start at zero, which would hide a mix-up.
         parameter.data += 0.1 * torch.randn_like(parameter)
     Checkpoint.of(network).save(tmp_path / "agent.pt")

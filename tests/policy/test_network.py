@@ -12,9 +12,8 @@ from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.learning import cloning, losses, ppo
 from vgc_rl.learning.experience import experience_from
-from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.policy.architecture import RELATIONAL, Architecture
+from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.rollout.jobs import PlayJob
 
@@ -23,7 +22,7 @@ CONFIG = Config(ppo_epochs=1)
 
 def new_network(dex, seed=0):
     torch.manual_seed(seed)
-    return PolicyNetwork(dex, Architecture(32, 1))
+    return build_network(dex, Architecture(32, 1, RELATIONAL))
 
 
 def play(showdown, teams, network, opponent="learner", max_turns=100, battles=4):
@@ -147,7 +146,7 @@ def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
     name = "fuzzy_heuristic"
     job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
     replays = [outcome.replay for outcome in job.run(showdown, Link()).outcomes]
-    data = examples_in(replays, dex)
+    data = examples_in(replays, dex, architecture=network.architecture)
     before = cloning.measure(copy.deepcopy(network), [lambda: data])
     list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))
     after = cloning.measure(network, [lambda: data])

@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from label_check import check, own_log, play, spectator_log
 from support import DATA, REG_I, REG_MB, Duel, mon
 
+from vgc_rl.agents.inference import predict
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import Encoder
+from vgc_rl.policy.architecture import ENTITY, RELATIONAL, Architecture
+from vgc_rl.policy.checkpoint import build_network
 from vgc_rl.replays.human.decisions import players_decisions
 from vgc_rl.replays.human.examples import examples_in
 from vgc_rl.replays.human.games import read_game
-from vgc_rl.replays.mirroring import exchange_our_slots, exchange_their_slots, mirror_at_random
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teams.files import bundled_teams, load_teams
 from vgc_rl.teams.generation import generate_teams
@@ -126,42 +129,20 @@ def exchanged(lines, role):
     return text.split("\n")
 
 
-def likelihoods(network, rows):
-    from vgc_rl.agents.inference import predict
-
-    log_probs, values = predict(network, rows)
-    turns = rows["field"][:, 0] == 0
-    return (log_probs.exp().numpy() * rows["fits"].reshape(-1, 900)).sum(1)[turns], values[turns]
-
-
 @pytest.mark.parametrize("role", ["p1", "p2"])
-def test_mirroring_gives_what_the_mirrored_battle_would(dex, battles, role):
-    from vgc_rl.policy.export import PRETRAINED_FOLDER, read_export
-
-    network, usage = read_export(PRETRAINED_FOLDER, "").network(dex), load_usage(dex)
+@pytest.mark.parametrize(("name", "is_symmetric"), [(RELATIONAL, True), (ENTITY, False)])
+def test_the_network_is_blind_to_the_order_of_the_slots(dex, battles, role, name, is_symmetric):
+    torch.manual_seed(0)
+    network, usage = build_network(dex, Architecture(16, 1, name)), load_usage(dex)
     game = read_game(dex, spectator_log(next(b for b in battles if b.match.spec.open_sheets)))
     game = replace(game, lines=game.lines[: game.lines.index("|turn|2")])
-    mirrored = replace(game, lines=exchanged(game.lines, role))
-    rows, expected = (examples_in([each], usage, Encoder(dex)) for each in (game, mirrored))
-    for each in (rows, expected):  # A spread move's is that on the later slot.
-        each["options"][..., columns.OPTION.index("overkill")] = 0
-    before = likelihoods(network, rows)
-    is_ours = (rows["outcome"] > 0) == (game.winner == int(role == "p2"))
-    exchange_our_slots(rows, np.flatnonzero(is_ours))
-    exchange_their_slots(rows, np.flatnonzero(~is_ours))
-    for got, wanted, old in zip(
-        likelihoods(network, rows), likelihoods(network, expected), before, strict=True
-    ):
-        assert np.allclose(got, wanted, atol=1e-4) and not np.allclose(old, wanted, atol=1e-4)
 
+    def outputs(lines):
+        rows = examples_in([replace(game, lines=lines)], usage, network.architecture.encoder(dex))
+        rows["options"][..., columns.OPTION.index("overkill")] = 0  # That of the later victim.
+        log_probs, values = predict(network, rows)
+        likelihoods = (log_probs.exp().numpy() * rows["fits"].reshape(-1, 900)).sum(1)
+        return np.stack([np.log(likelihoods), values])[:, rows["field"][:, 0] == 0]
 
-def test_mirrored_labels_stay_legal(dex, battles):
-    games = [read_game(dex, spectator_log(battle)) for battle in battles]
-    rows = examples_in(games, load_usage(dex), Encoder(dex))
-    before = rows["fits"].copy()
-    mirror_at_random(rows, np.random.default_rng(0))
-    assert not (rows["fits"] & ~rows["legal"]).any()
-    assert (rows["fits"].sum((1, 2)) == before.sum((1, 2))).all()
-    is_preview = rows["field"][:, 0] != 0
-    changed = (rows["fits"] != before).any((1, 2))
-    assert changed[is_preview].any() and changed[~is_preview].any()
+    one, other = outputs(game.lines), outputs(exchanged(game.lines, role))
+    assert np.allclose(one, other, atol=1e-4) == is_symmetric

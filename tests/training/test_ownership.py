@@ -124,7 +124,7 @@ def retired(monkeypatch):
     def learner(config, hardware, state):
         return SimpleNamespace(compute_advantages=id, update=lambda *_: learn(state.network))
 
-    def evaluator(config, dispatcher, teams, standings, target):
+    def evaluator(config, dispatcher, teams, standings, rivals, guests):
         def evaluate(policy, iteration):
             standings.best, standings.best_iteration = policy, iteration
             return {}

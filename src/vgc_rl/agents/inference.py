@@ -11,9 +11,15 @@ from vgc_rl.policy.network import PolicyNetwork
 
 @torch.inference_mode()
 def predict(network: PolicyNetwork, observations: Arrays) -> tuple[Tensor, Tensor]:
-    """Log-probabilities [batch, 900] and values [batch], on the CPU."""
+    """Log-probabilities [batch, 900] and values [batch], on the CPU.
+
+    Observations without options have one action, a certain one.
+    """
     device = network.moves.weight.device
-    logits, values = network({n: torch.from_numpy(a).to(device) for n, a in observations.items()})
+    batch = {name: torch.from_numpy(array).to(device) for name, array in observations.items()}
+    if "options" not in batch:
+        return torch.zeros(len(batch["field"]), 1), network.value(batch).cpu()
+    logits, values = network(batch)
     return logits.log_softmax(1).cpu(), values.cpu()
 
 
@@ -26,7 +32,7 @@ def select_actions(
 ) -> InferenceResponse:
     actions = log_probs.argmax(1) if draws is None else sample(log_probs, draws)
     chosen = log_probs.gather(1, actions[:, None])[:, 0]
-    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist())
+    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), log_probs.numpy())
 
 
 def sample(log_probs: Tensor, uniforms: np.ndarray) -> Tensor:

@@ -56,8 +56,13 @@ class Hit:
 class Threat:
     """The best that one Pokémon can do to another, accuracy included."""
 
-    def __init__(self, dealt: float, ko: float, attack: Attack | None) -> None:
-        self.dealt, self.ko, self.attack = dealt, ko, attack
+    def __init__(self) -> None:
+        self.dealt = self.ko = 0.0
+        self.attack: Attack | None = None
+        self.quick_dealt = self.quick_ko = 0.0
+        """The same among its attacks with priority."""
+        self.flinches = False
+        """One of those is sure to make the other flinch."""
 
 
 def ko_chance(most: float, hp: float) -> float:
@@ -180,13 +185,17 @@ class Matchups:
     def threat(self, user: Fighter, target: Fighter) -> Threat:
         threat = self._threats.get((user, target))
         if threat is None:
-            most_dealt, most_ko, best = 0.0, 0.0, None
+            threat = self._threats[user, target] = Threat()
             for attack in self.attacks(user).values():
                 _, dealt, ko = self.estimate(attack, user, target)
                 dealt, ko = dealt * attack.accuracy, ko * attack.accuracy
-                if dealt + ko > most_dealt + most_ko:
-                    most_dealt, most_ko, best = dealt, ko, attack
-            threat = self._threats[user, target] = Threat(most_dealt, most_ko, best)
+                if dealt + ko > threat.dealt + threat.ko:
+                    threat.dealt, threat.ko, threat.attack = dealt, ko, attack
+                if attack.priority > 0 and dealt:
+                    threat.quick_dealt = max(threat.quick_dealt, dealt)
+                    threat.quick_ko = max(threat.quick_ko, ko)
+                    if attack.move.volatile == "flinch" and target.can_flinch:
+                        threat.flinches = True
         return threat
 
     def outspeeds(self, one: Fighter, other: Fighter) -> float:

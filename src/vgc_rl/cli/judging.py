@@ -22,6 +22,7 @@ from vgc_rl.coach.commentary import Commentator, page_keeper
 from vgc_rl.config import Config, load_config
 from vgc_rl.evaluation.cross_play import cross_play, default_agents
 from vgc_rl.evaluation.matches import Pairing, play_pairing, with_workers_for
+from vgc_rl.evaluation.score import A, B
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent, is_neural
@@ -42,6 +43,9 @@ def evaluate(
     save_replays: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep a page of each battle, as A saw it.")
     ] = None,
+    blunders: Annotated[
+        bool, typer.Option("--blunders", help="Count each agent's plain blunders.")
+    ] = False,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -50,7 +54,9 @@ def evaluate(
     settings = load_config(config, overrides or ())
     with open_context(with_workers_for(settings, (a, b), battles)) as context:
         context.dispatcher.warm_up(settings, with_torch=is_neural(a) or is_neural(b))
-        print_evaluation(context, a, b, battles, mode, team_a, team_b, as_json, save_replays)
+        print_evaluation(
+            context, a, b, battles, mode, team_a, team_b, as_json, save_replays, blunders
+        )
 
 
 def print_evaluation(
@@ -63,10 +69,11 @@ def print_evaluation(
     team_b: Path | None = None,
     as_json: bool = False,
     save_replays: Path | None = None,
+    blunders: bool = False,
 ) -> None:
     config, dex, teams = context.config, context.dex, context.teams
     first, second = (find_agent(config, dex, name, mode is Mode.GREEDY) for name in (a, b))
-    pairing = Pairing.of(first, second, teams, team_a, team_b)
+    pairing = Pairing.of(first, second, teams, team_a, team_b)._replace(counts_blunders=blunders)
     keep = None
     if save_replays:
         keep = page_keeper(Commentator(config, dex, teams, a), save_replays, a, b)
@@ -83,6 +90,8 @@ def print_evaluation(
         print(f"{score.errors} more battles failed, and are not counted.")
     for line in score.search.describe():
         print(line)
+    if blunders:
+        print(f"{score.blunders[A].describe(a)}\n{score.blunders[B].describe(b)}")
 
 
 @app.command()

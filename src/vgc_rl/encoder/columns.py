@@ -61,6 +61,15 @@ OPTION: Final = (
     *"speed_gain pair_deals pair_takes pair_megas pair_weather".split(),
 )
 
+MATCHUP: Final = (
+    *"chance faster".split(),
+    *(
+        f"{whose}_{name}"
+        for whose in ("ours", "theirs")
+        for name in "active deals ko physical spread quick_deals quick_ko flinches".split()
+    ),
+)
+
 MOVE: Final = (
     *"physical special status power accuracy priority hits drain recoil heal".split(),
     *"protects switches_user switches_target faints_user flinch sets_field sets_side".split(),

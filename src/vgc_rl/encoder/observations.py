@@ -13,6 +13,7 @@ from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.view import View, view_of
 from vgc_rl.encoder.features import describe_field, describe_move, describe_pokemon
+from vgc_rl.encoder.matchup_features import describe_matchups
 from vgc_rl.encoder.option_features import OptionWriter, describe_pairs
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.encoder.tables import FeatureTable, IdTable
@@ -37,6 +38,7 @@ active       [4]            the tokens in our two slots, then in theirs
 options      [60, columns]  the first slot's options, then from 30 on the second's
 option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
+matchups     [6, 6, columns] ours by theirs; only `with_matchups`
 extra        [columns]      only with `extra_features`
 """
 
@@ -57,19 +59,23 @@ def _index_for(dex: Dex) -> Index:
 
 class Encoder:
     def __init__(
-        self, dex: Dex, extras: Sequence[tuple[str, Feature]] = (), usage: Usage | None = None
+        self,
+        dex: Dex,
+        extras: Sequence[tuple[str, Feature]] = (),
+        usage: Usage | None = None,
+        with_matchups: bool = False,
     ) -> None:
         """`extras` are a user's own features, with their names. With `usage`, what is unseen of a
         foe's set is taken to be the likeliest."""
         self._dex, self._extras, self._index = dex, extras, _index_for(dex)
-        self._usage = usage
+        self._usage, self._with_matchups = usage, with_matchups
 
     def _matchups(self, state: BattleState) -> Matchups:
         return Matchups(with_likeliest_sets(state, self._usage) if self._usage else state)
 
     def encode(self, decisions: Iterable[tuple[BattleState, Choices]]) -> Arrays:
         listed = list(decisions)
-        situations = _Situations(self._index, len(listed))
+        situations = _Situations(self._index, len(listed), self._with_matchups)
         options = _Options(self._index, len(listed))
         # Each is finished before the next, while its objects are still in the processor's cache.
         for number, (state, choices) in enumerate(listed):
@@ -81,7 +87,7 @@ class Encoder:
     def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
         """All but the options, which the value head does not read."""
         listed = list(states)
-        situations = _Situations(self._index, len(listed))
+        situations = _Situations(self._index, len(listed), self._with_matchups)
         for number, state in enumerate(listed):
             situations.add(number, self._matchups(state), state)
         return self._extra(listed) | situations.arrays()
@@ -104,12 +110,15 @@ class Encoder:
 
 
 class _Situations:
-    def __init__(self, index: Index, size: int) -> None:
+    def __init__(self, index: Index, size: int, with_matchups: bool) -> None:
         self._size, self._species, self._items = size, index["species"], index["items"]
         self._abilities, self._moves = index["abilities"], index["moves"]
         self._pokemon = FeatureTable(index["pokemon_columns"], size * TOKENS)
         self._field = FeatureTable(index["field_columns"], size)
         self._ids, self._active = IdTable(size * TOKENS, IDS), IdTable(size, 4)
+        self._matchups = (
+            FeatureTable(index["matchup_columns"], size * TEAM * TEAM) if with_matchups else None
+        )
 
     def add(self, number: int, matchups: Matchups, known: BattleState) -> None:
         state = matchups.state
@@ -119,6 +128,8 @@ class _Situations:
         describe_field(self._field, state)
         for slot, fighter in enumerate(matchups.my_slots + matchups.foe_slots):
             self._active.put(number, slot, token_of(state, fighter))
+        if self._matchups:
+            describe_matchups(self._matchups, number * TEAM * TEAM, matchups)
 
     def _add_team(self, first_row: int, matchups: Matchups, side: Side, known: Side) -> None:
         for mon in side.team:
@@ -136,12 +147,15 @@ class _Situations:
             ids.put(row, IDS - MOVES + place, self._moves[move])
 
     def arrays(self) -> Arrays:
-        return {
+        arrays: Arrays = {
             "pokemon": self._pokemon.array(self._size, TOKENS),
             "pokemon_ids": self._ids.array(self._size, TOKENS),
             "field": self._field.array(self._size),
             "active": self._active.array(self._size),
         }
+        if self._matchups:
+            arrays["matchups"] = self._matchups.array(self._size, TEAM, TEAM)
+        return arrays
 
 
 class _Options:

@@ -18,6 +18,7 @@ def schema_for(dex: Dex) -> Schema:
         "pokemon_columns": list(columns.POKEMON),
         "field_columns": list(columns.FIELD),
         "option_columns": list(columns.OPTION),
+        "matchup_columns": list(columns.MATCHUP),
         "move_columns": list(columns.MOVE),
         "species": [NONE, *sorted({species.id for species in dex.species.values()})],
         "items": sorted(dex.items),

@@ -35,6 +35,7 @@ class Pairing(NamedTuple):
     teams_a: Sequence[str] | None = None
     teams_b: Sequence[str] | None = None
     """If either agent has teams of its own, each keeps its team, and only the seats swap."""
+    counts_blunders: bool = False
 
     @classmethod
     def of(
@@ -134,7 +135,7 @@ def paired_jobs(
 ) -> Iterator[PlayJob]:
     """Within a pair the agents change places."""
     rng = config.rng("evaluation") if purpose is None else config.rng("evaluation", purpose)
-    a, b, teams, teams_a, teams_b = pairing
+    a, b, teams, teams_a, teams_b, counts_blunders = pairing
     for done in range(0, battles, pairing.job_battles):
         matches = []
         for _ in range(pairing.job_battles // 2):
@@ -143,7 +144,10 @@ def paired_jobs(
             if teams_a or teams_b:  # The same dice would give the same battle, counted twice.
                 swapped = replace(spec.reversed(), seed=rng.getrandbits(53))
             matches += [Match(spec, (A, B)), Match(swapped, (B, A))]
-        agents = {A: a, B: b}
         yield PlayJob(
-            matches[: battles - done], agents, config.concurrent_battles, config.max_turns
+            matches[: battles - done],
+            {A: a, B: b},
+            config.concurrent_battles,
+            config.max_turns,
+            counts_blunders=counts_blunders,
         )

@@ -8,6 +8,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.evaluation.ratings import Result
 from vgc_rl.reporting.intervals import wilson_interval
 from vgc_rl.reporting.search_tally import SearchTally
+from vgc_rl.rollout.blunder_tally import BlunderTally
 from vgc_rl.rollout.jobs import Outcome
 
 A, B = "A", "B"
@@ -27,12 +28,16 @@ class Score:
     """Of both agents together."""
     stand_ins: Counter[str] = field(default_factory=Counter, compare=False)
     """By agent: the answers that were not legal, and were replaced."""
+    blunders: dict[str, BlunderTally] = field(default_factory=dict, compare=False)
+    """By agent, if they were counted."""
 
     def add(self, outcome: Outcome) -> None:
         for notes in outcome.searches:
             self.search.add(notes)
         for name, count in zip(outcome.match.players, outcome.stand_ins, strict=True):
             self.stand_ins[name] += count
+        for name, tally in zip(outcome.match.players, outcome.blunders, strict=False):
+            self.blunders.setdefault(name, BlunderTally()).add(tally)
         if outcome.error:
             self.errors += 1
             self.invalid_choices += "[Invalid choice]" in outcome.error
@@ -75,10 +80,12 @@ class Score:
     def as_json(self) -> dict[str, Any]:
         interval = wilson_interval(self.wins, self.battles)
         search = {"search": self.search.as_json()} if self.search.seconds else {}
+        blunders = {name.lower(): tally.as_json() for name, tally in self.blunders.items()}
         return {
             "battles": self.battles,
             **self.counts(),
             "win_rate": self.win_rate,
             "ci95": interval,
             **search,
+            **({"blunders": blunders} if blunders else {}),
         }

@@ -19,6 +19,10 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
+SAMPLED_WEIGHT = 0.25
+COMPARED_WEIGHT = 3.0
+"""With look-ahead, the weights of PPO's own policy loss and of the comparisons. They stand about
+as the inverses of the two signals' variances."""
 
 
 def make_optimizer(model: nn.Module, epsilon: float = 1e-5) -> torch.optim.Optimizer:
@@ -54,9 +58,14 @@ def update(
     """Train on `experience`, and return the mean of each statistic over the minibatches."""
     # Scaled over the whole iteration, so that a minibatch of one is no special case.
     estimates = experience["advantage"]
-    scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
-    rows = hardware.load({**experience, "advantage": scaled})
-    epochs = (thin(scaled, rng) for _ in range(config.ppo_epochs))
+    spread = estimates.std() + 1e-6
+    scaled = {"advantage": (estimates - estimates.mean()) / spread}
+    sizes = np.abs(scaled["advantage"])
+    if "alternatives" in experience:
+        scaled["action_values"] = experience["action_values"] / spread
+        sizes[experience["alternatives"][:, 1] >= 0] = np.inf
+    rows = hardware.load({**experience, **scaled})
+    epochs = (thin(sizes, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps = 0
@@ -91,8 +100,14 @@ def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor
     clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()
+    policy_loss = clipped - config.entropy_coef * entropy
+    if "alternatives" in batch:
+        compared = losses.comparison_loss(
+            log_probs, batch["alternatives"], batch["action_values"], config.entropy_coef
+        )
+        policy_loss = SAMPLED_WEIGHT * policy_loss + COMPARED_WEIGHT * (weight * compared).mean()
     return {
-        "loss": clipped + config.value_coef * value_loss - config.entropy_coef * entropy,
+        "loss": policy_loss + config.value_coef * value_loss,
         "policy_loss": clipped,
         "value_loss": value_loss,
         "entropy": entropy,

@@ -11,6 +11,8 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import parse_usage, usage_text
 
+ENTITY, RELATIONAL = "entity", "relational"
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -18,7 +20,7 @@ class Architecture:
 
     width: int
     attention_layers: int
-    name: str = "entity"
+    name: str = ENTITY
     policy_layers: tuple[int, ...] | None = None
     value_layers: tuple[int, ...] | None = None
     activation: str = "relu"
@@ -33,7 +35,7 @@ class Architecture:
         extras = _load_features(config.extra_features) if config.extra_features else {}
         settings = {key: getattr(config, key) for key in KEYS}
         beliefs = usage_text(config.base_format, config.usage)
-        return cls(**settings, extra_columns=tuple(extras), beliefs=beliefs)
+        return cls(**settings, name=RELATIONAL, extra_columns=tuple(extras), beliefs=beliefs)
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
@@ -47,7 +49,8 @@ class Architecture:
 
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
-        return Encoder(dex, extra_features_of(self), parse_usage(dex, self.beliefs))
+        usage = parse_usage(dex, self.beliefs)
+        return Encoder(dex, extra_features_of(self), usage, with_matchups=self.name != ENTITY)
 
 
 KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.model_fields)

@@ -13,12 +13,20 @@ from torch import Tensor
 from vgc_rl.encoder.schema import Schema, schema_for
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.files import write_atomically
-from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.architecture import ENTITY, RELATIONAL, Architecture
+from vgc_rl.policy.entity_network import EntityNetwork
 from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
+from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.showdown.dex import Dex
 
 KIND = "vgc-rl checkpoint"
 VERSION = 3
+
+
+def build_network(dex: Dex, architecture: Architecture) -> PolicyNetwork:
+    """With new weights."""
+    kinds = {ENTITY: EntityNetwork, RELATIONAL: RelationalNetwork}
+    return kinds[architecture.name](dex, architecture)
 
 
 @dataclass
@@ -46,7 +54,7 @@ class Checkpoint:
 
     def network(self, dex: Dex) -> PolicyNetwork:
         try:
-            network = PolicyNetwork(dex, self.architecture)
+            network = build_network(dex, self.architecture)
             network.load_state_dict(self.fitted(self.weights, dex))
         except (RuntimeError, LookupError, TypeError, AttributeError) as error:
             raise DamagedFileError(
@@ -58,9 +66,9 @@ class Checkpoint:
         """Tensors shaped like the weights, laid out for today's columns and ids. New ones get 0."""
         fitted = dict(tensors)
         for name, (dimension, axis) in NAMED_AXES.items():
-            stored, wanted = self.schema[axis], schema_for(dex)[axis]
-            if name not in tensors or stored == wanted:
+            if name not in tensors or self.schema[axis] == schema_for(dex)[axis]:
                 continue
+            stored, wanted = self.schema[axis], schema_for(dex)[axis]
             if axis.endswith("columns") and (unknown := set(stored) - set(wanted)):
                 raise UserError(
                     f"{self.source} comes from a newer vgc-rl: it reads {min(unknown)!r}, which "

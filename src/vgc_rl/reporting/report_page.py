@@ -15,7 +15,7 @@ from vgc_rl.reporting.pages import render
 from vgc_rl.reporting.training_log import Curves
 
 LEADS_SHOWN = 10
-_JUDGES = ("simple_heuristic_mega", "fuzzy_heuristic", "max_base_power", "target")
+_JUDGES = ("simple_heuristic_mega", "fuzzy_heuristic", "max_base_power", "pretrained", "target")
 _HABITS = {
     "protect": "Protects, of a Pokémon's turns in which it could",
     "switch": "Switches, of a Pokémon's turns in which it could",
@@ -96,6 +96,8 @@ def _charts(curves: Curves) -> Iterator[Markup]:
         low, high = (_series(curves[f"rating/latest_{end}"]).values for end in ("low", "high"))
         latest = _series(curves["rating/latest"])._replace(low=low, high=high)
         lines = {"latest": latest, "best": _series(curves["rating/best"])}
+        if "rating/pretrained" in curves:
+            lines["pretrained"] = _series(curves["rating/pretrained"])
         yield line_chart("Rating, with simple_heuristic_mega at 1000", lines)
     for tag, title in _PLAIN_CURVES.items():
         if tag in curves:

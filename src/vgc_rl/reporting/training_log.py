@@ -27,6 +27,7 @@ _LAYOUT = {
         ],
         "Against simple_heuristic_mega": ["Multiline", ["win_rate/simple_heuristic_mega"]],
         "Against fuzzy_heuristic": ["Multiline", ["win_rate/fuzzy_heuristic"]],
+        "Against networks": ["Multiline", ["win_rate/(pretrained|best|oldest_snapshot)"]],
     },
     "2 Health": {
         "Entropy": ["Multiline", ["train/entropy"]],

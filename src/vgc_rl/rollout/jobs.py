@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
+from vgc_rl.agents.neural import NeuralAgent
 from vgc_rl.agents.roster import AgentSpec, Link, build_agent
 from vgc_rl.agents.seat import SearchNote
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
 from vgc_rl.replays.shards import Replay, recorded_steps
+from vgc_rl.rollout.alternatives import PairedLookahead
 from vgc_rl.rollout.arena import Arena, Game, Match
+from vgc_rl.rollout.blunder_tally import BlunderTally
 from vgc_rl.rollout.trajectories import Trajectory, trajectory_of
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
@@ -43,7 +46,8 @@ class Outcome:
     replay: Replay | None = None
     searches: list[list[SearchNote]] = field(default_factory=list)
     stand_ins: list[int] = field(default_factory=lambda: [0, 0])
-    """Answers that were not legal, and were replaced. This and `searches` are by side."""
+    """Illegal answers, which were replaced. This, `searches` and `blunders` are by side."""
+    blunders: list[BlunderTally] = field(default_factory=list)
 
     @property
     def decisions(self) -> int:
@@ -99,6 +103,9 @@ class PlayJob:
     reward: str | None = None
     early_end: str | None = None
     """These two name a user's own functions."""
+    lookahead_prob: float = 0.0
+    lookahead_actions: int = 0
+    counts_blunders: bool = False
 
     @property
     def battles(self) -> int:
@@ -120,6 +127,18 @@ class PlayJob:
             lambda _: link.heartbeat(),
             self._ends_early if self.early_end else None,
         )
+        if self.lookahead_prob:
+            learner = agents[self.subject]
+            assert isinstance(learner, NeuralAgent)
+            arena.on_answers = PairedLookahead(
+                showdown,
+                self.subject,
+                learner,
+                self.lookahead_prob,
+                self.lookahead_actions,
+                self.reward,
+                stopwatch,
+            )
         outcomes = {}
         for game in arena.play(self.matches):
             with stopwatch("transfer"):
@@ -130,12 +149,15 @@ class PlayJob:
         outcome = outcome_of(game)
         if game.error:
             return outcome
+        if self.counts_blunders:
+            outcome.blunders = [BlunderTally.of(seat) for seat in game.seats]
         sides = [side for side, name in enumerate(game.match.players) if name == self.subject]
         if self.keep == "replays":
             outcome.replay = _replay_of(game, sides)
         elif self.keep == "trajectories":
             try:
-                trajectories = [trajectory_of(game, side, self.reward) for side in sides]
+                width = self.lookahead_actions if self.lookahead_prob else 0
+                trajectories = [trajectory_of(game, side, self.reward, width) for side in sides]
                 outcome.trajectories = [trajectory for trajectory in trajectories if trajectory]
             except Exception:
                 outcome.error = traceback.format_exc()

@@ -8,7 +8,7 @@ from vgc_rl.config import Config
 from vgc_rl.config.settings import value_text
 from vgc_rl.errors import UserError
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.dex import Dex
 
@@ -16,7 +16,7 @@ from vgc_rl.showdown.dex import Dex
 def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
     """On the CPU, so that every device starts from the same weights."""
     torch.manual_seed(config.rng("weights", purpose).getrandbits(63))
-    network = PolicyNetwork(dex, Architecture.of(config))
+    network = build_network(dex, Architecture.of(config))
     network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
     return network
 
@@ -28,7 +28,7 @@ def require_fit(checkpoint: Checkpoint, config: Config) -> None:
     if found := [
         f"{key}={value_text(stored[key])} (now {value_text(now) or 'unset'})"
         for key, now in wanted.items()
-        if stored[key] != now and key != "beliefs"  # It keeps its own.
+        if stored[key] != now and key not in ("name", "beliefs")  # It keeps its own.
     ]:
         raise UserError(
             f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "

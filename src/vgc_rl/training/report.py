@@ -13,7 +13,7 @@ from vgc_rl.reporting.report_page import RunFacts, Share
 from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import find_agent, find_stored
+from vgc_rl.runtime.agent_names import PRETRAINED, find_agent, find_stored, ready_agent
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.showdown.dex import Dex
@@ -90,4 +90,6 @@ def _pool_agents(config: Config, dex: Dex, pool: Pool) -> dict[str, AgentSpec]:
     }
     if workspace.best_checkpoint(config).exists():
         agents["best"] = find_agent(config, dex, "best", greedy=True)
+    if ready_agent(config) == PRETRAINED:
+        agents[PRETRAINED] = find_agent(config, dex, PRETRAINED, greedy=True)
     return agents

@@ -44,7 +44,14 @@ class Rivals:
         if not self._pool.members:
             return {}
         name = self._pool.draw(np.random.default_rng(rng.getrandbits(64)))
-        return {name: NeuralSpec(self._files[name], greedy=False)}
+        return {name: self.member(name, greedy=False)}
+
+    def member(self, name: str, greedy: bool) -> AgentSpec:
+        return NeuralSpec(self._files[name], greedy)
+
+    @property
+    def oldest_snapshot(self) -> str | None:
+        return next(iter(self._pool.snapshots), None)
 
     def record(self, results: Results) -> None:
         for name in results:

@@ -22,7 +22,6 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import EncodeJob
-from vgc_rl.replays.mirroring import mirror_at_random
 from vgc_rl.replays.shards import HUMAN, Shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.backend import Backend
@@ -96,8 +95,6 @@ def clone_teacher(
             log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
             return
         rng = np.random.default_rng(config.rng("cloning", teacher).getrandbits(64))
-        if teacher == HUMAN:  # Its games are scarce, where a heuristic can always play more.
-            training = [functools.partial(_mirrored, chunk, rng) for chunk in training]
         network.observe(CPU.load(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
@@ -167,12 +164,6 @@ def _encode(
 def _load_chunk(path: Path) -> Data:
     with np.load(path) as arrays:
         return dict(arrays)
-
-
-def _mirrored(chunk: cloning.Chunk, rng: np.random.Generator) -> Data:
-    examples = dict(chunk())
-    mirror_at_random(examples, rng)
-    return examples
 
 
 @contextlib.contextmanager

@@ -106,4 +106,6 @@ class Collector:
                 LEARNER,
                 config.reward,
                 config.early_end,
+                config.lookahead_prob,
+                config.lookahead_actions,
             )

@@ -14,7 +14,7 @@ from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.interrupts import stop_if_asked, uninterrupted
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.training import ownership, sharing
-from vgc_rl.training.evaluator import Evaluator
+from vgc_rl.training.evaluator import Evaluator, guests_of
 from vgc_rl.training.learner import Learner
 from vgc_rl.training.monitor import Monitor, open_monitor
 from vgc_rl.training.readiness import require_ready_to_train
@@ -103,10 +103,8 @@ def train(
             return
 
         exploits = state.lineage.get("exploits")
-        target, judged_target = (
-            find_target(config, dex, exploits, greedy) if exploits else None
-            for greedy in (False, config.eval_mode == "greedy")
-        )
+        target = find_target(config, dex, exploits, greedy=False) if exploits else None
+        guests = guests_of(config, dex, exploits)
         headline = (
             f"Training on {teams.describe_training()}, with the learner on {hardware.device}."
         )
@@ -115,7 +113,7 @@ def train(
             rivals = Rivals(config, dex, state.pool, target)
             collector = Collector(config, dispatcher, teams, rivals)
             learner = Learner(config, hardware, state)
-            evaluator = Evaluator(config, dispatcher, teams, state.standings, judged_target)
+            evaluator = Evaluator(config, dispatcher, teams, state.standings, rivals, guests)
             saver = Saver(config, teams.training_fingerprint, monitor.curves.flush)
             with saver.guarding(state):
                 run_ppo(config, state, collector, learner, evaluator, saver, monitor, deadline)

@@ -4,6 +4,7 @@
 
 const readline = require("node:readline");
 
+const { tryAlternatives } = require("./alternatives");
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
@@ -29,6 +30,7 @@ const operations = {
   requestsIn,
   singlesFormats,
   trueStates,
+  tryAlternatives,
   validateTeams,
   vgcFormats,
 };

@@ -1,0 +1,41 @@
+"""What counts as a plain blunder, and what does not."""
+
+import pytest
+from support import Duel, mon
+
+from vgc_rl.battle.blunders import ALLY_HARM, IMMUNITY, MUST_FAIL, blunders_in
+from vgc_rl.rollout.blunder_tally import BlunderTally
+
+USER = mon("Garchomp", "earthquake,dragonclaw,toxic,fakeout")
+FLIERS = [mon("Corviknight"), mon("Talonflame")]
+GROUNDED = [mon("Arcanine"), mon("Clefable")]
+
+
+@pytest.mark.parametrize(
+    ("ally", "foes", "choice", "expected"),
+    [
+        ("honeygather", FLIERS, "move 1, move 1", [ALLY_HARM]),
+        ("honeygather", FLIERS, "move 1, move 2", [IMMUNITY]),
+        ("honeygather", GROUNDED, "move 1, move 1", []),
+        ("honeygather", GROUNDED, "move 2 1, move 1", []),
+        ("honeygather", GROUNDED, "move 2 2, move 1", [IMMUNITY]),
+        ("honeygather", GROUNDED, "move 2 -2, move 1", [ALLY_HARM]),
+        ("stamina", GROUNDED, "move 2 -2, move 1", []),
+        ("honeygather", GROUNDED, "move 3 -2, move 1", [ALLY_HARM]),
+        ("honeygather", FLIERS, "move 3 1, move 3", [MUST_FAIL, MUST_FAIL]),
+        ("honeygather", FLIERS, "move 3 2, switch 3", []),
+    ],
+)
+def test_a_choice_is_judged_by_what_was_known(showdown, ally, foes, choice, expected):
+    duel = Duel(showdown, [USER, mon("Snorlax", "splash,protect,recover", ally)], foes)
+    choices = duel.seats[0].choices
+    pair = tuple(slot[i] for slot, i in zip(choices.slots, choices.find(choice), strict=True))
+    assert blunders_in(duel.state, pair) == expected
+
+
+def test_a_battle_is_tallied_turn_by_turn(showdown):
+    duel = Duel(showdown, [USER, mon("Snorlax")], GROUNDED)
+    for choice in ("move 2 2", "move 3 1", "move 3 1", "move 2 1"):
+        duel.play(f"{choice}, move 1")
+    tally = BlunderTally.of(duel.seats[0]).as_json()
+    assert tally == {"turns": 4, ALLY_HARM: 0, IMMUNITY: 1, MUST_FAIL: 1, "per_100_turns": 50}
