@@ -139,7 +139,7 @@ def train_on(rewards_for, iterations, config, lr=0.02):
     """`rewards_for` maps the actions [games, 2 seats] to rewards of the same shape."""
     torch.manual_seed(0)
     model, rng, history = BlindPolicy(), np.random.default_rng(0), []
-    optimizer = ppo.make_optimizer(model)
+    optimizer = ppo.make_optimizer(model, config)
     set_learning_rate(optimizer, lr)
     for _ in range(iterations):
         log_probs = model.logits.detach().log_softmax(0)
@@ -183,7 +183,12 @@ def test_a_non_finite_loss_changes_no_weight():
     experience = experience_from([trajectory(VALUES, float("nan"))], config)
     with pytest.raises(FloatingPointError):
         ppo.update(
-            model, ppo.make_optimizer(model), experience, config, 1, np.random.default_rng(0)
+            model,
+            ppo.make_optimizer(model, config),
+            experience,
+            config,
+            1,
+            np.random.default_rng(0),
         )
     assert all(parameter.isfinite().all() for parameter in model.parameters())
 

@@ -10,6 +10,7 @@ from support import matches
 from vgc_rl.agents.inference import sample
 from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import Config
+from vgc_rl.encoder import columns
 from vgc_rl.learning import cloning, losses, ppo
 from vgc_rl.learning.experience import experience_from
 from vgc_rl.policy.architecture import RELATIONAL, Architecture
@@ -64,7 +65,7 @@ def batch(experience):
 
 
 def update(network, experience, minibatches=1, **options):
-    optimizer, rng = ppo.make_optimizer(network), np.random.default_rng(0)
+    optimizer, rng = ppo.make_optimizer(network, CONFIG), np.random.default_rng(0)
     return ppo.update(network, optimizer, experience, CONFIG, minibatches, rng, **options)
 
 
@@ -147,6 +148,8 @@ def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
     job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
     replays = [outcome.replay for outcome in job.run(showdown, Link()).outcomes]
     data = examples_in(replays, dex, architecture=network.architecture)
+    is_turn = data["field"][:, columns.FIELD.index("preview")] == 0  # Lineups come in twins.
+    data = {name: column[is_turn] for name, column in data.items()}
     before = cloning.measure(copy.deepcopy(network), [lambda: data])
     list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))
     after = cloning.measure(network, [lambda: data])

@@ -25,7 +25,8 @@ def verify(
     """On the teams in `paths`, or on generated ones if there are none."""
     config, format_id, dispatcher = context.config, context.dex.format, context.dispatcher
     with context.showdown as showdown:
-        teams = [team.packed for path in paths for team in load_teams(showdown, format_id, path)]
+        loaded = (load_teams(showdown, format_id, path, config.usage) for path in paths)
+        teams = [team.packed for each in loaded for team in each]
         if not paths:
             count = max(2, battles // BATTLES_A_GENERATED_TEAM)
             teams = generate_teams(showdown, format_id, count, config.seed)

@@ -175,7 +175,9 @@ class Config(BaseModel):
     """An update also reuses earlier iterations' newest decisions, up to this many in all."""
     ppo_epochs: int = Field(default=1, ge=1)
     """Passes over an iteration's decisions."""
-    lr: float = Field(default=8e-4, gt=0)
+    optimizer: Annotated[Literal["muon", "adam"], Lowered] = "muon"
+    """In PPO. `muon` is for the weight matrices, and leaves the rest to Adam."""
+    lr: float = Field(default=1.5e-3, gt=0)
     """Learning rate at the start of the schedule."""
     min_lr: float = Field(default=3e-5, ge=0)
     """Learning rate at the end of the schedule; never above `lr`."""
@@ -193,19 +195,19 @@ class Config(BaseModel):
     """Divide rewards by the running standard deviation of the returns."""
     gae_lambda: float = Field(default=0.5, ge=0, le=1)
     """Advantages lean on the value head at 0, and on the result at 1."""
-    lookahead_prob: float = Field(default=0.5, ge=0, le=1)
+    lookahead_prob: float = Field(default=0.0, ge=0, le=1)
     """The chance that a decision in an even position gets a paired look-ahead. 0: plain PPO."""
     lookahead_actions: int = Field(default=4, ge=2, le=32)
     """The most choices that a look-ahead compares."""
     clip_range: float = Field(default=0.2, gt=0)
     """How far an update may move the probability ratio."""
-    entropy_coef: float = Field(default=0.05, ge=0)
+    entropy_coef: float = Field(default=0.04, ge=0)
     """Weight of the entropy bonus."""
-    value_coef: float = Field(default=1.0, ge=0)
+    value_coef: float = Field(default=4.0, ge=0)
     """Weight of the value loss."""
     max_grad_norm: float = Field(default=1.0, gt=0)
     """Gradients are scaled down to this norm."""
-    target_kl: float | None = Field(default=0.05, gt=0)
+    target_kl: float | None = Field(default=0.1, gt=0)
     """An update stops early once a minibatch's KL passes 1.5 times this. `off`: never."""
     warmup_episodes: int = Field(default=2, ge=0)
     """First iterations that train the value head only; at most a quarter of a run."""

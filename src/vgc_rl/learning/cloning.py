@@ -21,6 +21,7 @@ from vgc_rl.learning.batches import (
 )
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.muon import Muon, parameter_groups
 
 BATCH_SIZE = 192
 LEAST_STEPS = 10
@@ -60,7 +61,7 @@ def clone(
 
     If the epochs would take longer than `seconds`, the schedule hurries and ends early.
     """
-    optimizer = torch.optim.AdamW(model.parameters(), weight_decay=WEIGHT_DECAY, fused=True)
+    optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY, fused=True)
     start = time.monotonic()
     seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
     batches = (

@@ -16,6 +16,7 @@ from vgc_rl.learning.advantages import explained_variance
 from vgc_rl.learning.batches import Batch, Data, minibatches
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
@@ -25,16 +26,19 @@ COMPARED_WEIGHT = 3.0
 as the inverses of the two signals' variances."""
 
 
-def make_optimizer(model: nn.Module, epsilon: float = 1e-5) -> torch.optim.Optimizer:
-    """Its groups are the shared layers, the policy head and the value head."""
+def make_optimizer(model: nn.Module, config: Config) -> torch.optim.Optimizer:
+    """Each group is of one `part`: the shared layers, the policy head or the value head."""
     heads = {"policy": getattr(model, "policy_head", ()), "value": ("value_head",)}
-    groups: dict[str, list[nn.Parameter]] = {"shared": [], "policy": [], "value": []}
-    for name, parameter in model.named_parameters():
-        part = next((head for head, starts in heads.items() if name.startswith(starts)), "shared")
-        groups[part].append(parameter)
-    return torch.optim.Adam(
-        [{"params": group, "part": part} for part, group in groups.items()], eps=epsilon, fused=True
-    )
+    parts = {
+        weight: next((head for head, starts in heads.items() if name.startswith(starts)), "shared")
+        for name, weight in model.named_parameters()
+    }
+    groups = [
+        group | {"params": [p for p in group["params"] if parts[p] == part], "part": part}
+        for group in parameter_groups(model, orthogonal=config.optimizer == "muon")
+        for part in ("shared", *heads)
+    ]
+    return Muon(groups, eps=config.adam_eps, weight_decay=0, fused=True)
 
 
 def set_learning_rates(optimizer: torch.optim.Optimizer, config: Config, rate: float) -> None:

@@ -100,7 +100,7 @@ def resume_or_start(
             f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
             "make a generalist of it, start a new run with --from."
         )
-    state = _resume(checkpoint, dex, device, config.adam_eps)
+    state = _resume(checkpoint, dex, device, config)
     if not forget_missing:
         require_whole_pool(config, checkpoint)
     for name in missing_members(config, checkpoint):
@@ -120,14 +120,14 @@ def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
             raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
         require_fit(checkpoint, config)
         log.info("Starting from %s.", clone)
-        return _resume(replace(checkpoint, training=None), dex, device, config.adam_eps)
+        return _resume(replace(checkpoint, training=None), dex, device, config)
     network = new_network(config, dex, "scratch").to(device)
     log.warning(
         "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
         "replay-gen` and `vgc-rl seed-pool` make it.",
         clone,
     )
-    return RunState(network, make_optimizer(network, config.adam_eps))
+    return RunState(network, make_optimizer(network, config))
 
 
 def progress_of(checkpoint: Checkpoint | None) -> Progress:
@@ -139,10 +139,10 @@ def _is_untrained(checkpoint: Checkpoint) -> bool:
     return checkpoint.training is not None and progress_of(checkpoint).iteration == 0
 
 
-def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, adam_eps: float) -> RunState:
+def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Config) -> RunState:
     network = checkpoint.network(dex).to(device)
     lineage = {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
-    state = RunState(network, make_optimizer(network, adam_eps), lineage=lineage)
+    state = RunState(network, make_optimizer(network, config), lineage=lineage)
     if checkpoint.training is None:  # A clone or a snapshot.
         return state
     state.progress = progress_of(checkpoint)
