@@ -10,7 +10,6 @@ from torch import nn
 from vgc_rl.config import Config
 from vgc_rl.learning import losses, ppo
 from vgc_rl.learning.advantages import RunningMoments, advantages, discounts_for, explained_variance
-from vgc_rl.learning.batches import set_learning_rate
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.pool import Pool, opponent_weights
 from vgc_rl.learning.schedule import Progress, Schedule
@@ -140,7 +139,7 @@ def train_on(rewards_for, iterations, config, lr=0.02):
     torch.manual_seed(0)
     model, rng, history = BlindPolicy(), np.random.default_rng(0), []
     optimizer = ppo.make_optimizer(model, config)
-    set_learning_rate(optimizer, lr)
+    optimizer.set_rate(lr)
     for _ in range(iterations):
         log_probs = model.logits.detach().log_softmax(0)
         actions = torch.multinomial(log_probs.exp(), 256, replacement=True).numpy()

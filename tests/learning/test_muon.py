@@ -8,7 +8,6 @@ from torch import nn
 
 from vgc_rl.config import Config
 from vgc_rl.learning import ppo
-from vgc_rl.learning.batches import set_learning_rate
 from vgc_rl.learning.muon import orthogonalised
 
 RATE = 0.01
@@ -23,16 +22,24 @@ def model():
 def stepped(model, make_optimizer, steps=1):
     model = copy.deepcopy(model)
     optimizer = make_optimizer(model)
-    set_learning_rate(optimizer, RATE)
     for _ in range(steps):
-        optimizer.zero_grad()
+        model.zero_grad()
         (model(torch.arange(20))[:, 0] - torch.linspace(-1, 1, 20)).square().mean().backward()
         optimizer.step()
     return dict(model.named_parameters())
 
 
+def ours_with(**settings):
+    def make_optimizer(model):
+        optimizer = ppo.make_optimizer(model, Config(**settings))
+        optimizer.set_rate(RATE)
+        return optimizer
+
+    return make_optimizer
+
+
 def plain_adam(model):
-    return torch.optim.Adam(model.parameters(), eps=Config().adam_eps)
+    return torch.optim.Adam(model.parameters(), RATE, eps=Config().adam_eps)
 
 
 @pytest.mark.parametrize("shape", [(3, 8), (8, 3)])
@@ -50,7 +57,7 @@ def test_a_zero_gradient_moves_nothing():
 
 def test_only_the_matrices_step_unlike_adam(model):
     ours, adams = (
-        stepped(model, lambda m: ppo.make_optimizer(m, Config())),
+        stepped(model, ours_with()),
         stepped(model, plain_adam),
     )
     assert [name for name in ours if not torch.allclose(ours[name], adams[name])] == ["1.weight"]
@@ -59,6 +66,6 @@ def test_only_the_matrices_step_unlike_adam(model):
 
 
 def test_adam_can_be_had_as_it_was(model):
-    ours = stepped(model, lambda m: ppo.make_optimizer(m, Config(optimizer="adam")), steps=5)
+    ours = stepped(model, ours_with(optimizer="adam"), steps=5)
     adams = stepped(model, plain_adam, steps=5)
     assert all(torch.allclose(ours[name], adams[name], atol=1e-6) for name in ours)

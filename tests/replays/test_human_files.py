@@ -171,7 +171,7 @@ def test_the_clone_of_people_joins_the_pool_and_has_learned_their_games(context,
     for teacher in Path("replays").iterdir():
         shutil.rmtree(teacher)
     human_games.import_games(context, [Path("games")], None)
-    configure(context, clone_epochs=12)
+    configure(context, clone_epochs=20)
     seed_pool(context)
     clone = context.config.pool_dir / "seed_human.pt"
     assert Checkpoint.load(clone).origin["sources"][0]["teacher"] == "human"

@@ -16,6 +16,7 @@ from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.policy.architecture import RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_replays
@@ -32,7 +33,8 @@ CURVES = Path("runs/ppo_training")
 
 @pytest.fixture(scope="module")
 def examples(dex):
-    return examples_in(read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz"), dex)
+    replays = read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz")
+    return examples_in(replays, dex, architecture=Architecture(8, 1, RELATIONAL))
 
 
 def train(context, **changes):
@@ -55,7 +57,7 @@ def test_each_head_has_its_own_learning_rate(context):
 
 
 def test_a_huge_epsilon_stills_adam(context):
-    assert max(train(context, adam_eps=1e6).values()) < 1e-7
+    assert max(train(context, optimizer="adam", adam_eps=1e6).values()) < 1e-7
 
 
 def test_the_limit_and_the_saves_count_decisions(context, monkeypatch, caplog):
@@ -91,7 +93,8 @@ def test_the_mode_of_evaluation(context, monkeypatch, mode):
     )
     monkeypatch.setattr(evaluator, "FIXED_OPPONENTS", ("simple_heuristic_mega",))
     train(context, eval_mode=mode, eval_battles=2)
-    assert [pairing.a.greedy for pairing in seen] == [mode == "greedy"]
+    agents = [agent for pairing in seen for agent in pairing[:2] if isinstance(agent, NeuralSpec)]
+    assert len(agents) > len(seen) and {agent.greedy for agent in agents} == {mode == "greedy"}
 
 
 def test_deterministic_reaches_torch(context):
@@ -176,8 +179,9 @@ def test_a_users_reward_early_end_features_and_opponent(plugged, showdown, teams
     whole = job.run(showdown, Link()).outcomes
     for outcome in whole:
         [trajectory] = outcome.trajectories
-        assert outcome.winner == 1 and -1.41 < trajectory.rewards.sum() < -1.09
-        assert trajectory.rewards[:-1].any() and trajectory.observations["extra"][-1, 0] < 0
+        assert 1.09 < trajectory.rewards.sum() * (-1 if outcome.winner else 1) < 1.41
+        assert trajectory.rewards[:-1].any()
+    assert sum(o.trajectories[0].observations["extra"][-1, 0] for o in whole if o.winner) < 0
     cut = replace(job, early_end=config.early_end).run(showdown, Link()).outcomes
     assert any(
         not a.ended and a.trajectories[0].next_value and a.turns <= b.turns

@@ -47,7 +47,7 @@ def test_version_1_opens_whole_and_plays_the_same(context):
     assert reproduce(load_failure(Path("failed_battle.json"))) > 0
     state = resume_or_start(context.config, context.dex, CPU.device)
     assert state.progress.iteration == 2
-    assert len(state.optimizer.state) == len(list(state.network.parameters()))
+    assert len(state.optimizer.moments) == len(list(state.network.parameters()))
     assert list(read_pool(context.config, context.dex, state.pool)) == [
         SEED.name,
         "snapshot_000002.pt",

@@ -28,8 +28,3 @@ def minibatches(
     device = next(iter(data.values())).device
     for rows in torch.from_numpy(order).to(device).tensor_split(min(count, len(order))):
         yield {name: column.index_select(0, rows) for name, column in data.items()}
-
-
-def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
-    for group in optimizer.param_groups:
-        group["lr"] = rate

@@ -11,14 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vgc_rl.learning.batches import (
-    Batch,
-    Data,
-    concatenate,
-    minibatches,
-    set_learning_rate,
-    size_of,
-)
+from vgc_rl.learning.batches import Batch, Data, concatenate, minibatches, size_of
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
@@ -61,7 +54,7 @@ def clone(
 
     If the epochs would take longer than `seconds`, the schedule hurries and ends early.
     """
-    optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY, fused=True)
+    optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY)
     start = time.monotonic()
     seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
     batches = (
@@ -75,7 +68,7 @@ def clone(
             )
             if progress >= 1 and seen:
                 return
-            set_learning_rate(optimizer, PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
+            optimizer.set_rate(PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
             terms = descent.compute_gradients(functools.partial(cloning_loss, model), batch)
             descent.step(max_norm=1.0)
             seen += size

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from vgc_rl.learning.batches import Batch, size_of
 from vgc_rl.learning.hardware import Hardware
+from vgc_rl.learning.muon import Muon
 
 MOST_SHARES = 4
 """Past this, the shares would spend their time waiting for Python's lock."""
@@ -23,11 +24,10 @@ class Descent:
     """A small network's operations are too brief for torch to spread well over threads. Whole
     passes over parts of the batch spread better, and their gradients add up to the same."""
 
-    def __init__(
-        self, model: nn.Module, optimizer: torch.optim.Optimizer, hardware: Hardware
-    ) -> None:
+    def __init__(self, model: nn.Module, optimizer: Muon, hardware: Hardware) -> None:
         self._optimizer, self._hardware = optimizer, hardware
         self._threads = hardware.threads if hardware.device.type == "cpu" else 1
+        model.zero_grad()  # Or a frozen weight would follow its last gradient.
         self._parameters = [p for p in model.parameters() if p.requires_grad]
         self._pool = ThreadPoolExecutor(MOST_SHARES)
         self._loss = math.nan
@@ -48,7 +48,6 @@ class Descent:
             return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 
         figures, gradients = zip(*self._pool.map(work, range(shares)), strict=True)
-        self._optimizer.zero_grad()
         for parameter, (first, *rest) in zip(
             self._parameters, zip(*gradients, strict=True), strict=True
         ):

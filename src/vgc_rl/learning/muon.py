@@ -8,7 +8,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
+MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.999
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 """An odd polynomial that, applied `ROUNDS` times, takes most of (0, 1] to about 1."""
 ROUNDS = 5
@@ -16,26 +19,58 @@ ADAM_STEP = 0.2
 """The usual size of Adam's step at a rate of 1. Matching it lets one rate serve both."""
 
 
-class Muon(torch.optim.AdamW):
-    """AdamW, but for the groups that have `orthogonal` set.
+class Muon:
+    """AdamW, but for the groups that have `orthogonal` set. Adam keeps their moments too, so that a
+    run can change between the two.
 
-    Adam keeps their moments too, so that a run can change between the two.
+    Not a `torch.optim.Optimizer`, which loads torch's compiler: 150 MB that no step needs.
     """
 
-    @torch.no_grad()
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
-        rates = [(group, group["lr"]) for group in self.param_groups if group["orthogonal"]]
-        for group, _ in rates:
-            group["lr"] = 0.0
-        super().step()
-        for group, rate in rates:
+    def __init__(
+        self, groups: list[dict[str, Any]], epsilon: float = 1e-8, weight_decay: float = 0.0
+    ) -> None:
+        self.groups, self._epsilon, self._weight_decay = groups, epsilon, weight_decay
+        self.moments: dict[Tensor, dict[str, Tensor]] = {}
+
+    def set_rate(self, rate: float) -> None:
+        for group in self.groups:
             group["lr"] = rate
-            for weight in group["params"]:
-                if weight.grad is not None:
-                    nesterov = weight.grad.lerp(self.state[weight]["exp_avg"], group["betas"][0])
-                    size = rate * ADAM_STEP * max(weight.shape) ** 0.5
-                    weight.mul_(1 - rate * group["weight_decay"])
-                    weight.sub_(orthogonalised(nesterov), alpha=size)
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.groups:
+            gradients = {w: w.grad for w in group["params"] if w.grad is not None}
+            self._adam_step(gradients, 0.0 if group["orthogonal"] else group["lr"])
+            if group["orthogonal"]:
+                for weight, gradient in gradients.items():
+                    self._orthogonal_step(weight, gradient, group["lr"])
+
+    def _adam_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
+        for weight in gradients.keys() - self.moments.keys():
+            zeros = weight.new_zeros(()), torch.zeros_like(weight), torch.zeros_like(weight)
+            self.moments[weight] = dict(zip(MOMENTS, zeros, strict=True))
+        steps, means, squares = ([self.moments[w][name] for w in gradients] for name in MOMENTS)
+        adamw(
+            list(gradients),
+            list(gradients.values()),
+            means,
+            squares,
+            [],
+            steps,
+            fused=True,
+            amsgrad=False,
+            beta1=MOMENTUM,
+            beta2=SQUARES_MOMENTUM,
+            lr=rate,
+            weight_decay=self._weight_decay,
+            eps=self._epsilon,
+            maximize=False,
+        )
+
+    def _orthogonal_step(self, weight: Tensor, gradient: Tensor, rate: float) -> None:
+        nesterov = gradient.lerp(self.moments[weight]["exp_avg"], MOMENTUM)
+        weight.mul_(1 - rate * self._weight_decay)
+        weight.sub_(orthogonalised(nesterov), alpha=rate * ADAM_STEP * max(weight.shape) ** 0.5)
 
 
 def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str, Any]]:

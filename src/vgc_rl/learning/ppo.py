@@ -26,7 +26,7 @@ COMPARED_WEIGHT = 3.0
 as the inverses of the two signals' variances."""
 
 
-def make_optimizer(model: nn.Module, config: Config) -> torch.optim.Optimizer:
+def make_optimizer(model: nn.Module, config: Config) -> Muon:
     """Each group is of one `part`: the shared layers, the policy head or the value head."""
     heads = {"policy": getattr(model, "policy_head", ()), "value": ("value_head",)}
     parts = {
@@ -38,19 +38,21 @@ def make_optimizer(model: nn.Module, config: Config) -> torch.optim.Optimizer:
         for group in parameter_groups(model, orthogonal=config.optimizer == "muon")
         for part in ("shared", *heads)
     ]
-    return Muon(groups, eps=config.adam_eps, weight_decay=0, fused=True)
+    optimizer = Muon(groups, config.adam_eps)
+    set_learning_rates(optimizer, config, config.lr)
+    return optimizer
 
 
-def set_learning_rates(optimizer: torch.optim.Optimizer, config: Config, rate: float) -> None:
+def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
     """`rate` is that of the shared layers; each head's keeps its proportion to it."""
     starts = {"policy": config.policy_lr, "value": config.value_lr}
-    for group in optimizer.param_groups:
+    for group in optimizer.groups:
         group["lr"] = rate * ((starts.get(group["part"]) or config.lr) / config.lr)
 
 
 def update(
     model: nn.Module,
-    optimizer: torch.optim.Optimizer,
+    optimizer: Muon,
     experience: Data,
     config: Config,
     minibatch_count: int,

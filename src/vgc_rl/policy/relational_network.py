@@ -110,7 +110,7 @@ class RelationalNetwork(PolicyNetwork):
         )
         scores = self.score_options(inputs, rows, size)
         logits = _pair_up(scores, aims=torch.maximum(targets, deals.sign()))
-        joint = self.option_stakes(foes).mT @ _joint_knock_outs(deals, kos)
+        joint: Tensor = self.option_stakes(foes).mT @ _joint_knock_outs(deals, kos)
         return logits + joint.view_as(logits)
 
 

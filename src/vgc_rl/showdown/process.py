@@ -16,7 +16,7 @@ from vgc_rl.showdown.install import ensure_installed, find_node
 _SCRIPT = Path(__file__).parent / "js" / "worker.js"
 _V8_FLAGS = [
     # Battles make much short-lived garbage, which a larger young heap collects less often.
-    "--max-semi-space-size=64",
+    "--max-semi-space-size=32",
     # Else a pause with no battle in play discards compiled code, which takes seconds to regain.
     "--no-memory-reducer",
     "--no-flush-bytecode",

@@ -11,6 +11,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.evaluation.ratings import Result
 from vgc_rl.learning.advantages import RunningMoments
+from vgc_rl.learning.muon import MOMENTS, Muon
 from vgc_rl.learning.pool import Pool
 from vgc_rl.learning.ppo import make_optimizer
 from vgc_rl.learning.schedule import Progress
@@ -25,7 +26,6 @@ from vgc_rl.training.ownership import missing_members, require_whole_pool, run_i
 
 STARTING_TEACHER = "fuzzy_heuristic"
 _LINEAGE = ("started_from", "exploits")
-_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class RunState:
     network: PolicyNetwork
-    optimizer: torch.optim.Optimizer
+    optimizer: Muon
     progress: Progress = field(default_factory=Progress)
     pool: Pool = field(default_factory=Pool)
     standings: Standings = field(default_factory=Standings)
@@ -52,12 +52,14 @@ class RunState:
 
     def to_checkpoint(self, config: Config, teams: str) -> Checkpoint:
         """`teams` is the training teams' fingerprint."""
-        states = {name: self.optimizer.state.get(p) for name, p in self.network.named_parameters()}
+        states = {
+            name: self.optimizer.moments.get(p) for name, p in self.network.named_parameters()
+        }
         moments = {
             moment: {
                 name: state[moment].to("cpu", copy=True) for name, state in states.items() if state
             }
-            for moment in _MOMENTS
+            for moment in MOMENTS
         }
         return Checkpoint.of(
             self.network,
@@ -152,12 +154,12 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     if standings := checkpoint.training.get("league"):
         state.standings = _standings(checkpoint, dex, standings)
     moments = dict(checkpoint.training["adam"])
-    for moment in _MOMENTS[1:]:
+    for moment in MOMENTS[1:]:
         moments[moment] = checkpoint.fitted(moments[moment], dex)
     for name, parameter in network.named_parameters():
         if name in moments["step"]:
-            state.optimizer.state[parameter] = {
-                m: moments[m][name].to(parameter.device) for m in _MOMENTS
+            state.optimizer.moments[parameter] = {
+                m: moments[m][name].to(parameter.device) for m in MOMENTS
             }
     return state
 
