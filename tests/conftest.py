@@ -44,7 +44,9 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def shared_context():
     """Its paths are relative, so one set of workers serves every test's workspace."""
-    with open_context(load_config(DATA / "v1" / "settings.ppoconfig")) as context:
+    # Generating teams would cost each test that trains a second or two.
+    config = load_config(DATA / "v1" / "settings.ppoconfig", ["realistic_teams=0"])
+    with open_context(config) as context:
         yield context
 
 
