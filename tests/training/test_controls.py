@@ -79,9 +79,11 @@ def test_the_limit_and_the_saves_count_decisions(context, monkeypatch, caplog):
 
 def test_a_buffer_adds_steps_and_the_returns_std_is_kept(context):
     options = {"target_kl": None, "batch_size": 1, "ppo_epochs": 1, "standardise_returns": True}
+    before = Checkpoint.load(CHECKPOINT).training["progress"]["decisions"]
     train(context, num_episodes=5, buffer_decisions=10_000, **options)
-    first, second, third = series("train/optimizer_steps")
-    assert first == context.config.rollouts_per_episode < second < third
+    new = np.diff([before, *series("progress/decisions")])
+    battles = context.config.rollouts_per_episode * new.cumsum() / new
+    assert series("train/optimizer_steps") == np.ceil(battles).tolist()
     assert Checkpoint.load(CHECKPOINT).training["returns"]["variance"] == pytest.approx(1, abs=0.2)
 
 
