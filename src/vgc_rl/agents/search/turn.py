@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from vgc_rl.agents.inference import predict
 from vgc_rl.agents.search.description import describe
@@ -114,9 +113,7 @@ class Lookahead:
                     track(states[-1], result["lines"], result["request"])
                 alike.append(row)
         if states:
-            arrays = self.encoder.encode_situations(states)
-            with torch.inference_mode():
-                values = self.network.value({n: torch.from_numpy(a) for n, a in arrays.items()})
+            _, values = predict(self.network, self.encoder.encode_situations(states))
             for alike, value in zip(rows.values(), values.clamp(-1, 1).tolist(), strict=True):
                 leaf_values[alike] = value
         return leaf_values
