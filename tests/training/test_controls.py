@@ -182,7 +182,7 @@ def plugged(context, monkeypatch):
 
 
 def test_a_users_reward_early_end_features_and_opponent(plugged, showdown, teams):
-    config, network = plugged.config, new_network(plugged.config, plugged.dex, "a")
+    config, network = plugged.config, new_network(plugged.config, plugged.dex, "b")
     agents = {"us": NeuralSpec(Checkpoint.of(network).to_bytes(), False), "them": "fuzzy_heuristic"}
     job = PlayJob(
         matches(teams, ("us", "them"), 6), agents, 6, 100, "trajectories", "us", config.reward
@@ -190,9 +190,8 @@ def test_a_users_reward_early_end_features_and_opponent(plugged, showdown, teams
     whole = job.run(showdown, Link()).outcomes
     for outcome in whole:
         [trajectory] = outcome.trajectories
-        assert 1.09 < trajectory.rewards.sum() * (-1 if outcome.winner else 1) < 1.41
-        assert trajectory.rewards[:-1].any()
-    assert sum(o.trajectories[0].observations["extra"][-1, 0] for o in whole if o.winner) < 0
+        assert outcome.winner == 1 and -1.41 < trajectory.rewards.sum() < -1.09
+        assert trajectory.rewards[:-1].any() and trajectory.observations["extra"][-1, 0] < 0
     cut = replace(job, early_end=config.early_end).run(showdown, Link()).outcomes
     assert any(
         not a.ended and a.trajectories[0].next_value and a.turns <= b.turns
