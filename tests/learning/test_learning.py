@@ -53,7 +53,6 @@ def trajectory(values, reward, actions=None, log_probs=None):
         rewards=np.append(np.zeros(steps - 1), reward).astype(np.float32),
         turns=np.arange(steps + 1),
         next_value=0.0,
-        alternatives=np.zeros((steps, 0), np.int64),
     )
 
 
@@ -221,19 +220,3 @@ def test_schedules_follow_a_limit_then_time_then_the_horizon():
 def test_warm_up_takes_at_most_a_quarter(episodes, warm):
     schedule = Schedule(Config(num_episodes=episodes, warmup_episodes=5), None)
     assert sum(schedule.is_warming_up(Progress(n + 1)) for n in range(episodes)) == warm
-
-
-def test_comparisons_give_the_gradient_worked_out_by_hand():
-    logits = torch.zeros(2, 4, requires_grad=True)
-    actions = torch.tensor([[0, 2, -1], [-1, -1, -1]])
-    values = torch.tensor([[0.9, 0.5, 7.0], [1.0, 2.0, 3.0]])
-    losses.comparison_loss(logits.log_softmax(1), actions, values, 0.1).sum().backward()
-    assert logits.grad.numpy() == pytest.approx(np.array([[-0.2, 0, 0.2, 0], [0] * 4]), abs=1e-6)
-
-
-def test_comparisons_come_to_rest_at_the_softmax_of_the_values():
-    values = torch.tensor([[0.3, 0.1, 0.2]])
-    logits = (values / 0.05).requires_grad_()
-    loss = losses.comparison_loss(logits.log_softmax(1), torch.tensor([[0, 1, 2]]), values, 0.05)
-    loss.sum().backward()
-    assert logits.grad.numpy() == pytest.approx(np.zeros((1, 3)), abs=1e-6)

@@ -32,7 +32,7 @@ def select_actions(
 ) -> InferenceResponse:
     actions = log_probs.argmax(1) if draws is None else sample(log_probs, draws)
     chosen = log_probs.gather(1, actions[:, None])[:, 0]
-    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), log_probs.numpy())
+    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist())
 
 
 def sample(log_probs: Tensor, uniforms: np.ndarray) -> Tensor:

@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.seat import JointAction, PolicyOutput, Seat
-from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder.observations import Arrays, Encoder, pair_of
 from vgc_rl.stopwatch import Stopwatch
 
 
 class InferenceRequest(NamedTuple):
     observations: Arrays
-    """Without options, only the values are asked for."""
     draws: NDArray[np.float64] | None
     """One in [0, 1) for each row, to sample with; none for the likeliest actions."""
 
@@ -23,8 +21,6 @@ class InferenceResponse(NamedTuple):
     actions: list[int]
     log_probs: list[float]
     values: list[float]
-    policies: NDArray[np.float32]
-    """Every action's log-probability [rows, 900]."""
 
 
 class NeuralAgent:
@@ -48,15 +44,6 @@ class NeuralAgent:
             )
         with self._stopwatch("infer"):
             draws = None if self._greedy else np.array([seat.rng.random() for seat in seats])
-            actions, log_probs, values, policies = self._ask(InferenceRequest(observations, draws))
-        figures = enumerate(zip(actions, log_probs, values, strict=True))
-        outputs = (PolicyOutput(observations, policies, row, *each) for row, each in figures)
+            figures = zip(*self._ask(InferenceRequest(observations, draws)), strict=True)
+        outputs = (PolicyOutput(observations, row, *each) for row, each in enumerate(figures))
         return [JointAction(*pair_of(output.action), output=output) for output in outputs]
-
-    def values(self, states: Sequence[BattleState]) -> list[float]:
-        if not states:
-            return []
-        with self._stopwatch("encode"):
-            situations = self._encoder.encode_situations(states)
-        with self._stopwatch("infer"):
-            return self._ask(InferenceRequest(situations, None)).values

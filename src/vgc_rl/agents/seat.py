@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from vgc_rl.battle.choices import Choices, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
@@ -20,19 +17,9 @@ class PolicyOutput(NamedTuple):
     """A network's action and value for the observation in one row of a batch."""
 
     batch: Arrays
-    policies: NDArray[np.float32]
-    """The batch's log-probabilities [rows, 900]."""
     row: int
     action: int
     log_prob: float
-    value: float
-
-
-class Alternative(NamedTuple):
-    """What an action led to when it was tried out: a reward, and then a position of some value."""
-
-    action: int
-    reward: float
     value: float
 
 
@@ -64,7 +51,6 @@ class Step:
     action: JointAction | None = None
     refused: bool = False
     """Showdown turned the choice down, so it was never played."""
-    alternatives: Sequence[Alternative] = ()
 
 
 class Seat:

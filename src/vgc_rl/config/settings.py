@@ -195,10 +195,6 @@ class Config(BaseModel):
     """Divide rewards by the running standard deviation of the returns."""
     gae_lambda: float = Field(default=0.5, ge=0, le=1)
     """Advantages lean on the value head at 0, and on the result at 1."""
-    lookahead_prob: float = Field(default=0.0, ge=0, le=1)
-    """The chance that a decision in an even position gets a paired look-ahead. 0: plain PPO."""
-    lookahead_actions: int = Field(default=4, ge=2, le=32)
-    """The most choices that a look-ahead compares."""
     clip_range: float = Field(default=0.2, gt=0)
     """How far an update may move the probability ratio."""
     entropy_coef: float = Field(default=0.04, ge=0)

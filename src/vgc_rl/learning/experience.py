@@ -32,12 +32,6 @@ class Trajectory(Protocol):
     def turns(self) -> NDArray[np.int64]: ...
     @property
     def next_value(self) -> float: ...
-    @property
-    def alternatives(self) -> NDArray[np.int64]: ...
-    @property
-    def alternative_rewards(self) -> Floats: ...
-    @property
-    def alternative_values(self) -> Floats: ...
 
 
 def experience_from(
@@ -70,10 +64,6 @@ def experience_from(
                 "is_new": np.ones(len(estimates), np.bool_),
             }
         )
-        if trajectory.alternatives.size:
-            later = discounts[:, None] * trajectory.alternative_values
-            parts[-1]["alternatives"] = trajectory.alternatives
-            parts[-1]["action_values"] = trajectory.alternative_rewards / scale + later
     return concatenate(parts)
 
 

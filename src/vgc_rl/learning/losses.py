@@ -24,19 +24,3 @@ def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
 
 def clip_fraction(log_ratio: Tensor, clip_range: float, weights: Tensor) -> Tensor:
     return (weights * ((log_ratio.exp() - 1).abs() > clip_range)).mean()
-
-
-def comparison_loss(
-    log_probs: Tensor, actions: Tensor, action_values: Tensor, temperature: float
-) -> Tensor:
-    """Losses [batch] that draw the odds among some `actions` [batch, tried], where -1 pads, towards
-    the softmax of their values at that temperature.
-
-    Its gradient is a policy gradient with an entropy bonus, in which each action's baseline is the
-    mean of those that it was compared with.
-    """
-    is_tried = actions >= 0
-    tried = log_probs.gather(1, actions.clamp(min=0)) * is_tried
-    gains = (action_values - temperature * tried.detach()) * is_tried
-    baseline = gains.sum(1, keepdim=True) / is_tried.sum(1, keepdim=True).clamp(min=1)
-    return -((gains - baseline) * tried).sum(1)

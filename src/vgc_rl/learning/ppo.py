@@ -20,10 +20,6 @@ from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
-SAMPLED_WEIGHT = 0.25
-COMPARED_WEIGHT = 3.0
-"""With look-ahead, the weights of PPO's own policy loss and of the comparisons. They stand about
-as the inverses of the two signals' variances."""
 
 
 def make_optimizer(model: nn.Module, config: Config) -> Muon:
@@ -67,9 +63,6 @@ def update(
     spread = estimates.std() + 1e-6
     scaled = {"advantage": (estimates - estimates.mean()) / spread}
     sizes = np.abs(scaled["advantage"])
-    if "alternatives" in experience:
-        scaled["action_values"] = experience["action_values"] / spread
-        sizes[experience["alternatives"][:, 1] >= 0] = np.inf
     rows = hardware.load({**experience, **scaled})
     epochs = (thin(sizes, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
@@ -107,11 +100,6 @@ def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()
     policy_loss = clipped - config.entropy_coef * entropy
-    if "alternatives" in batch:
-        compared = losses.comparison_loss(
-            log_probs, batch["alternatives"], batch["action_values"], config.entropy_coef
-        )
-        policy_loss = SAMPLED_WEIGHT * policy_loss + COMPARED_WEIGHT * (weight * compared).mean()
     return {
         "loss": policy_loss + config.value_coef * value_loss,
         "policy_loss": clipped,

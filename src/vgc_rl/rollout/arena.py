@@ -81,8 +81,6 @@ class Arena:
     on_step: Callable[[dict[int, Game]], None] = lambda games: None
     """Sees the games that await an answer, by their ids in Showdown."""
     ends_early: Callable[[Game], bool] | None = None
-    on_answers: Callable[[dict[int, Game]], None] = lambda games: None
-    """Sees the games whose answers are about to be sent."""
 
     def play(self, matches: Sequence[Match]) -> Iterator[Game]:
         """Yield each game as it finishes."""
@@ -110,7 +108,6 @@ class Arena:
             abandoned = [i for i, game in games.items() if not self._goes_on(game)]
             for battle_id in abandoned:
                 yield games.pop(battle_id)
-            self.on_answers(games)
             answers = {battle_id: game.answers[-1] for battle_id, game in games.items()}
 
     def _goes_on(self, game: Game) -> bool:

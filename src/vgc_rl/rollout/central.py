@@ -27,7 +27,7 @@ class _Waiting(NamedTuple):
 
     @property
     def rows(self) -> int:
-        return len(self.request.observations["field"])
+        return len(self.request.observations["legal"])
 
 
 class CentralInference:
@@ -69,10 +69,10 @@ class CentralInference:
 
     def _serve(self) -> None:
         while first := self._inbox.get():
-            alike = defaultdict(list)
+            by_network = defaultdict(list)
             for waiting in self._gather(first):
-                alike[waiting.network, tuple(waiting.request.observations)].append(waiting)
-            for (network, _), group in alike.items():
+                by_network[waiting.network].append(waiting)
+            for network, group in by_network.items():
                 try:
                     self._answer(network, group)
                 except Exception as error:

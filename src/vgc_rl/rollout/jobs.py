@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from vgc_rl.agents.neural import NeuralAgent
 from vgc_rl.agents.roster import AgentSpec, Link, build_agent
 from vgc_rl.agents.seat import SearchNote
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
 from vgc_rl.replays.shards import Replay, recorded_steps
-from vgc_rl.rollout.alternatives import PairedLookahead
 from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.blunder_tally import BlunderTally
 from vgc_rl.rollout.trajectories import Trajectory, trajectory_of
@@ -103,8 +101,6 @@ class PlayJob:
     reward: str | None = None
     early_end: str | None = None
     """These two name a user's own functions."""
-    lookahead_prob: float = 0.0
-    lookahead_actions: int = 0
     counts_blunders: bool = False
 
     @property
@@ -127,18 +123,6 @@ class PlayJob:
             lambda _: link.heartbeat(),
             self._ends_early if self.early_end else None,
         )
-        if self.lookahead_prob:
-            learner = agents[self.subject]
-            assert isinstance(learner, NeuralAgent)
-            arena.on_answers = PairedLookahead(
-                showdown,
-                self.subject,
-                learner,
-                self.lookahead_prob,
-                self.lookahead_actions,
-                self.reward,
-                stopwatch,
-            )
         outcomes = {}
         for game in arena.play(self.matches):
             with stopwatch("transfer"):
@@ -156,8 +140,7 @@ class PlayJob:
             outcome.replay = _replay_of(game, sides)
         elif self.keep == "trajectories":
             try:
-                width = self.lookahead_actions if self.lookahead_prob else 0
-                trajectories = [trajectory_of(game, side, self.reward, width) for side in sides]
+                trajectories = [trajectory_of(game, side, self.reward) for side in sides]
                 outcome.trajectories = [trajectory for trajectory in trajectories if trajectory]
             except Exception:
                 outcome.error = traceback.format_exc()

@@ -29,15 +29,9 @@ class Trajectory(NamedTuple):
     """Of each decision, and then of what followed the last."""
     next_value: float
     """0 if the battle ended; if it was cut, the value of the decision that came next."""
-    alternatives: NDArray[np.int64]
-    """Actions that were tried out [decisions, most tried]; -1 pads the rows."""
-    alternative_rewards: NDArray[np.float32]
-    alternative_values: NDArray[np.float32]
 
 
-def trajectory_of(
-    game: Game, side: int, reward: str | None = None, most_tried: int = 0
-) -> Trajectory | None:
+def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajectory | None:
     """`reward` names a user's own function."""
     seat = game.seats[side]
     decisions = [step for step in seat.steps if _is_decision(step)]
@@ -51,11 +45,7 @@ def trajectory_of(
         rewards = [finite(judge(before, after), reward) for before, after in pairs]
     else:
         rewards = [0.0] * (len(outputs) - 1) + [result or 0.0]
-    tried = np.full((len(outputs), most_tried, 3), (-1, 0, 0), np.float32)
-    for row, step in zip(tried, decisions, strict=False):
-        if step.alternatives:
-            row[: len(step.alternatives)] = step.alternatives
-    batches, _, rows, actions, log_probs, values = zip(*outputs, strict=True)
+    batches, rows, actions, log_probs, values = zip(*outputs, strict=True)
     return Trajectory(
         side,
         {
@@ -68,9 +58,6 @@ def trajectory_of(
         np.array(rewards, np.float32),
         np.array([step.turn for step in decisions] + [game.turn] * game.ended, np.int64),
         next_value,
-        tried[..., 0].astype(np.int64),
-        tried[..., 1],
-        tried[..., 2],
     )
 
 

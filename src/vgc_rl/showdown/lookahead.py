@@ -1,6 +1,6 @@
-"""Typed messages that try out a turn: in a battle built from a description, or in a true one."""
+"""Typed messages about determinizations: battles built from a description, to play one turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from vgc_rl.showdown.process import Showdown
@@ -18,16 +18,6 @@ class Trial(TypedDict):
     determinization: int
     seed: str
     choices: Sequence[str | None]
-
-
-class Question(TypedDict):
-    """What would each of `viewer`'s choices lead to, in the battle in play with that id?"""
-
-    id: int
-    viewer: int
-    ours: list[str]
-    theirs: str | None
-    seed: str
 
 
 class Result(TypedDict):
@@ -60,19 +50,6 @@ def play_turns(
     return _checked(
         showdown.call("playTurns", determinizations=determinizations, trials=trials, viewer=viewer)
     )
-
-
-def try_alternatives(
-    showdown: Showdown, questions: Sequence[Question]
-) -> list[Iterator[Result | None]]:
-    """What each viewer sees up to its next real decision, or None if a hidden trap refuses it.
-
-    A question's fault is raised as its own results are read, so that the others stand.
-    """
-    return [
-        (None if answer.get("refused") else _checked([answer])[0] for answer in answers)
-        for answers in showdown.call("tryAlternatives", questions=questions)
-    ]
 
 
 def _checked(answers: list[Any]) -> list[Any]:

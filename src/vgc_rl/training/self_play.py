@@ -106,6 +106,4 @@ class Collector:
                 LEARNER,
                 config.reward,
                 config.early_end,
-                config.lookahead_prob,
-                config.lookahead_actions,
             )

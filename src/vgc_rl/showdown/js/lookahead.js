@@ -13,39 +13,31 @@ const MAX_REQUESTS = 20;
  *   There is no request once the battle has ended.
  */
 
-class Refusal extends Error {}
-
 /** @param {object} side @returns {object[]} */
 function bench(side) {
   return side.pokemon.slice(2).filter((pokemon) => !pokemon.fainted);
 }
 
-/**
- * Whether it has a real decision between two turns or, with `midTurn`, at any point.
- * @param {object} side @param {boolean} midTurn @returns {boolean}
- */
-function isToDecide(side, midTurn) {
+/** @param {object} side @returns {boolean} Whether it has a real decision between two turns. */
+function isToDecide(side) {
   const { battle, activeRequest } = side;
   if (battle.requestState === "move") return true;
-  if (!activeRequest.forceSwitch || (!midTurn && battle.queue.peek())) return false;
+  if (!activeRequest.forceSwitch || battle.queue.peek()) return false;
   return bench(side).length > 1 || activeRequest.forceSwitch.every(Boolean);
 }
 
 /** @param {object} battle @param {object} side @param {string} choice */
 function choose(battle, side, choice) {
   if (!battle.choose(side.id, choice))
-    throw new Refusal(side.choice.error || `${choice} was refused`);
+    throw new Error(side.choice.error || `${choice} was refused`);
 }
 
-/**
- * Play `choices`, and go on until `viewer` is to decide.
- * @param {object} battle @param {Array<?string>} choices @param {number} viewer
- * @param {boolean} midTurn @returns {Result}
- */
-function playOn(battle, choices, viewer, midTurn) {
+/** @param {Determinization} facts @param {Trial} trial @param {number} viewer @returns {Result} */
+function playTurn(facts, { seed, choices }, viewer) {
+  const battle = rebuild(facts, seed);
   const logStart = battle.log.length;
   battle.sides.forEach((side, n) => choices[n] && choose(battle, side, choices[n]));
-  for (let asked = 0; !battle.ended && !isToDecide(battle.sides[viewer], midTurn); asked++) {
+  for (let asked = 0; !battle.ended && !isToDecide(battle.sides[viewer]); asked++) {
     if (asked > MAX_REQUESTS) throw new Error("The turn never ends.");
     // The first on the bench comes in, as Showdown's default has it.
     for (const side of battle.sides.filter((one) => !one.isChoiceDone())) {
@@ -59,12 +51,12 @@ function playOn(battle, choices, viewer, midTurn) {
   };
 }
 
-/** @template T @param {() => T} work @returns {T | {error: string, refused: boolean}} */
+/** @template T @param {() => T} work @returns {T | {error: string}} */
 function guarded(work) {
   try {
     return work();
   } catch (error) {
-    return { error: error.message, refused: error instanceof Refusal };
+    return { error: error.message };
   }
 }
 
@@ -73,8 +65,8 @@ function guarded(work) {
  * @returns {Result[]}
  */
 function playTurns({ determinizations, trials, viewer }) {
-  return trials.map(({ determinization, seed, choices }) =>
-    guarded(() => playOn(rebuild(determinizations[determinization], seed), choices, viewer, false)),
+  return trials.map((trial) =>
+    guarded(() => playTurn(determinizations[trial.determinization], trial, viewer)),
   );
 }
 
@@ -96,4 +88,4 @@ function requestsIn({ determinizations, seed, showTraps }) {
   return determinizations.map((facts) => guarded(() => ({ requests: requestsOf(facts) })));
 }
 
-module.exports = { guarded, playOn, playTurns, requestsIn };
+module.exports = { playTurns, requestsIn };

@@ -4,7 +4,6 @@
 
 const readline = require("node:readline");
 
-const { tryAlternatives } = require("./alternatives");
 const { advance } = require("./battles");
 const { dexTables, vgcFormats } = require("./dex-tables");
 const { probeChoices } = require("./legality");
@@ -30,7 +29,6 @@ const operations = {
   requestsIn,
   singlesFormats,
   trueStates,
-  tryAlternatives,
   validateTeams,
   vgcFormats,
 };
