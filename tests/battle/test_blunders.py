@@ -4,7 +4,10 @@ import pytest
 from support import Duel, mon
 
 from vgc_rl.battle.blunders import ALLY_HARM, IMMUNITY, MUST_FAIL, blunders_in
+from vgc_rl.encoder.observations import Encoder, action_of
+from vgc_rl.learning.hardware import CPU
 from vgc_rl.rollout.blunder_tally import BlunderTally
+from vgc_rl.training.leanings import hindering_moves, likely_blunders
 
 USER = mon("Garchomp", "earthquake,dragonclaw,toxic,fakeout")
 FLIERS = [mon("Corviknight"), mon("Talonflame")]
@@ -31,6 +34,10 @@ def test_a_choice_is_judged_by_what_was_known(showdown, ally, foes, choice, expe
     choices = duel.seats[0].choices
     pair = tuple(slot[i] for slot, i in zip(choices.slots, choices.find(choice), strict=True))
     assert blunders_in(duel.state, pair) == expected
+    # Training judges by features, which do not say that an ally may welcome a blow.
+    batch = CPU.load(Encoder(duel.dex).encode([(duel.state, choices)]))
+    costs = likely_blunders(batch, hindering_moves(duel.dex))
+    assert costs[0, action_of(*choices.find(choice))] == len(expected) + (ally == "stamina")
 
 
 def test_a_battle_is_tallied_turn_by_turn(showdown):

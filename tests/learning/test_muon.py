@@ -47,12 +47,12 @@ def test_strong_and_weak_directions_come_out_alike(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
     matrix = left @ torch.diag(torch.tensor([50, 5, 0.5])) @ right
-    in_its_directions = left.T @ orthogonalised(matrix) @ right.T
+    in_its_directions = left.T @ orthogonalised(matrix[None])[0] @ right.T
     assert torch.allclose(in_its_directions, torch.eye(3), atol=0.35)
 
 
 def test_a_zero_gradient_moves_nothing():
-    assert not orthogonalised(torch.zeros(4, 4)).any()
+    assert not orthogonalised(torch.zeros(1, 4, 4)).any()
 
 
 def test_only_the_matrices_step_unlike_adam(model):

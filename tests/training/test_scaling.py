@@ -6,18 +6,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support import DATA, configure, curves
+from support import DATA, configure, curves, matches
 
 from vgc_rl.agents.inference import predict, respond
 from vgc_rl.agents.neural import InferenceRequest
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.hardware import CPU, Hardware, require_device
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_replays
 from vgc_rl.rollout.central import CentralInference
+from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training import seed_pool, train_loop
 from vgc_rl.training.learner import Learner
@@ -47,8 +48,33 @@ def test_an_absent_device_is_an_error_and_auto_finds_what_there_is(monkeypatch):
         with pytest.raises(UserError, match=f"device={name}, but torch"):
             Hardware.set_up(Config(device=name))
     assert Hardware.set_up(Config(device="auto", n_jobs=1)) == CPU
+    with pytest.raises(UserError, match="worker_device=cuda, but torch"):
+        require_device("worker_device", "cuda")
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert Hardware.set_up(Config(device="auto")).device.type == "mps"
+
+
+def test_a_device_that_is_found_but_cannot_compute_is_passed_over(monkeypatch):
+    def ones(size, device):
+        if device != "cpu":
+            raise RuntimeError("no kernel image is available\nmore")
+        return torch.zeros(size)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert Hardware.set_up(Config(device="auto", n_jobs=1)) == CPU
+    with pytest.raises(UserError, match=r"cannot run on it \(no kernel image is available\)"):
+        Hardware.set_up(Config(device="cuda"))
+
+
+@pytest.mark.skipif(not PRESENT["cuda"], reason="no cuda device")
+def test_workers_on_a_gpu_choose_as_on_the_cpu(context, network, teams):
+    agents = {"it": NeuralSpec(Checkpoint.of(network).to_bytes(), greedy=False)}
+    job = PlayJob(matches(teams, ("it", "it"), 4), agents, 4, 3)
+    with open_context(context.config.model_copy(update={"worker_device": "cuda"})) as moved:
+        [there], [here] = (list(each.dispatcher.play([job])) for each in (moved, context))
+    assert [o.answers for o in there.completed] == [o.answers for o in here.outcomes]
 
 
 @pytest.mark.parametrize("device", ["cpu", *GPUS])

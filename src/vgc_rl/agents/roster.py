@@ -30,6 +30,7 @@ class NeuralSpec:
     checkpoint: bytes
     """The file's contents, so that a worker needs no access to it."""
     greedy: bool
+    device: str = "cpu"
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def build_agent(
     if isinstance(spec, NeuralSpec):
         from vgc_rl.agents.inference import respond
 
-        network = network_from(spec.checkpoint, dex)
+        network = network_from(spec.checkpoint, dex, spec.device)
         ask = functools.partial(respond, network)
         return NeuralAgent(network.architecture.encoder(dex), ask, spec.greedy, stopwatch)
     if isinstance(spec, CentralSpec):
@@ -108,7 +109,7 @@ def build_agent(
 
 
 @functools.lru_cache(maxsize=4)
-def network_from(checkpoint: bytes, dex: Dex) -> "PolicyNetwork":
+def network_from(checkpoint: bytes, dex: Dex, device: str = "cpu") -> "PolicyNetwork":
     from vgc_rl.policy.checkpoint import Checkpoint
 
-    return Checkpoint.from_bytes(checkpoint).network(dex)
+    return Checkpoint.from_bytes(checkpoint).network(dex).to(device)

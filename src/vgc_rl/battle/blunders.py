@@ -45,7 +45,7 @@ def _blunder(matchups: Matchups, slot: int, option: Option, other: Option) -> st
         target = ally if is_at_ally else matchups.target(option)
         if is_futile(matchups.scene, user, move, target):
             return MUST_FAIL
-        return ALLY_HARM if is_at_ally and exposed and _hinders(move) else None
+        return ALLY_HARM if is_at_ally and exposed and hinders(move) else None
 
     attack = matchups.attack(user, move)
     if not attack.factor:
@@ -69,6 +69,6 @@ def _welcomes_harm(ally: Fighter) -> bool:
     )
 
 
-def _hinders(move: Move) -> bool:
+def hinders(move: Move) -> bool:
     changes = move.target_boosts.values()
     return bool(move.status) or move.id == "yawn" or (bool(changes) and max(changes) < 0)

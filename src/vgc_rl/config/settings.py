@@ -123,6 +123,8 @@ class Config(BaseModel):
     """CPU threads for the learner. Default: the cores."""
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], Lowered] = "cpu"
     """Where cloning and PPO's updates run: `cpu`, `cuda`, `mps`, or `auto` for a GPU if any."""
+    worker_device: Annotated[Literal["cpu", "cuda"], Lowered] = "cpu"
+    """Where each worker runs its networks, but for search's: `cpu` or `cuda`."""
     mixed_precision: bool | None = None
     """Learn with the network's trunk in bfloat16. Unset: on CUDA devices that have it."""
     compile: bool = False
@@ -199,6 +201,11 @@ class Config(BaseModel):
     """How far an update may move the probability ratio."""
     entropy_coef: float = Field(default=0.04, ge=0)
     """Weight of the entropy bonus."""
+    human_coef: float = Field(default=0.04, ge=0)
+    """Weight of a pull towards the clone of people's games, in a run that starts from it. It falls
+    with the learning rate."""
+    blunder_coef: float = Field(default=0.15, ge=0)
+    """Weight of the policy's chance of a plain blunder."""
     value_coef: float = Field(default=4.0, ge=0)
     """Weight of the value loss."""
     max_grad_norm: float = Field(default=1.0, gt=0)
@@ -306,6 +313,12 @@ class Config(BaseModel):
             raise ValueError("it needs backend=local; on a cluster, each worker infers for itself")
         return is_central
 
+    @model_validator(mode="after")
+    def _workers_can_use_their_device(self) -> Self:
+        if self.worker_device != "cpu" and (self.central_inference or self.backend == "ray"):
+            raise ValueError("worker_device needs backend=local, and central_inference off")
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: Any) -> Any:
@@ -337,8 +350,8 @@ class Config(BaseModel):
 
 PATH_KEYS = tuple(key for key, f in Config.model_fields.items() if "Path" in str(f.annotation))
 MACHINE_KEYS = (
-    *"num_envs n_jobs concurrent_battles device backend ray_address stall_seconds".split(),
-    *"save_seconds save_decisions wandb_project hub_repo".split(),
+    *"num_envs n_jobs concurrent_battles device worker_device backend ray_address".split(),
+    *"stall_seconds save_seconds save_decisions wandb_project hub_repo".split(),
 )
 """They say where a run's work is done and reported, and not what it learns."""
 

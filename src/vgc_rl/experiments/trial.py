@@ -138,6 +138,8 @@ def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
     if result.exists():
         return Score(**read_record(result))
     log.info("\n=== %s ===", config.run_dir)
+    shape = start.architecture.settings() if start else {}
+    config = config.model_copy(update={k: shape[k] for k in shape.keys() - config.model_fields_set})
     with open_context(config) as context:
         require_ready_to_train(config, context.dex, context.teams)
         done = progress_of(load_latest(config))

@@ -17,6 +17,8 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
 
 BATCH_SIZE = 192
+GPU_BATCH_SIZE = 768
+"""There, a step's time hardly depends on its size."""
 LEAST_STEPS = 10
 """In an epoch: few examples come in smaller batches, or they would teach next to nothing."""
 PEAK_LR = 3e-3
@@ -56,7 +58,8 @@ def clone(
     """
     optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY)
     start = time.monotonic()
-    seen, batch_size = 0, min(BATCH_SIZE, max(16, examples // LEAST_STEPS))
+    largest = BATCH_SIZE if hardware.device.type == "cpu" else GPU_BATCH_SIZE
+    seen, batch_size = 0, min(largest, max(16, examples // LEAST_STEPS))
     batches = (
         batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng, hardware)
     )

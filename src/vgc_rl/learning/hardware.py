@@ -49,18 +49,32 @@ class Hardware:
 CPU = Hardware(torch.device("cpu"))
 
 
+_IS_PRESENT: dict[str, Callable[[], bool]] = {
+    "cuda": lambda: torch.cuda.is_available(),
+    "mps": lambda: torch.backends.mps.is_available(),
+    "cpu": lambda: True,
+}
+
+
 def _device_name(wanted: str) -> str:
-    present: dict[str, Callable[[], bool]] = {
-        "cuda": torch.cuda.is_available,
-        "mps": torch.backends.mps.is_available,
-        "cpu": lambda: True,
-    }
     if wanted == "auto":
-        return next(name for name, is_present in present.items() if is_present())
-    if not present[wanted]():
-        is_built = getattr(torch.backends, wanted).is_built()
-        cause = "finds no such device here" if is_built else "was built without it"
-        raise UserError(
-            f"device={wanted}, but torch {torch.__version__} {cause}. Set device=cpu or auto."
-        )
+        return next(name for name in _IS_PRESENT if not _fault_of(name))
+    require_device("device", wanted)
     return wanted
+
+
+def require_device(key: str, name: str) -> None:
+    """`key` is the setting that names it."""
+    if fault := _fault_of(name):
+        raise UserError(f"{key}={name}, but torch {torch.__version__} {fault}. Set {key}=cpu.")
+
+
+def _fault_of(name: str) -> str | None:
+    if not _IS_PRESENT[name]():
+        is_built = getattr(torch.backends, name).is_built()
+        return "finds no such device here" if is_built else "was built without it"
+    try:  # torch also finds cards that are too old or too new for its kernels.
+        torch.ones(1, device=name).add(1).item()
+    except RuntimeError as error:
+        return f"cannot run on it ({str(error).splitlines()[0]})"
+    return None

@@ -42,8 +42,9 @@ class Muon:
             gradients = {w: w.grad for w in group["params"] if w.grad is not None}
             self._adam_step(gradients, 0.0 if group["orthogonal"] else group["lr"])
             if group["orthogonal"]:
-                for weight, gradient in gradients.items():
-                    self._orthogonal_step(weight, gradient, group["lr"])
+                for shape in dict.fromkeys(weight.shape for weight in gradients):
+                    alike = {w: g for w, g in gradients.items() if w.shape == shape}
+                    self._orthogonal_step(alike, group["lr"])
 
     def _adam_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
         for weight in gradients.keys() - self.moments.keys():
@@ -67,10 +68,13 @@ class Muon:
             maximize=False,
         )
 
-    def _orthogonal_step(self, weight: Tensor, gradient: Tensor, rate: float) -> None:
-        nesterov = gradient.lerp(self.moments[weight]["exp_avg"], MOMENTUM)
-        weight.mul_(1 - rate * self._weight_decay)
-        weight.sub_(orthogonalised(nesterov), alpha=rate * ADAM_STEP * max(weight.shape) ** 0.5)
+    def _orthogonal_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
+        """The weights have one shape, so that each product serves them all."""
+        means = torch.stack([self.moments[weight]["exp_avg"] for weight in gradients])
+        nesterov = torch.stack(list(gradients.values())).lerp_(means, MOMENTUM)
+        size = rate * ADAM_STEP * max(nesterov.shape[1:]) ** 0.5
+        for weight, direction in zip(gradients, orthogonalised(nesterov), strict=True):
+            weight.mul_(1 - rate * self._weight_decay).sub_(direction, alpha=size)
 
 
 def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str, Any]]:
@@ -83,15 +87,14 @@ def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str
     ]
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """The same singular vectors, with singular values near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """For each of [count, rows, columns]: the same singular vectors, with values near 1."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
     linear, cubic, quintic = NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-12)
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     for _ in range(ROUNDS):
-        gram = matrix @ matrix.T
-        matrix = matrix.addmm(
-            gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
-        )
-    return matrix
+        gram = matrices @ matrices.mT
+        polynomial = gram.baddbmm(gram, gram, beta=cubic, alpha=quintic)
+        matrices = matrices.baddbmm(polynomial, matrices, beta=linear)
+    return matrices

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,9 +18,21 @@ from vgc_rl.learning.batches import Batch, Data, minibatches
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
-from vgc_rl.learning.thinning import Sample, thin
+from vgc_rl.learning.thinning import Sample, thin, whole
 
 KL_MARGIN = 1.5
+
+
+class Penalty(NamedTuple):
+    """One more term of the loss."""
+
+    name: str
+    weight: float
+    by_row: Tensor
+
+
+Penalties = Callable[[Batch, Tensor], list[Penalty]]
+"""From a batch and the policy's log-probabilities for it."""
 
 
 def make_optimizer(model: nn.Module, config: Config) -> Muon:
@@ -56,21 +69,22 @@ def update(
     hardware: Hardware = CPU,
     value_only: bool = False,
     on_gradient: Callable[[], None] = lambda: None,
+    penalties: Penalties | None = None,
 ) -> dict[str, float]:
     """Train on `experience`, and return the mean of each statistic over the minibatches."""
     # Scaled over the whole iteration, so that a minibatch of one is no special case.
     estimates = experience["advantage"]
-    spread = estimates.std() + 1e-6
-    scaled = {"advantage": (estimates - estimates.mean()) / spread}
-    sizes = np.abs(scaled["advantage"])
-    rows = hardware.load({**experience, **scaled})
-    epochs = (thin(sizes, rng) for _ in range(config.ppo_epochs))
+    scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
+    rows = hardware.load({**experience, "advantage": scaled})
+    # On a GPU, a minibatch's time hardly depends on its size.
+    is_thinned = hardware.device.type == "cpu"
+    epochs = (thin(scaled, rng) if is_thinned else whole(scaled) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
-    steps = 0
+    steps, loss = 0, functools.partial(ppo_loss, model, config, penalties=penalties)
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
-            terms = descent.compute_gradients(functools.partial(ppo_loss, model, config), batch)
+            terms = descent.compute_gradients(loss, batch)
             for name, term in terms.items():
                 history[name].append(term)
             if config.target_kl and terms["kl"] > KL_MARGIN * config.target_kl:
@@ -90,7 +104,9 @@ def _weighted(rows: Batch, kept: Sample, count: int, rng: np.random.Generator) -
     return minibatches(rows | {"weight": weights}, count, rng, among=kept.rows)
 
 
-def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor]:
+def ppo_loss(
+    model: nn.Module, config: Config, batch: Batch, penalties: Penalties | None = None
+) -> dict[str, Tensor]:
     """The clipped objective as `loss`, with its parts and statistics beside it."""
     logits, values = model(batch)
     log_probs = logits.log_softmax(1)
@@ -99,9 +115,12 @@ def ppo_loss(model: nn.Module, config: Config, batch: Batch) -> dict[str, Tensor
     clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()
-    policy_loss = clipped - config.entropy_coef * entropy
-    return {
-        "loss": policy_loss + config.value_coef * value_loss,
+    loss, terms = clipped - config.entropy_coef * entropy + config.value_coef * value_loss, {}
+    for penalty in penalties(batch, log_probs) if penalties else ():
+        terms[penalty.name] = (weight * penalty.by_row).mean()
+        loss = loss + penalty.weight * terms[penalty.name]
+    return terms | {
+        "loss": loss,
         "policy_loss": clipped,
         "value_loss": value_loss,
         "entropy": entropy,

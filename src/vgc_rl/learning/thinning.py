@@ -21,12 +21,16 @@ class Sample(NamedTuple):
     """For every row. A weighted mean over those that are kept estimates the mean over all."""
 
 
+def whole(advantages: Floats) -> Sample:
+    return Sample(np.arange(len(advantages)), np.ones_like(advantages, np.float32))
+
+
 def thin(scaled_advantages: Floats, rng: np.random.Generator) -> Sample:
     """A row's policy gradient and its value gradient both grow with its advantage. So keeping it
     with a chance in proportion adds the least noise for the time that is saved."""
     size = len(scaled_advantages)
     if size < LEAST_ROWS:
-        return Sample(np.arange(size), np.ones(size, np.float32))
+        return whole(scaled_advantages)
     chances = (np.abs(scaled_advantages) / ALWAYS_KEPT).clip(LEAST_CHANCE, 1)
     rows = np.flatnonzero(rng.random(size) < chances)
     return Sample(rows, (len(rows) / size / chances).astype(np.float32))

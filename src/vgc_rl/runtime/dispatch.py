@@ -35,6 +35,7 @@ class Dispatcher:
         self, config: Config, dex: Dex, stack: contextlib.ExitStack, after_job: Callable[[], None]
     ) -> None:
         self.failures, self._after_job = Failures(config.run_dir), after_job
+        self._device = config.worker_device
         self._running = functools.cache(functools.partial(_start_workers, config, dex, stack))
 
     def for_run(self, run_dir: Path) -> Self:
@@ -63,11 +64,11 @@ class Dispatcher:
     def start(self, job: PlayJob) -> Callable[[], Report]:
         """Calling the result waits for the job."""
         _require_importable([*job.agents.values(), job.reward, job.early_end])
-        central, hosted = self.central, {}
-        if central:
-            networks = ((n, spec) for n, spec in job.agents.items() if isinstance(spec, NeuralSpec))
-            hosted = {name: central.host(spec) for name, spec in networks}
-        wait = self.workers.start(replace(job, agents={**job.agents, **hosted}))
+        central = self.central
+        networks = {n: spec for n, spec in job.agents.items() if isinstance(spec, NeuralSpec)}
+        placed = {name: replace(spec, device=self._device) for name, spec in networks.items()}
+        hosted = {name: central.host(spec) for name, spec in networks.items()} if central else {}
+        wait = self.workers.start(replace(job, agents={**job.agents, **placed, **hosted}))
 
         def finish() -> Report:
             report = wait()
@@ -90,6 +91,10 @@ def _require_importable(names: Iterable[object]) -> None:
 
 
 def _start_workers(config: Config, dex: Dex, stack: contextlib.ExitStack) -> _Running:
+    if config.worker_device != "cpu":
+        from vgc_rl.learning.hardware import require_device  # Heuristics alone need no torch.
+
+        require_device("worker_device", config.worker_device)
     central = stack.enter_context(_central(config, dex)) if config.central_inference else None
     if config.backend == "ray":
         return _Running(stack.enter_context(_ray_workers(config)), central)
@@ -98,7 +103,7 @@ def _start_workers(config: Config, dex: Dex, stack: contextlib.ExitStack) -> _Ru
 
 
 def _central(config: Config, dex: Dex) -> "CentralInference":
-    from vgc_rl.learning.hardware import Hardware  # Heuristics alone need no torch.
+    from vgc_rl.learning.hardware import Hardware
     from vgc_rl.rollout.central import CentralInference
 
     device = Hardware.set_up(config).device

@@ -1,5 +1,6 @@
 """The learner's half of an iteration: advantages, and then PPO's update."""
 
+import functools
 import math
 
 import numpy as np
@@ -11,7 +12,8 @@ from vgc_rl.learning.batches import Data, size_of
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.reporting.traces import GradientTally, write_trace
-from vgc_rl.training.run_state import RunState
+from vgc_rl.training.leanings import Leanings
+from vgc_rl.training.run_state import RunState, people_to_follow
 from vgc_rl.training.self_play import Collection
 
 
@@ -21,6 +23,8 @@ class Learner:
         self._network, self._optimizer = state.network, state.optimizer
         self._returns = state.returns if config.standardise_returns else None
         self._buffer: Data | None = None
+        dex = state.network.dex
+        self._leanings = Leanings(config, dex, hardware.device, people_to_follow(config, state))
         if config.compile:
             state.network.compile_trunk()
 
@@ -53,6 +57,7 @@ class Learner:
             self._hardware,
             value_only,
             gradients.add if is_traced else lambda: None,
+            functools.partial(self._leanings.penalties, rate),
         )
         if is_traced:
             traced = collection.outcomes[: config.trace_battles]

@@ -16,7 +16,7 @@ from vgc_rl.runtime.context import RunContext
 from vgc_rl.training import ownership, replay_gen, seed_pool, train_loop
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.readiness import require_ready_to_train
-from vgc_rl.training.run_state import STARTING_TEACHER
+from vgc_rl.training.run_state import STARTING_TEACHER, is_fit_to_start_from
 
 BATTLES_A_MINUTE = 300
 """Of the starting teacher, for each minute of the budget."""
@@ -27,8 +27,8 @@ RECORDING_SHARE = 0.2
 CLONING_SHARE = 0.12
 """The most of the budget that these may take; they bind only on a slow machine."""
 LEAST_CLONING_SECONDS = 5
-HUMAN_GAMES_A_MINUTE = 200
-HUMAN_CLONING_SHARE = 0.05
+HUMAN_GAMES_A_MINUTE = 1000
+HUMAN_CLONING_SHARE = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +51,11 @@ def run(context: RunContext, started: float, minutes: float, fresh: bool = False
 def record_and_clone(context: RunContext, minutes: float) -> None:
     """The first two stages, sized for a run of that length."""
     config = context.config
+    _clone_people(context, minutes)
+    people = seed_pool.clone_origin(config, HUMAN)
+    start = HUMAN if people and is_fit_to_start_from(people) else STARTING_TEACHER
     for teacher in TEACHERS:
-        share = 1.0 if teacher == STARTING_TEACHER else LESSER_TEACHERS_SHARE
+        share = 1.0 if teacher == start else LESSER_TEACHERS_SHARE
         wanted = max(20, round(share * min(MOST_BATTLES, BATTLES_A_MINUTE * minutes)))
         provenance = replay_gen.provenance_of(config, context.teams, teacher)
         origin = seed_pool.clone_origin(config, teacher)
@@ -60,7 +63,7 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
         recorded = sum(shard.battles for shard in shards)
         if origin and _is_made_from(origin, provenance, shards):
             log.info("%s is already cloned.", teacher)
-            if teacher == STARTING_TEACHER and 0 < recorded < wanted / 4:
+            if teacher == start and 0 < recorded < wanted / 4:
                 log.warning(
                     "This run began from only %d recorded battles, where this budget would record "
                     "%d. If it was just a trial, `vgc-rl run --fresh` will end up stronger.",
@@ -76,7 +79,6 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
         workers = context.dispatcher.workers
         cloning_seconds = max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds)
         seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, cloning_seconds)
-    _clone_people(context, minutes)
 
 
 def _clone_people(context: RunContext, minutes: float) -> None:

@@ -17,6 +17,7 @@ from vgc_rl.learning.ppo import make_optimizer
 from vgc_rl.learning.schedule import Progress
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.replays.shards import HUMAN
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.showdown.dex import Dex
@@ -25,6 +26,8 @@ from vgc_rl.training.networks import new_network, require_fit
 from vgc_rl.training.ownership import missing_members, require_whole_pool, run_id_of, signature
 
 STARTING_TEACHER = "fuzzy_heuristic"
+ENOUGH_HUMAN_GAMES = 2000
+"""For their clone to be a better start than the teacher's."""
 _LINEAGE = ("started_from", "exploits")
 
 log = logging.getLogger(__name__)
@@ -42,6 +45,8 @@ class RunState:
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
     """What the run signs its files with, and how Weights & Biases knows it again."""
+    follows_people: bool = False
+    """It started from the clone of their games."""
 
     def policy(self, config: Config) -> Checkpoint:
         """A copy of the present weights alone."""
@@ -76,6 +81,7 @@ class RunState:
                 "pool": self.pool.to_stored(),
                 "returns": asdict(self.returns),
                 "run_id": self.run_id,
+                "follows_people": self.follows_people,
                 "league": {
                     "results": [list(result) for result in self.standings.results],
                     "teams": self.standings.teams,
@@ -113,23 +119,46 @@ def resume_or_start(
 
 
 def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
-    clone = workspace.clone_path(config, workspace.FORK_START)
-    clone = clone if clone.exists() else workspace.clone_path(config, STARTING_TEACHER)
-    if clone.exists():
-        try:
-            checkpoint = Checkpoint.load(clone)
-        except DamagedFileError as error:
-            raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
-        require_fit(checkpoint, config)
-        log.info("Starting from %s.", clone)
-        return _resume(replace(checkpoint, training=None), dex, device, config)
+    fork, people = _clone(config, workspace.FORK_START), _clone(config, HUMAN)
+    is_human = not fork and people is not None and is_fit_to_start_from(people.origin)
+    if start := people if is_human else fork or _clone(config, STARTING_TEACHER):
+        require_fit(start, config)
+        log.info("Starting from %s.", start.source)
+        state = _resume(replace(start, training=None), dex, device, config)
+        return replace(state, follows_people=is_human)
     network = new_network(config, dex, "scratch").to(device)
     log.warning(
         "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
         "replay-gen` and `vgc-rl seed-pool` make it.",
-        clone,
+        workspace.clone_path(config, STARTING_TEACHER),
     )
     return RunState(network, make_optimizer(network, config))
+
+
+def _clone(config: Config, teacher: str) -> Checkpoint | None:
+    path = workspace.clone_path(config, teacher)
+    try:
+        return Checkpoint.load(path) if path.exists() else None
+    except DamagedFileError as error:
+        raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
+
+
+def is_fit_to_start_from(people: dict[str, Any]) -> bool:
+    """By the origin of a clone of people's games."""
+    return bool(people.get("battles", 0) >= ENOUGH_HUMAN_GAMES)
+
+
+def people_to_follow(config: Config, state: RunState) -> PolicyNetwork | None:
+    if not (state.follows_people and config.human_coef):
+        return None
+    clone = _clone(config, HUMAN)
+    if clone is None:
+        raise UserError(
+            f"This run leans towards {workspace.clone_path(config, HUMAN)}, which is gone. "
+            "`vgc-rl seed-pool` makes it again; or set human_coef=0."
+        )
+    require_fit(clone, config)
+    return clone.network(state.network.dex)
 
 
 def progress_of(checkpoint: Checkpoint | None) -> Progress:
@@ -151,6 +180,7 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     state.pool = Pool.from_stored(**checkpoint.training["pool"])
     state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
     state.run_id = checkpoint.training.get("run_id", state.run_id)
+    state.follows_people = checkpoint.training.get("follows_people", False)
     if standings := checkpoint.training.get("league"):
         state.standings = _standings(checkpoint, dex, standings)
     moments = dict(checkpoint.training["adam"])

@@ -109,6 +109,7 @@ def clone_teacher(
 
     sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
     origin = _recipe(config, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
+    origin["battles"] = sum(shard.battles for shard in shards)
     origin["clone_epochs"] = seen // examples  # Fewer if time ran out, so `seed-pool` redoes it.
     path = clone_path(config, teacher)
     clone = Checkpoint.of(network, config=config.as_text(), origin=origin)

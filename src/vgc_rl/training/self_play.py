@@ -55,11 +55,14 @@ class Collector:
 
     def collect(self, policy: Checkpoint, done: Progress) -> Collection:
         """The next iteration's battles. With `overlap`, it also starts those of the one after."""
-        collection = (self._under_way or self._start(policy, done.iteration))()
+        finish = self._under_way or self._start(policy, done.iteration)
+        self._under_way = None
+        # Queued before the wait, so that no worker idles while the slowest one finishes.
+        likely = done.after(0, done.decisions // max(1, done.iteration))
+        if self._config.overlap and not likely.limit_reached(self._config):
+            self._under_way = self._start(policy, likely.iteration)
+        collection = finish()
         self.rivals.record(collection.results_by_opponent())
-        after = done.after(len(collection.outcomes), collection.decisions)
-        if self._config.overlap and not after.limit_reached(self._config):
-            self._under_way = self._start(policy, after.iteration)
         return collection
 
     def _start(self, policy: Checkpoint, iteration: int) -> Callable[[], Collection]:
