@@ -18,7 +18,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         repo, _, rest = self.path[1:].partition("/resolve/")
         if self.path == "/api/whoami-v2":
-            self.reply({"name": "someone"} if self.is_known() else None, 401)
+            self.reply(
+                {"name": "someone", "auth": {"accessToken": self.server.token}}
+                if self.is_known()
+                else None,
+                401,
+            )
         else:
             self.reply(self.server.files.get((repo, rest.partition("/")[2])), 404)
 
@@ -67,6 +72,7 @@ class Handler(BaseHTTPRequestHandler):
 def hub_stand_in():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.created, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        server.token = {"role": "write"}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()

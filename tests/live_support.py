@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import http.server
 import itertools
 import secrets
+import threading
 
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
@@ -65,3 +67,39 @@ async def relay(port, meddle):
 
     async with serve(carry, "127.0.0.1", 0) as listening:
         yield listening.sockets[0].getsockname()[1]
+
+
+def pair(port, dex, teams, challenger_port=None, ours=None, theirs=None, **both):
+    host = player(port, dex, teams[1], **both | (theirs or {}))
+    challenge = {"challenge": host.account.username} | both | (ours or {})
+    return host, player(challenger_port or port, dex, teams[0], **challenge)
+
+
+def through_relay(port, dex, teams, meddle, **options):
+    async def play():
+        async with relay(port, meddle) as relayed:
+            players = pair(port, dex, teams, relayed, **options)
+            await together(*players)
+        return players
+
+    return asyncio.run(play())
+
+
+@contextlib.contextmanager
+def login_server(reply):
+    bodies = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(reply(bodies[-1]) if callable(reply) else reply)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", bodies
+        server.shutdown()

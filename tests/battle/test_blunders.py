@@ -7,7 +7,7 @@ from vgc_rl.battle.blunders import ALLY_HARM, IMMUNITY, MUST_FAIL, blunders_in
 from vgc_rl.encoder.observations import Encoder, action_of
 from vgc_rl.learning.hardware import CPU
 from vgc_rl.rollout.blunder_tally import BlunderTally
-from vgc_rl.training.leanings import hindering_moves, likely_blunders
+from vgc_rl.training.likely_blunders import hindering_moves, likely_blunders
 
 USER = mon("Garchomp", "earthquake,dragonclaw,toxic,fakeout")
 FLIERS = [mon("Corviknight"), mon("Talonflame")]

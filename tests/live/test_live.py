@@ -2,16 +2,22 @@
 
 import asyncio
 import contextlib
-import http.server
 import json
 import logging
 import os
 import subprocess
-import threading
 
 import numpy as np
 import pytest
-from live_support import assert_clean, new_name, player, relay, together
+from live_support import (
+    assert_clean,
+    login_server,
+    new_name,
+    pair,
+    player,
+    through_relay,
+    together,
+)
 from support import FIXED_SEED, VGC_RL, configure, vgc_rl
 
 from vgc_rl.agents.random_agent import RandomAgent
@@ -21,7 +27,9 @@ from vgc_rl.errors import RunError, UserError
 from vgc_rl.live import matchmaker, room
 from vgc_rl.live import player as live_player
 from vgc_rl.live.connection import Account, websocket_url
+from vgc_rl.live.record import BattleRecord
 from vgc_rl.replays.examples import examples_in
+from vgc_rl.replays.human.games import read_game
 from vgc_rl.replays.shards import read_replays, recorded_steps
 from vgc_rl.showdown.server import private_server
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -38,12 +46,6 @@ TOO_SOON = "|popup|You challenged less than 10 seconds after your last challenge
 def short_waits(monkeypatch):
     monkeypatch.setattr(matchmaker, "RETRY_SECONDS", 0.3)
     monkeypatch.setattr(live_player, "RECONNECT_SECONDS", 0.2)
-
-
-def pair(port, dex, teams, challenger_port=None, ours=None, theirs=None, **both):
-    host = player(port, dex, teams[1], **both | (theirs or {}))
-    challenge = {"challenge": host.account.username} | both | (ours or {})
-    return host, player(challenger_port or port, dex, teams[0], **challenge)
 
 
 def test_several_battles_at_once_with_nicknames(port, dex, teams):
@@ -135,16 +137,6 @@ def test_an_opponent_who_is_absent_silent_or_unwilling(port, dex, teams):
     unwilling = pair(port, dex, teams, theirs={"format": "gen9vgc2025regi"})
     with pytest.raises(UserError, match="rejected the challenge"):
         asyncio.run(together(*unwilling))
-
-
-def through_relay(port, dex, teams, meddle):
-    async def play():
-        async with relay(port, meddle) as relayed:
-            players = pair(port, dex, teams, relayed)
-            await together(*players)
-        return players
-
-    return asyncio.run(play())
 
 
 def test_throttles_are_told_and_outlasted(port, dex, teams, caplog, monkeypatch):
@@ -249,26 +241,6 @@ def test_recording_through_a_server_gives_usable_shards(port, context):
     assert len(examples_in(replays, context.dex)["action"]) > 12
 
 
-@contextlib.contextmanager
-def login_server(reply):
-    bodies = []
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(reply)
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/", bodies
-        server.shutdown()
-
-
 def test_the_command_logs_in_with_a_password_and_never_shows_it(port, dex, teams, workspace):
     name = new_name()
     with login_server(b']{"assertion": ""}') as (url, bodies):
@@ -290,7 +262,14 @@ def test_the_command_logs_in_with_a_password_and_never_shows_it(port, dex, teams
     assert result["losses"] == sum(each.winner == each.role for each in guest.rooms)
     assert (result["battles"], result["invalid_choices"], process.returncode) == (2, 0, 0)
     assert "pass=hunter2" in bodies[0] and "hunter2" not in out + err
-    assert list(workspace.iterdir()) == []
+    assert [path.name for path in workspace.iterdir()] == ["battles"]
+    record = BattleRecord(workspace / "battles", dex.format, "fuzzy_heuristic")
+    assert (record.results.total(), record.results["lost"]) == (2, result["losses"])
+    for path in (workspace / "battles").glob("*.log"):
+        text = path.read_text(encoding="utf-8")
+        assert f"|{name}|" in text and "hunter2" not in text
+        assert read_game(dex, text).winner is not None
+    assert BattleRecord(workspace / "battles", dex.format, "another").results.total() == 0
 
 
 def test_a_wrong_password(port, dex, teams, caplog):

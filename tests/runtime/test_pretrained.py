@@ -3,11 +3,9 @@
 import json
 from pathlib import Path
 
-import pytest
 import torch
 from support import DATA, REG_I, configure, switch
 
-from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
 from vgc_rl.rollout.arena import Match
@@ -71,9 +69,9 @@ def test_only_an_agent_of_the_users_own_takes_its_name(context):
     assert Path("pretrained", DESCRIPTION).exists() and width() == own
 
 
-def test_it_advises_only_in_its_own_format(context):
+def test_it_advises_in_another_format_until_that_has_an_agent(context):
     assert ready_agent(context.config) == "pretrained"
     configure(context, format=REG_I)
     assert ready_agent(context.config) == "latest"
-    with pytest.raises(UserError, match="pretrained was trained for gen9championsvgc2026regmb"):
-        find_stored(context.config, "pretrained")
+    context.config.checkpoint_path.unlink()
+    assert ready_agent(context.config) == "pretrained"

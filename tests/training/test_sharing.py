@@ -80,6 +80,16 @@ def test_training_uploads_at_its_end_and_hf_names_the_agent(context, hub, monkey
     assert Checkpoint.load(context.config.checkpoint_path).training["progress"]["episode"] == 2
 
     monkeypatch.setenv("HF_TOKEN", TOKEN)
+
+    def scoped(name, *permissions):
+        scope = {"entity": {"type": "user", "name": name}, "permissions": permissions}
+        return {"role": "fineGrained", "fineGrained": {"scoped": [scope]}}
+
+    for token in {"role": "read"}, scoped("someone"), scoped("another", "repo.write"):
+        hub.token = token
+        with pytest.raises(UserError, match="may only read"):
+            train_loop.train(context)
+    hub.token = scoped("Someone", "repo.write")
     train_loop.train(context)
     [created] = hub.created
     assert created.get("private") or created["visibility"] == "private"

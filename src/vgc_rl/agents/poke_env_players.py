@@ -19,6 +19,7 @@ from poke_env.teambuilder import Teambuilder
 from vgc_rl.agents import poke_env_caches
 from vgc_rl.agents.poke_env_orders import read_lineup, read_order
 from vgc_rl.agents.seat import JointAction, Seat
+from vgc_rl.config import without_rules
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.simulator import Request
 
@@ -102,7 +103,7 @@ def _awaited(answer: Any) -> Any:
 
 def _catch_up(seat: Seat) -> tuple[DoubleBattle, Request]:
     if not seat.memory:  # A player may keep its notes on a battle by the tag.
-        tag = f"battle-{seat.dex.format}-{next(_battle_numbers)}"
+        tag = f"battle-{without_rules(seat.dex.format)}-{next(_battle_numbers)}"
         seat.memory = DoubleBattle(tag, seat.role, _silent, gen=9), 0
     battle, read = seat.memory
     for step in seat.steps[read:]:

@@ -10,11 +10,12 @@ from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgen
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.seat import Agent
+from vgc_rl.config import without_rules
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
-from vgc_rl.teams.usage import parse_usage
+from vgc_rl.teams.borrowing import carried_over
 
 if TYPE_CHECKING:
     from vgc_rl.policy.network import PolicyNetwork
@@ -88,13 +89,13 @@ def build_agent(
 
         assert showdown
         network = network_from(spec.network.checkpoint, dex)
-        encoder, usage = network.architecture.encoder(dex), parse_usage(dex, spec.usage)
+        encoder, usage = network.architecture.encoder(dex), carried_over(spec.usage, dex)
         lookahead = Lookahead(showdown, network, encoder, usage)
         return SearchAgent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
         )
     if ":" in spec:
-        return own_agent(spec, dex.format)
+        return own_agent(spec, without_rules(dex.format))
     if spec == "random":
         return RandomAgent()
     if spec == "fuzzy_heuristic":

@@ -95,14 +95,16 @@ class _Bench:
         self.collector = Collector(in_turn, dispatcher, context.teams, rivals)
 
         log.info("Warming up.")
-        self.simulators = [stack.enter_context(Showdown(stock)) for stock in (False, True)]
+        package = context.showdown.package
+        self.simulators = [stack.enter_context(Showdown(stock, package)) for stock in (False, True)]
         battles = self._play_heuristics(sizes.warm_up_battles)
         for simulator in self.simulators:
             self._warm_up(simulator, battles)
         self._train(Measurements(0, 0), iterations=1)
         # A process of its own, since our workers speed poke-env up.
         self.stock_worker = stack.enter_context(Workers(1, self.config.stall_seconds))
-        self.port = stack.enter_context(private_server())
+        self.server_format = dex.server_format
+        self.port = stack.enter_context(private_server(package=package))
         self._stock_stack(max(sizes.concurrencies), 2 * sizes.stock_seconds)
         best = max(sizes.concurrencies, key=lambda n: self._stock_stack(n, sizes.stock_seconds / 2))
         self.found = Measurements(self.config.num_envs, best)
@@ -146,7 +148,7 @@ class _Bench:
         return [outcome for report in self.dispatcher.play(jobs) for outcome in report.completed]
 
     def _stock_stack(self, concurrency: int, seconds: float) -> float:
-        format_id, sheets = self.config.base_format, self.config.open_team_sheets >= 0.5
+        format_id, sheets = self.server_format, self.config.open_team_sheets >= 0.5
         job = StockJob(self.port, format_id, self.teams, sheets, concurrency, seconds)
         return next(self.stock_worker.map([job]))
 

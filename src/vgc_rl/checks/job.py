@@ -19,6 +19,7 @@ from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.jobs import Outcome, outcome_of
 from vgc_rl.showdown.dex import Dex, load_dex
+from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
@@ -130,14 +131,14 @@ def faults_in(
 
 
 @functools.cache
-def _stock_showdown() -> Showdown:
+def _stock_showdown(package: Package) -> Showdown:
     """Kept for the life of the process, since warming one up takes seconds."""
-    return Showdown(stock=True)
+    return Showdown(stock=True, package=package)
 
 
 def compare_with_stock(dex: Dex, games: list[Game], heartbeat: Callable[[], None]) -> None:
     """Send the same choices to the unpatched simulator; a game that differs gets an error."""
-    showdown = _stock_showdown()
+    showdown = _stock_showdown(dex.package)
     live = dict(enumerate(games))
     seats = {i: [Seat(dex, side, 0) for side in (0, 1)] for i in live}
     updates, step = advance(showdown, {i: game.match.spec for i, game in live.items()}, {}), 0

@@ -1,12 +1,15 @@
 """Plays a failed battle again in this process, with every check on, to show its fault."""
 
+import logging
 from collections import Counter
 
 from vgc_rl.agents.roster import HEURISTICS, build_agent
 from vgc_rl.checks.job import EncodingAgent, compare_with_stock, faults_in
+from vgc_rl.config import Config
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Game
 from vgc_rl.runtime.failures import FailedBattle
+from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
@@ -14,10 +17,14 @@ from vgc_rl.stopwatch import Stopwatch
 
 _BATTLE_ID = 0
 
+log = logging.getLogger(__name__)
 
-def reproduce(failure: FailedBattle) -> int:
+
+def reproduce(failure: FailedBattle, config: Config) -> int:
     """Return how many steps were played, if no fault came back. An exception is left to rise."""
-    with Showdown() as showdown:
+    with open_showdown(config.model_copy(update={"format": failure.match.spec.format})) as showdown:
+        if (version := showdown.package.version) != failure.showdown:
+            log.warning("It failed in Showdown %s, and this is %s.", failure.showdown, version)
         dex = load_vgc_dex(showdown, failure.match.spec.format)
         game = _play(showdown, dex, failure)
         # `verify` stops a battle at its first difference, so only the last step can show it.

@@ -34,7 +34,8 @@ def advise(
     agent: Annotated[
         str | None,
         typer.Option(
-            help=f"Who plays both sides: {AGENT_HELP} Default: pretrained in Reg M-B, else latest."
+            help=f"Who plays both sides: {AGENT_HELP} "
+            "Default: pretrained or, outside Reg M-B, latest if there is one."
         ),
     ] = None,
     battles: Annotated[

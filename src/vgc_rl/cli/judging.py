@@ -28,6 +28,7 @@ from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent, is_neural
 from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import RunContext, open_context
+from vgc_rl.teams.library import default_teams_name
 
 app = typer.Typer()
 
@@ -131,4 +132,4 @@ def rate(
 
 
 def _teams_label(config: Config) -> str:
-    return str(config.eval_teams or config.teams or "the bundled teams")
+    return str(config.eval_teams or config.teams or default_teams_name(config.base_format))

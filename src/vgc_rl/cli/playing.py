@@ -18,10 +18,13 @@ from vgc_rl.errors import UserError
 from vgc_rl.evaluation.live_score import LiveScore
 from vgc_rl.live.entries import Sheets, draw_entries
 from vgc_rl.live.matchmaker import Seeking
+from vgc_rl.live.record import BattleRecord
+from vgc_rl.live.room import Room
 from vgc_rl.reporting.console import LOGGER
 from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.context import open_context
+from vgc_rl.showdown.dex import require_vgc_format
 
 PASSWORD_VARIABLE = "VGC_RL_PASSWORD"
 
@@ -63,6 +66,9 @@ def play(
     patience: Annotated[
         int, typer.Option(min=1, help="Seconds to wait for a lost server or a challenged player.")
     ] = 120,
+    logs: Annotated[
+        Path, typer.Option(metavar="DIR", help="For each battle's log, and the running record.")
+    ] = Path("battles"),
     mode: ModeOption = Mode.GREEDY,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -84,12 +90,19 @@ def play(
     with open_context(settings) as context:
         chooser = local_agent(settings, context.dex, context.showdown, agent, mode is Mode.GREEDY)
         teams = context.teams.for_playing(team)
+        server_format = require_vgc_format(context.showdown, settings.format)
     entries = draw_entries(
         chooser, teams, Sheets(sheets) if sheets else None, settings.open_team_sheets
     )
-    seeking, tally = Seeking(settings.format, challenge, ladder, patience=patience), LiveScore()
+    seeking, tally = Seeking(server_format, challenge, ladder, patience=patience), LiveScore()
+    record = BattleRecord(logs, settings.format, agent)
+
+    def keep(room: Room) -> None:
+        tally.add(room)
+        record.add(room)
+
     limit = matches or (math.inf if accept else 1)
-    player = LivePlayer(account, seeking, context.dex, entries, tally.add, limit, concurrent, timer)
+    player = LivePlayer(account, seeking, context.dex, entries, keep, limit, concurrent, timer)
     waits = " Waiting for challenges; Ctrl-C stops." * accept + " Searching." * ladder
     player.on_login = lambda: LOGGER.info(
         "Logged in as %s, for %s.%s", username, seeking.format, waits
@@ -102,7 +115,7 @@ def play(
         if score.battles and as_json:
             print(json.dumps({"mode": mode.value, **score.as_json(), "abandoned": tally.abandoned}))
         elif score.battles:
-            print(f"{score.describe(agent, 'its opponents')}.")
+            print(f"{score.describe(agent, 'its opponents')}. {record.describe()}")
             if faults := score.invalid_choices + score.errors:
                 print(f"The server had to choose for it {faults} times.")
             for line in score.search.describe():

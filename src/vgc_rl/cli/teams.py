@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Overrides
-from vgc_rl.config import Config, load_config
+from vgc_rl.config import Config, load_config, without_rules
 from vgc_rl.errors import UserError
+from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.files import MAX_TEAMS, Team, as_pastes, load_teams
 from vgc_rl.teams.generation import generate_teams
-from vgc_rl.teams.realistic import realistic_teams
+from vgc_rl.teams.realistic import realistic_teams, usage_for_teams
 from vgc_rl.teams.usage import load_usage
 
 app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
@@ -24,12 +25,11 @@ Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Team files
 def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Have Showdown validate teams, and show each as it was understood."""
     settings = load_config(config, overrides or ())
-    with Showdown() as showdown:
+    with Showdown(stock=True, package=find_package(settings)) as showdown:
         teams = _load(showdown, settings, paths)
         for team, paste in zip(teams, as_pastes(showdown, teams), strict=True):
-            print(
-                f"=== [{settings.base_format}] {' '.join(team.name.split())} ===\n\n{paste}", end=""
-            )
+            heading = f"[{without_rules(settings.base_format)}] {' '.join(team.name.split())}"
+            print(f"=== {heading} ===\n\n{paste}", end="")
     count = len(teams)
     print(f"{count} {'team is' if count == 1 else 'teams are'} legal in {settings.base_format}.")
 
@@ -38,7 +38,7 @@ def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) 
 def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Validate teams, and print each on one line in Showdown's packed format."""
     settings = load_config(config, overrides or ())
-    with Showdown() as showdown:
+    with Showdown(stock=True, package=find_package(settings)) as showdown:
         for team in _load(showdown, settings, paths):
             print(team.packed)
 
@@ -54,11 +54,13 @@ def generate(
 ) -> None:
     """Print legal teams, packed: random ones for testing, or ones like people's."""
     settings = load_config(config, overrides or ())
-    with Showdown() as showdown:
+    with Showdown(stock=True, package=find_package(settings)) as showdown:
         require_vgc_format(showdown, settings.format)
         if realistic:
             usage = load_usage(load_dex(showdown, settings.base_format), settings.usage)
-            teams = realistic_teams(showdown, usage, count, settings.seed)
+            teams = realistic_teams(
+                showdown, usage_for_teams(showdown, usage), count, settings.seed
+            )
         else:
             teams = generate_teams(showdown, settings.base_format, count, settings.seed)
     print("\n".join(teams))

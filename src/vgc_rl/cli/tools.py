@@ -15,6 +15,7 @@ from vgc_rl.config.settings import describe_keys
 from vgc_rl.plug_ins import require_extra
 from vgc_rl.runtime.context import open_context
 from vgc_rl.runtime.failures import load_failure
+from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown import server
 
 app = typer.Typer()
@@ -90,8 +91,7 @@ def serve(
     overrides: Overrides = None,
 ) -> None:
     """Start the stock Showdown server, on loopback. Training does not need it."""
-    load_config(config, overrides or ())
-    if server.serve(port):
+    if server.serve(port, find_package(load_config(config, overrides or ()))):
         raise typer.Exit(2)  # The launcher has said why.
 
 
@@ -111,11 +111,11 @@ def bench(
 
 
 @app.command()
-def reproduce(file: Path) -> None:
+def reproduce(file: Path, config: ConfigFile = None, overrides: Overrides = None) -> None:
     """Play a failed battle again from its file, to show the fault."""
-    failure = load_failure(file)
+    settings, failure = load_config(config, overrides or ()), load_failure(file)
     print(f"The saved error:\n{failure.error.rstrip()}\n", flush=True)
-    print(f"The fault did not come back in {reproduction.reproduce(failure)} steps.")
+    print(f"The fault did not come back in {reproduction.reproduce(failure, settings)} steps.")
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """Every setting, declared once: its type, default, limits and meaning."""
 
-import functools
 import random
 import re
 from pathlib import Path
@@ -18,9 +17,9 @@ from pydantic import (
 )
 
 from vgc_rl.config.cores import usable_cores
+from vgc_rl.config.format_names import single_games, tidy_format
 
 DEFAULT_FORMAT = "gen9championsvgc2026regmb"
-BEST_OF_THREE = "bo3"
 MAX_ENVS_PER_CORE = 4
 ATTENTION_HEADS = 4
 
@@ -44,12 +43,6 @@ ALIASES = {
 PLUG_IN_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*:\w+(\.\w+)*")
 
 _SWITCH_WORDS = {"true": 1.0, "yes": 1.0, "on": 1.0, "false": 0.0, "no": 0.0, "off": 0.0}
-
-
-@functools.lru_cache(maxsize=8192)
-def to_id(name: str) -> str:
-    """Showdown's id for a name: "Will-O-Wisp" becomes "willowisp"."""
-    return re.sub(r"[^a-z0-9]", "", name.lower())
 
 
 def _lowered(value: Any) -> Any:
@@ -88,10 +81,12 @@ class Config(BaseModel):
         use_attribute_docstrings=True,
     )
 
-    format: Annotated[str, AfterValidator(to_id)] = DEFAULT_FORMAT
-    """A Gen 9 VGC format, by id or display name."""
+    format: Annotated[str, AfterValidator(tidy_format)] = DEFAULT_FORMAT
+    """A Gen 9 VGC format, by id or display name; after `@@@`, any of Showdown's custom rules."""
+    showdown_path: UserPath | None = None
+    """Your own Showdown: a built checkout, or an installed package. Unset: the pinned one."""
     teams: UserPath | None = None
-    """A file or folder of teams to train on. Unset: the bundled teams."""
+    """A file or folder of teams to train on. Unset: the bundled teams, or else generated ones."""
     eval_teams: UserPath | None = None
     """Teams for `eval` and `rate`; they are never trained on. Unset: `teams`."""
     validation_teams: UserPath | None = None
@@ -201,10 +196,7 @@ class Config(BaseModel):
     """How far an update may move the probability ratio."""
     entropy_coef: float = Field(default=0.04, ge=0)
     """Weight of the entropy bonus."""
-    human_coef: float = Field(default=0.04, ge=0)
-    """Weight of a pull towards the clone of people's games, in a run that starts from it. It falls
-    with the learning rate."""
-    blunder_coef: float = Field(default=0.15, ge=0)
+    blunder_coef: float = Field(default=0.2, ge=0)
     """Weight of the policy's chance of a plain blunder."""
     value_coef: float = Field(default=4.0, ge=0)
     """Weight of the value loss."""
@@ -273,7 +265,7 @@ class Config(BaseModel):
     @property
     def base_format(self) -> str:
         """The format that battles are played in: a best-of-three trains as single games."""
-        return self.format.removesuffix(BEST_OF_THREE)
+        return single_games(self.format)
 
     @field_validator("num_envs")
     @classmethod

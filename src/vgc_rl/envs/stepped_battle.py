@@ -14,8 +14,8 @@ from vgc_rl.rollout.arena import Game, Match
 from vgc_rl.rollout.jobs import outcome_of
 from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.failures import Failures, save_failure
+from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import load_vgc_dex
-from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import Update, advance
 from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.sampling import draw_training_battle
@@ -41,7 +41,7 @@ class SteppedBattle:
             raise UserError(f'render_mode is "ansi" or None, not {render_mode!r}.')
         self._render_mode = render_mode
         with contextlib.ExitStack() as on_failure:
-            showdown = on_failure.enter_context(Showdown())
+            showdown = on_failure.enter_context(open_showdown(config))
             dex = load_vgc_dex(showdown, config.format)
             teams = TeamLibrary(config, dex, showdown)
             _ = teams.training, teams.mine

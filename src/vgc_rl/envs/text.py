@@ -11,6 +11,7 @@ from vgc_rl.envs.text_actions import IllegalActionError, find_action
 from vgc_rl.envs.text_doubles import Doubles
 from vgc_rl.envs.text_rules import Referee, TextRules
 from vgc_rl.errors import UserError
+from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown.process import Showdown
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class TextEnv:
 
 def _battle_for(config: Config, opponent: str) -> "Doubles | Singles":
     if "vgc" not in config.format:
-        with Showdown(stock=True) as showdown:
+        with Showdown(stock=True, package=find_package(config)) as showdown:
             formats: dict[str, bool] = showdown.call("singlesFormats")
         if config.format not in formats:
             raise UserError(

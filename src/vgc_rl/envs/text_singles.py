@@ -18,6 +18,7 @@ from vgc_rl.envs.text_actions import Action, match
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.narration import narrate
 from vgc_rl.rollout.arena import MAX_REQUESTS_A_TURN
+from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, Request, Update, advance
@@ -49,7 +50,7 @@ class Singles:
         self._opponent = opponent
         with contextlib.ExitStack() as stack:
             # The speed patches are checked against stock Showdown in doubles only.
-            self._showdown = stack.enter_context(Showdown(stock=True))
+            self._showdown = stack.enter_context(Showdown(stock=True, package=find_package(config)))
             self.dex = load_dex(self._showdown, config.format)
             loaded = load_teams(self._showdown, config.format, config.teams) if config.teams else []
             self._teams = [team.packed for team in loaded]

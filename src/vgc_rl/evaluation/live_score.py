@@ -27,5 +27,5 @@ class LiveScore:
         score.wins += room.winner == room.role
         score.losses += room.winner not in (room.role, None)
         score.ties += room.winner is None
-        verb = "Tied" if room.winner is None else "Won" if room.winner == room.role else "Lost"
+        verb = room.result.capitalize()
         log.info("%s against %r; %d won of %d.", verb, room.opponent, score.wins, score.battles)

@@ -24,8 +24,3 @@ def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
 
 def clip_fraction(log_ratio: Tensor, clip_range: float, weights: Tensor) -> Tensor:
     return (weights * ((log_ratio.exp() - 1).abs() > clip_range)).mean()
-
-
-def divergence(log_probs: Tensor, others: Tensor) -> Tensor:
-    """KL(ours, others) [batch], from log-probabilities [batch, actions]."""
-    return (log_probs.softmax(1) * (log_probs - others)).sum(1)

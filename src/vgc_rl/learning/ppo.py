@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,17 +21,8 @@ from vgc_rl.learning.thinning import Sample, thin, whole
 
 KL_MARGIN = 1.5
 
-
-class Penalty(NamedTuple):
-    """One more term of the loss."""
-
-    name: str
-    weight: float
-    by_row: Tensor
-
-
-Penalties = Callable[[Batch, Tensor], list[Penalty]]
-"""From a batch and the policy's log-probabilities for it."""
+Blunders = Callable[[Batch], Tensor]
+"""How many blunders each action [batch, actions] is known to be."""
 
 
 def make_optimizer(model: nn.Module, config: Config) -> Muon:
@@ -69,7 +59,7 @@ def update(
     hardware: Hardware = CPU,
     value_only: bool = False,
     on_gradient: Callable[[], None] = lambda: None,
-    penalties: Penalties | None = None,
+    blunders: Blunders | None = None,
 ) -> dict[str, float]:
     """Train on `experience`, and return the mean of each statistic over the minibatches."""
     # Scaled over the whole iteration, so that a minibatch of one is no special case.
@@ -81,7 +71,7 @@ def update(
     epochs = (thin(scaled, rng) if is_thinned else whole(scaled) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
-    steps, loss = 0, functools.partial(ppo_loss, model, config, penalties=penalties)
+    steps, loss = 0, functools.partial(ppo_loss, model, config, blunders=blunders)
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
             terms = descent.compute_gradients(loss, batch)
@@ -105,7 +95,7 @@ def _weighted(rows: Batch, kept: Sample, count: int, rng: np.random.Generator) -
 
 
 def ppo_loss(
-    model: nn.Module, config: Config, batch: Batch, penalties: Penalties | None = None
+    model: nn.Module, config: Config, batch: Batch, blunders: Blunders | None = None
 ) -> dict[str, Tensor]:
     """The clipped objective as `loss`, with its parts and statistics beside it."""
     logits, values = model(batch)
@@ -116,9 +106,9 @@ def ppo_loss(
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()
     loss, terms = clipped - config.entropy_coef * entropy + config.value_coef * value_loss, {}
-    for penalty in penalties(batch, log_probs) if penalties else ():
-        terms[penalty.name] = (weight * penalty.by_row).mean()
-        loss = loss + penalty.weight * terms[penalty.name]
+    if blunders:
+        terms["blunders"] = (weight * (log_probs.softmax(1) * blunders(batch)).sum(1)).mean()
+        loss = loss + config.blunder_coef * terms["blunders"]
     return terms | {
         "loss": loss,
         "policy_loss": clipped,

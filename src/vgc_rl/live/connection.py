@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
+from http.client import HTTPException
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from websockets.exceptions import ConnectionClosed
 
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
+from vgc_rl.live.login import guest_assertion
 
 LOGIN_SECONDS = 45
 """A server that has just started, on a busy machine, can be silent for over ten."""
@@ -125,6 +127,9 @@ class Connection:
         if (command, room) not in self._outbox:
             self._outbox.append((command, room))
 
+    def follow_rename(self, old: str, new: str) -> None:
+        self._outbox = deque((text, new if room == old else room) for text, room in self._outbox)
+
     def slow_down(self) -> None:
         self._gap = max(THROTTLED_GAP, 1.25 * self._gap)
 
@@ -153,12 +158,18 @@ class Connection:
     async def _log_in(self) -> None:
         name, deadline = self._account.username, time.monotonic() + LOGIN_SECONDS
         heard: list[str] = []
+        challenge = ""
         while time.monotonic() < deadline:
             messages = await self.exchange(0.1)
             heard += messages
             for parts in (m.split("\n")[0].split("|") for m in messages if m.startswith("|")):
                 if parts[1] == "challstr":
+                    challenge = "" if self._account.password else "|".join(parts[2:])
                     await self._answer_challenge(parts)
+                elif parts[1] == "nametaken" and challenge and "token was invalid" in parts[3]:
+                    # Only now, so that a server with no logins makes us call nobody.
+                    await self._log_in_as_guest(challenge)
+                    challenge = ""
                 elif parts[1] == "nametaken":
                     hint = "" if self._account.password else " If it needs a password, give one."
                     raise NameRefusedError(f"The server refused the name {name}: {parts[3]}{hint}")
@@ -176,3 +187,11 @@ class Connection:
             raise UserError(
                 f"The login server did not accept {self._account.username} with that password."
             ) from None
+
+    async def _log_in_as_guest(self, challenge: str) -> None:
+        url, name = self._account.login_url, self._account.username
+        try:
+            assertion = await asyncio.to_thread(guest_assertion, url, name, challenge)
+        except (OSError, HTTPException) as error:
+            raise DisconnectedError(f"the login server failed ({type(error).__name__})") from None
+        self.send(f"/trn {name},0,{assertion}")

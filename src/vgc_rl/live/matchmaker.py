@@ -5,7 +5,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vgc_rl.config import to_id
+from vgc_rl.config import single_games, to_id, without_rules
+from vgc_rl.config.format_names import custom_rules
 from vgc_rl.errors import UserError
 from vgc_rl.live.entries import Entry
 
@@ -13,7 +14,25 @@ RETRY_SECONDS = 11.0
 """Just over the server's least time between two challenges."""
 ANSWER_SECONDS = 20.0
 
-_PASSING = ("10 seconds", "high load", "pending challenges", "is restarting", "under attack")
+MOST_STRANGE_REFUSALS = 3
+
+_PASSING = (
+    "10 seconds",
+    "high load",
+    "pending challenges",
+    "is restarting",
+    "restarting soon",
+    "under attack",
+    "went offline",
+)
+_FINAL = (
+    "team was rejected",
+    "format is invalid",
+    "not ladderable",
+    "battle yourself",
+    "not accepting challenges",
+    "barred from",
+)
 _LEFT_OVER = ("already challenging", "already a challenge")
 
 log = logging.getLogger(__name__)
@@ -24,11 +43,23 @@ class Seeking:
     """With neither an opponent to challenge nor the ladder, it accepts challenges."""
 
     format: str
+    """As the server calls it."""
     challenge: str | None = None
     ladder: bool = False
     only_from: str | None = None
     patience: float = 120.0
     """Seconds to wait for a lost server, or for a challenged player."""
+
+
+def is_playable(offered: str, ours: str) -> bool:
+    """A challenge in our format, which a `Best of` rule may make a series."""
+
+    def rules(name: str) -> set[str]:
+        return {rule.lower().replace(" ", "") for rule in custom_rules(name)}
+
+    length = {rule for rule in rules(offered) if rule.startswith("bestof=")}
+    ids = without_rules(ours), without_rules(single_games(ours) if length else ours)
+    return without_rules(offered) in ids and rules(offered) - length == rules(ours) - length
 
 
 class Matchmaker:
@@ -44,6 +75,8 @@ class Matchmaker:
         self._not_before = 0.0
         self._missing_since: float | None = None
         self._is_searching = self._has_said_so = False
+        self._popups: list[str] = []
+        """Those of no known kind, since the last match began."""
 
     def peek_entry(self) -> Entry:
         self._entry = self._entry or next(self._entries)
@@ -53,6 +86,7 @@ class Matchmaker:
         """For a match that has just begun."""
         entry, self._entry = self.peek_entry(), None
         self._asked_at = self._missing_since = None
+        self._popups = []
         return entry
 
     def start_over(self) -> None:
@@ -81,8 +115,12 @@ class Matchmaker:
         seeking = self._seeking
         if seeking.challenge and waited > seeking.patience:
             self.commands.append(f"/cancelchallenge {to_id(seeking.challenge)}")
-            self._fail(f"{seeking.challenge} did not answer in {seeking.patience:g} seconds.")
+            said = f" The server said: {self._popups[-1]}" if self._popups else ""
+            self._fail(f"{seeking.challenge} did not answer in {seeking.patience:g} seconds.{said}")
         elif not seeking.challenge and not self._is_searching and waited > ANSWER_SECONDS:
+            if len(self._popups) >= MOST_STRANGE_REFUSALS:
+                self._fail(f"The server refused: {self._popups[-1]}")
+                return
             log.warning("The server did not start the battle; asking again.")
             self._retry(0)
 
@@ -93,24 +131,25 @@ class Matchmaker:
         seeking, user = self._seeking, to_id(sender)
         if text == "/challenge" or text.startswith("/challenge "):
             self._challengers = [other for other in self._challengers if other != user]
-            format_id = to_id(text.removeprefix("/challenge").partition("|")[0])
-            if format_id and user != self._user:
-                self._consider(user, format_id)
+            offered = text.removeprefix("/challenge").partition("|")[0].strip()
+            if offered and user != self._user:
+                self._consider(user, offered)
         elif text.startswith("/nonotify ") and text.endswith("rejected the challenge."):
             if user == to_id(seeking.challenge or ""):
                 self._fail(f"{seeking.challenge} rejected the challenge.")
         elif text.startswith("/error ") and user == self._user:
             self.read_popup(text.removeprefix("/error "))
 
-    def _consider(self, user: str, format_id: str) -> None:
+    def _consider(self, user: str, offered: str) -> None:
         seeking = self._seeking
         if seeking.challenge or seeking.ladder or user != to_id(seeking.only_from or user):
             return
-        if format_id == seeking.format:
+        if is_playable(offered, seeking.format):
             self._challengers.append(user)
         else:
-            log.warning("Rejected %s's challenge: it is in %s.", user, format_id)
-            self.commands.append(f"/reject {user}")
+            log.warning("Rejected %s's challenge: it is in %r.", user, offered)
+            apology = f"/pm {user}, Sorry, I am a bot, and play only {seeking.format}"
+            self.commands += [apology, f"/reject {user}"]
 
     def read_popup(self, text: str) -> None:
         text = " ".join(text.replace("||", " ").split())
@@ -127,8 +166,11 @@ class Matchmaker:
         elif "not challenging you" in text or "not found" in text:
             self._challengers = self._challengers[1:]
             self._retry(0)
-        else:
+        elif any(words in text for words in _FINAL):
             self._fail(f"The server refused: {text}")
+        else:  # It may be about something else, so the wait goes on.
+            log.warning("The server says: %r", text)
+            self._popups.append(text)
 
     def read_throttle(self) -> None:
         """Some message was dropped, and it may have been ours."""

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 import orjson
 
 from vgc_rl.agents.seat import Agent, JointAction, choose_each
-from vgc_rl.config import BEST_OF_THREE
+from vgc_rl.config import BEST_OF_THREE, single_games, without_rules
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.live.connection import Account, Connection, DisconnectedError, NameRefusedError
 from vgc_rl.live.entries import Entry
 from vgc_rl.live.matchmaker import Matchmaker, Seeking
 from vgc_rl.live.room import Room
+from vgc_rl.live.series import Series, title_in
 from vgc_rl.showdown.dex import Dex
 
 TICK_SECONDS = 0.1
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class LivePlayer:
-    """A match is one battle, or in a best-of-three format one set."""
+    """A match is one battle, or one series, such as a best-of-three."""
 
     account: Account
     seeking: Seeking
@@ -40,7 +41,9 @@ class LivePlayer:
     on_login: Callable[[], None] = lambda: None
 
     _rooms: dict[str, Room] = field(default_factory=dict)
-    _sets: dict[str, Entry] = field(default_factory=dict)
+    _series: dict[str, Series] = field(default_factory=dict)
+    _games: set[str] = field(default_factory=set)
+    """The battles that are part of a series, and so are no match themselves."""
     _seen: set[str] = field(default_factory=set)
     """Rooms joined on this connection."""
     _joining: set[str] = field(default_factory=set)
@@ -75,29 +78,38 @@ class LivePlayer:
 
     @property
     def _in_play(self) -> int:
-        return len(self._sets if self.seeking.format.endswith(BEST_OF_THREE) else self._rooms)
+        return len(self._series) + sum(tag not in self._games for tag in self._rooms)
 
     async def _serve(self) -> None:
         connection, matchmaker = self._connection, self._matchmaker
         matchmaker.start_over()
         self._seen, self._joining = set(), set()
-        for tag in (*self._sets, *self._rooms):
+        for tag in (*self._series, *self._rooms):
             self._join(tag)
         while self._in_play or connection.has_unsent or self._wants_more():
             for message in await connection.exchange(TICK_SECONDS):
                 self._read(message)
             self._answer()
-            for room in list(self._rooms.values()):
-                for command in room.commands:
-                    connection.send(command, room.tag)
-                room.commands = []
-                if room.ended:
-                    self._close(room.tag, leave=True)
+            for room in self._rooms.values():
+                room.repeat_if_unanswered()
+            for tag, place in self._places().items():
+                for command in place.commands:
+                    connection.send(command, tag)
+                place.commands = []
+                if place.ended:
+                    self._close(tag, leave=True)
             if self._wants_more() and self._in_play < self.concurrent and not self._joining:
                 matchmaker.seek()
             for command in matchmaker.commands:
                 connection.send(command)
             matchmaker.commands = []
+
+    def _places(self) -> dict[str, Room | Series]:
+        return {**self._rooms, **self._series}
+
+    def _is_of_our_format(self, tag: str) -> bool:
+        ours = without_rules(self.seeking.format)
+        return f"-{ours}-" in tag or f"-{single_games(ours)}-" in tag
 
     def _wants_more(self) -> bool:
         return self._done + self._in_play < self.matches and not self._matchmaker.failure
@@ -118,9 +130,9 @@ class LivePlayer:
         elif lines[0].startswith(("|noinit|", "|deinit")):
             self._joining.discard(tag)
             self._read_closure(tag, lines[0].split("|"))
-        elif f"-{self.seeking.format}-" in tag:
+        elif self._is_of_our_format(tag):
             self._joining.discard(tag)
-            (self._read_battle if tag.startswith("battle-") else self._read_set)(tag, lines)
+            (self._read_battle if tag.startswith("battle-") else self._read_series)(tag, lines)
 
     def _ask_again(self) -> None:
         """The server does not say which message it dropped."""
@@ -129,8 +141,8 @@ class LivePlayer:
         self._matchmaker.read_throttle()
         for tag in list(self._joining):
             self._join(tag)
-        for room in self._rooms.values():
-            room.send_again()
+        for place in self._places().values():
+            place.send_again()
 
     def _read_global(self, kind: str, rest: str) -> None:
         if kind == "popup":
@@ -141,18 +153,33 @@ class LivePlayer:
         elif kind == "updatesearch":
             update = orjson.loads(rest)
             self._matchmaker.read_searches(update["searching"])
-            for tag in update["games"] or ():  # Among them, any that an earlier process left.
-                if tag not in self._seen and f"-{self.seeking.format}-" in tag:
+            # Among them, any that an earlier process left. A series must be known before its games.
+            for tag in sorted(update["games"] or (), key=lambda tag: tag.startswith("battle-")):
+                if tag not in self._seen and self._is_of_our_format(tag):
                     self._join(tag)
 
     def _read_closure(self, tag: str, parts: list[str]) -> None:
-        if parts[2:3] == ["rename"] and tag in self._rooms:  # As when a battle is made private.
-            room = self._rooms[parts[3]] = self._rooms.pop(tag)
-            room.tag = parts[3]
-            self._seen.add(room.tag)
-        elif tag in self._rooms or tag in self._sets:
+        if parts[2:3] == ["rename"]:
+            self._follow_rename(tag, parts[3])
+        elif tag in self._places():
             self._close(tag)
             self._seen.discard(tag)
+
+    def _follow_rename(self, old: str, new: str) -> None:
+        """A room that is hidden gets a new name, and what was sent to the old one is lost."""
+        self._connection.follow_rename(old, new)
+        self._seen.add(new)
+        self._joining.discard(new)
+        if old in self._games:
+            self._games.add(new)
+        if old in self._series:
+            self._series[new] = self._series.pop(old)
+        elif old in self._rooms:
+            room = self._rooms[new] = self._rooms.pop(old)
+            room.tag = new
+            room.commands += ["/timer on"] * self.timer
+        if place := self._places().get(new):
+            place.send_again()
 
     def _read_battle(self, tag: str, lines: list[str]) -> None:
         if not lines[0].startswith("|init|"):
@@ -164,37 +191,36 @@ class LivePlayer:
             if self._rooms[tag].catch_up(lines):
                 return
             self._close(tag)
-        room = Room(tag, self.dex, self.account.username, self._entry_for_battle())
+        series = next((s for s in self._series.values() if s.awaits(title_in(lines))), None)
+        if series or f"{BEST_OF_THREE}-" in tag:
+            self._games.add(tag)
+            entry = series.entry if series else self._matchmaker.peek_entry()
+        else:
+            entry = self._matchmaker.take_entry()
+        room = Room(tag, self.dex, self.account.username, entry)
         room.read(lines)
         if room.ended or (len(room.names) == 2 and not room.role):
             self._connection.send(f"/leave {tag}")
             return
         self._rooms[tag] = room
+        if series:
+            series.games.append(room)
         if self.timer:
             room.commands.append("/timer on")
 
-    def _entry_for_battle(self) -> Entry:
-        """The battles of a set share its entry; by then the server holds the team."""
-        if self.seeking.format.endswith(BEST_OF_THREE):
-            return next(reversed(self._sets.values()), None) or self._matchmaker.peek_entry()
-        return self._matchmaker.take_entry()
-
-    def _read_set(self, tag: str, lines: list[str]) -> None:
+    def _read_series(self, tag: str, lines: list[str]) -> None:
         self._seen.add(tag)
-        if lines[0].startswith("|init|") and tag not in self._sets:
-            self._sets[tag] = self._matchmaker.take_entry()
-        for line in lines if tag in self._sets else ():
-            if line.startswith(("|win|", "|tie")):
-                self._close(tag, leave=True)
-                return
-            if line.startswith("|c|~|/uhtml controls,") and "/confirmready" in line:
-                self._connection.send("/confirmready", tag)
+        if lines[0].startswith("|init|") and tag not in self._series:
+            self._series[tag] = Series(self._matchmaker.take_entry(), title_in(lines))
+        if tag in self._series:
+            self._series[tag].read(lines)
 
     def _close(self, tag: str, leave: bool = False) -> None:
         if leave:
             self._connection.send(f"/leave {tag}")
         in_play = self._in_play
-        room, _ = self._rooms.pop(tag, None), self._sets.pop(tag, None)
+        room, _ = self._rooms.pop(tag, None), self._series.pop(tag, None)
+        self._games.discard(tag)
         if leave:  # A match that was lost with its room is played anew.
             self._done += in_play - self._in_play
         else:

@@ -14,9 +14,17 @@ from vgc_rl.showdown.simulator import Request
 
 SHEET_WAIT_SECONDS = 15.0
 """For an opponent who does not answer the question. The preview's timer gives 90."""
+RESEND_SECONDS = 12.0
+"""A server does not acknowledge a choice, so one is repeated, after twice the wait each time."""
 
-# Answers to a choice that was sent twice, which is safer than not at all.
-_HARMLESS_ERRORS = ("too late", "nothing to choose", "Can't undo", "Can't do anything")
+# Answers to a command that was sent twice, which is safer than not at all.
+_HARMLESS_ERRORS = (
+    "too late",
+    "nothing to choose",
+    "Can't undo",
+    "Can't do anything",
+    "already made your decision",
+)
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +51,24 @@ class Room:
         """The latest request's number, and our answer."""
         self._sheets_asked = self._sheets_refused = False
         self._sheets_due = 0.0
+        self._sheets_answer = ""
+        self._chosen_at = self._resend_after = 0.0
 
     @property
     def opponent(self) -> str:
         return next((name for role, name in self.names.items() if role != self.role), "")
+
+    @property
+    def result(self) -> str:
+        if not self.ended:
+            return "abandoned"
+        return "tied" if self.winner is None else "won" if self.winner == self.role else "lost"
+
+    def named_lines(self) -> list[str]:
+        """With the players' own names, as in a replay."""
+        renamed = {f"|win|{role}": f"|win|{name}" for role, name in self.names.items()}
+        renamed |= {f"|player|{r}|{r}||": f"|player|{r}|{n}||" for r, n in self.names.items()}
+        return [renamed.get(line, line) for line in self.lines]
 
     @property
     def open_sheets(self) -> bool:
@@ -107,10 +129,11 @@ class Room:
             return
         self._sheets_asked = True
         if self.entry.sheets is Sheets.ACCEPT:
-            self.commands.append("/acceptopenteamsheets")
+            self._sheets_answer = "/acceptopenteamsheets"
             self._sheets_due = time.monotonic() + SHEET_WAIT_SECONDS
         elif self.entry.sheets is Sheets.REFUSE:
-            self.commands.append("/rejectopenteamsheets")
+            self._sheets_answer = "/rejectopenteamsheets"
+        self.commands += filter(None, [self._sheets_answer])
 
     def _read_request(self, request: Request) -> None:
         if self._answered and self._answered[0] == request["rqid"]:
@@ -121,9 +144,11 @@ class Room:
     def _read_error(self, line: str) -> None:
         if line.startswith("|error|[Unavailable choice]"):
             self.lines.append(line)
+        elif any(words in line for words in _HARMLESS_ERRORS):
+            return
         elif "open team sheets" in line:
             self._sheets_refused = True
-        elif not any(words in line for words in _HARMLESS_ERRORS):
+        else:
             log.warning("%s: %r", self.tag, line.removeprefix("|error|"))
             if "[Invalid choice]" in line and self._answered and self._answered[1] != "default":
                 self.invalid_choices += 1
@@ -131,11 +156,21 @@ class Room:
                 self._choose(self._answered[0], "default")
 
     def send_again(self) -> None:
+        """Whatever may have been lost on the way."""
+        if self.sheet_wait:
+            self.commands.append(self._sheets_answer)
         if self._answered and not self.ended:
             self._choose(*self._answered)
 
+    def repeat_if_unanswered(self) -> None:
+        if self._answered and time.monotonic() - self._chosen_at > self._resend_after:
+            waited = self._resend_after
+            self.send_again()
+            self._resend_after = 2 * waited
+
     def _choose(self, number: int, choice: str) -> None:
         self._request, self._answered = None, (number, choice)
+        self._chosen_at, self._resend_after = time.monotonic(), RESEND_SECONDS
         self.commands.append(f"/choose {choice}|{number}")
 
     def needs_answer(self) -> bool:

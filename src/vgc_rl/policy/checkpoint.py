@@ -3,7 +3,7 @@
 import io
 import pickle
 import zipfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,8 @@ from vgc_rl.policy.entity_network import EntityNetwork
 from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
 from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.package import FIRST_VERSION
+from vgc_rl.teams.borrowing import carried_over
 
 KIND = "vgc-rl checkpoint"
 VERSION = 3
@@ -41,6 +43,8 @@ class Checkpoint:
     """What it was trained on."""
     training: dict[str, Any] | None = None
     """Optimizer, progress and pool: only in a checkpoint that training can resume."""
+    showdown: str = FIRST_VERSION
+    """The version in which it was last trained."""
     source: str = "The checkpoint"
     """Where it was read from, for messages. Not stored."""
 
@@ -50,11 +54,16 @@ class Checkpoint:
             name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()
         }
         dex = network.dex
+        details = {"showdown": dex.package.version} | details
         return cls(dex.format, network.architecture, schema_for(dex), weights, **details)
 
     def network(self, dex: Dex) -> PolicyNetwork:
+        """The dex may be that of another format."""
+        shape = self.architecture
+        if shape.beliefs and dex.format != self.format:
+            shape = replace(shape, beliefs=carried_over(shape.beliefs, dex).to_text())
         try:
-            network = build_network(dex, self.architecture)
+            network = build_network(dex, shape)
             network.load_state_dict(self.fitted(self.weights, dex))
         except (RuntimeError, LookupError, TypeError, AttributeError) as error:
             raise DamagedFileError(

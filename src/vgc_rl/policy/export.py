@@ -11,6 +11,7 @@ from vgc_rl.errors import DamagedFileError, check_version
 from vgc_rl.files import read_text
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.showdown.package import FIRST_VERSION
 
 KIND = "vgc-rl export"
 VERSION = 2
@@ -24,6 +25,7 @@ def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
         "kind": KIND,
         "version": VERSION,
         "format": checkpoint.format,
+        "showdown": checkpoint.showdown,
         "architecture": asdict(checkpoint.architecture),
         "config": checkpoint.config,
         "schema": checkpoint.schema,
@@ -47,6 +49,7 @@ def read_export(folder: Path, source: str) -> Checkpoint:
             stored["schema"],
             safetensors.torch.load_file(folder / WEIGHTS),
             stored["config"],
+            showdown=stored.get("showdown", FIRST_VERSION),
             source=source,
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:

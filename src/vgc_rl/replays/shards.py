@@ -13,10 +13,11 @@ from vgc_rl.agents.seat import Seat
 from vgc_rl.errors import DamagedFileError, check_version
 from vgc_rl.files import write_atomically
 from vgc_rl.replays.human.games import Game
+from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.showdown.simulator import Request
 
 KIND = "vgc-rl replays"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".jsonl.gz"
 HUMAN = "human"
 """In place of a teacher's name. Its shards hold each game as a `Game`, and not a `Replay`."""
@@ -56,6 +57,7 @@ class Provenance:
     teams: str
     """Their fingerprint."""
     open_team_sheets: float
+    showdown: str = FIRST_VERSION
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from pathlib import Path
 from vgc_rl.config import Config
 from vgc_rl.config.file import VERSION_LINE
 from vgc_rl.files import write_atomically
-from vgc_rl.showdown.install import SHOWDOWN_VERSION, node_version
+from vgc_rl.showdown.install import node_version
 
 RECORD_PATTERN = "from-episode-*.ppoconfig"
 
 
-def write_run_record(config: Config, iteration: int, run_id: str) -> None:
+def write_run_record(config: Config, iteration: int, run_id: str, showdown: str) -> None:
     """The record is itself a config file, with the versions as comments."""
     versions = {name: metadata.version(name) for name in ("vgc-rl", "torch", "numpy", "poke-env")}
     versions |= {
-        "Showdown": SHOWDOWN_VERSION,
+        "Showdown": showdown,
         "Node": node_version(),
         "Python": platform.python_version(),
         "on": platform.platform(),

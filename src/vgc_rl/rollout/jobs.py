@@ -46,6 +46,8 @@ class Outcome:
     stand_ins: list[int] = field(default_factory=lambda: [0, 0])
     """Illegal answers, which were replaced. This, `searches` and `blunders` are by side."""
     blunders: list[BlunderTally] = field(default_factory=list)
+    showdown: str = ""
+    """Its version."""
 
     @property
     def decisions(self) -> int:
@@ -55,6 +57,7 @@ class Outcome:
 
 def outcome_of(game: Game) -> Outcome:
     outcome = Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
+    outcome.showdown = game.seats[0].dex.package.version
     outcome.searches = [seat.search_notes() for seat in game.seats]
     outcome.stand_ins = [
         sum(not step.action.intended for step in seat.steps if step.action) for seat in game.seats

@@ -18,6 +18,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.backend import Backend, Result
 from vgc_rl.rollout.jobs import GC_THRESHOLDS, Job
+from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 
 LARGE_BYTES = 64 * 1024
@@ -30,8 +31,8 @@ log = logging.getLogger(__name__)
 class RayWorkers(Backend):
     """Ray must be connected; closing this disconnects it."""
 
-    def __init__(self, stall_seconds: float) -> None:
-        self._stall_seconds, self._cpus = stall_seconds, -1
+    def __init__(self, stall_seconds: float, package: Package) -> None:
+        self._stall_seconds, self._package, self._cpus = stall_seconds, package, -1
         # Not retried by Ray, which would hide the fault from the log and the curves.
         self._task = ray.remote(num_cpus=1, max_retries=0)(_run)
         self._share = functools.lru_cache(KEPT_VERSIONS)(ray.put)
@@ -51,7 +52,9 @@ class RayWorkers(Backend):
 
     def _submit(self, job: Job[Any]) -> Any:
         message, large = _pack(job)
-        return self._task.remote(self._stall_seconds, message, *map(self._share, large))
+        return self._task.remote(
+            self._stall_seconds, self._package, message, *map(self._share, large)
+        )
 
     def _wait(self, job: Job[Result], pending: Any) -> Result:
         attempt = 0
@@ -91,12 +94,12 @@ def _pack(job: Job[Any]) -> tuple[bytes, list[bytes]]:
     return message.getvalue(), large
 
 
-def _run(stall_seconds: float, message: bytes, *large: bytes) -> Any:
+def _run(stall_seconds: float, package: Package, message: bytes, *large: bytes) -> Any:
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, place: int) -> bytes:
             return large[place]
 
-    job, showdown = Unpacker(io.BytesIO(message)).load(), _showdown()
+    job, showdown = Unpacker(io.BytesIO(message)).load(), _showdown(package)
     done, heard = threading.Event(), time.monotonic()
 
     def heartbeat() -> None:
@@ -121,7 +124,7 @@ def _run(stall_seconds: float, message: bytes, *large: bytes) -> Any:
 
 
 @functools.cache
-def _showdown() -> Showdown:
+def _showdown(package: Package) -> Showdown:
     """One for each of Ray's worker processes. The first on a node installs it."""
     gc.set_threshold(*GC_THRESHOLDS)
-    return Showdown()
+    return Showdown(package=package)

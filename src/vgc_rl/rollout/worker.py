@@ -1,6 +1,7 @@
 """A worker process: runs the pickled jobs that come on standard input, beside its own Showdown."""
 
 import gc
+import json
 import os
 import pickle
 import queue
@@ -14,6 +15,7 @@ from typing import Any, BinaryIO, NoReturn
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.agents.roster import Link
 from vgc_rl.rollout.jobs import GC_THRESHOLDS
+from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 
 HEARTBEAT_SECONDS = 0.25
@@ -21,10 +23,10 @@ HEARTBEAT_SECONDS = 0.25
 
 def main() -> None:
     # The parent's import path, so that its plug-ins are found. Last, where it can hide nothing.
-    sys.path += [folder for folder in sys.argv[1:] if folder not in sys.path]
+    sys.path += [folder for folder in sys.argv[2:] if folder not in sys.path]
     channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
-    showdown = Showdown()
+    showdown = Showdown(package=Package(*json.loads(sys.argv[1])))
     showdown.start()
     signal.signal(signal.SIGTERM, lambda *_: _exit(showdown))
     inbox: queue.Queue[bytes] = queue.Queue()

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import os
 import pickle
 import queue
@@ -17,7 +18,7 @@ import psutil
 from vgc_rl.agents.roster import AskParent
 from vgc_rl.rollout.backend import ONE_THREAD, Backend, Result
 from vgc_rl.rollout.jobs import Job
-from vgc_rl.showdown.install import ensure_installed
+from vgc_rl.showdown.package import PINNED, Package
 from vgc_rl.showdown.process import DETACHED
 
 POLL_SECONDS = 0.2
@@ -29,10 +30,11 @@ class _WorkerLostError(Exception):
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, package: Package) -> None:
+        arguments = [json.dumps(package), *map(str, sys.path)]
         # -P keeps the workspace off the import path, where a user's `random.py` would break it.
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "vgc_rl.rollout.worker", *map(str, sys.path)],
+            [sys.executable, "-P", "-m", "vgc_rl.rollout.worker", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ONE_THREAD,
@@ -92,11 +94,17 @@ class _Worker:
 class Workers(Backend):
     """`answer` serves the agents whose networks are held here."""
 
-    def __init__(self, count: int, stall_seconds: float, answer: AskParent | None = None) -> None:
-        ensure_installed()
-        self._stall_seconds, self._answer = stall_seconds, answer
+    def __init__(
+        self,
+        count: int,
+        stall_seconds: float,
+        answer: AskParent | None = None,
+        package: Package = PINNED,
+    ) -> None:
+        _ = package.folder  # Installed here, once, and not by each worker.
+        self._stall_seconds, self._answer, self._package = stall_seconds, answer, package
         self._closing = False
-        self._workers = [_Worker() for _ in range(count)]
+        self._workers = [_Worker(package) for _ in range(count)]
         self._idle: queue.SimpleQueue[int] = queue.SimpleQueue()
         for index in range(count):
             self._idle.put(index)
@@ -129,7 +137,7 @@ class Workers(Backend):
                     if not self._closing:
                         attempt += 1
                         self._workers[index].close()
-                        self._workers[index] = _Worker()
+                        self._workers[index] = _Worker(self._package)
                         self._note_loss(job, str(error), attempt)
         finally:
             self._idle.put(index)

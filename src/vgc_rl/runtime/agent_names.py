@@ -1,12 +1,14 @@
 """Finds the agent that a name stands for."""
 
+import functools
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec, build_agent
 from vgc_rl.agents.seat import Agent
-from vgc_rl.config import Config
+from vgc_rl.config import Config, without_rules
 from vgc_rl.config.settings import PLUG_IN_NAME
 from vgc_rl.errors import UserError
 from vgc_rl.policy.architecture import extra_features_of
@@ -27,6 +29,8 @@ _HOW_TO_MAKE = {
     "best": "Training chooses it at its evaluations, unless eval_battles=0.",
 }
 
+log = logging.getLogger(__name__)
+
 
 def is_neural(name: str) -> bool:
     is_own = PLUG_IN_NAME.fullmatch(name) and not (
@@ -37,7 +41,15 @@ def is_neural(name: str) -> bool:
 
 def ready_agent(config: Config) -> str:
     """For a command that is about teams, and should not have to wait for training."""
-    return PRETRAINED if config.base_format == PRETRAINED_FORMAT else "latest"
+    has_own = config.base_format != PRETRAINED_FORMAT and config.checkpoint_path.exists()
+    return "latest" if has_own else PRETRAINED
+
+
+@functools.cache
+def mention_other_format(name: str, trained_for: str, playing: str) -> None:
+    """Once for each."""
+    if trained_for != playing:
+        log.warning("%s was trained for %s, and may be weaker in %s.", name, trained_for, playing)
 
 
 def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
@@ -53,7 +65,7 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
     if is_neural(name):
         return NeuralSpec(find_checkpoint(config, dex, name).to_bytes(), greedy)
     if name not in HEURISTICS:
-        own_agent(name, dex.format)  # A fault must show here, and not in each worker.
+        own_agent(name, without_rules(dex.format))  # A fault must show here, not in each worker.
     return name
 
 
@@ -71,6 +83,7 @@ def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
 def find_checkpoint(config: Config, dex: Dex, name: str) -> "Checkpoint":
     """A neural agent's weights alone, laid out for today's columns."""
     stored = find_stored(config, name)
+    mention_other_format(name, stored.format, dex.format)
     return stored.of(stored.network(dex))
 
 
@@ -107,6 +120,6 @@ def find_stored(config: Config, name: str) -> "Checkpoint":
         if name == PRETRAINED and not (path.is_file() or (path / DESCRIPTION).exists()):
             path = PRETRAINED_FOLDER
         checkpoint = checkpoints.load_path(path, name)
-    checkpoints.require_playable(checkpoint, config)
+    checkpoints.require_trusted(checkpoint, config)
     extra_features_of(checkpoint.architecture)
     return checkpoint

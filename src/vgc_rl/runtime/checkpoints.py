@@ -39,13 +39,16 @@ def load_path(path: Path, source: str) -> Checkpoint:
     return read_export(path, source) if path.is_dir() else Checkpoint.load(path)
 
 
-def require_playable(checkpoint: Checkpoint, config: Config) -> None:
+def require_format(checkpoint: Checkpoint, config: Config) -> None:
     if checkpoint.format != config.base_format:
         raise UserError(
             f"{checkpoint.source} was trained for {checkpoint.format}, not {config.base_format}. "
             f"Add --set format={checkpoint.format}."
         )
-    # Only the user's own settings may name code to run, never a file from elsewhere.
+
+
+def require_trusted(checkpoint: Checkpoint, config: Config) -> None:
+    """Only the user's own settings may name code to run, never a file from elsewhere."""
     if (code := checkpoint.architecture.extra_features) not in (None, config.extra_features):
         raise UserError(
             f"{checkpoint.source} reads features from the code {code!r}. If you have that code "

@@ -7,6 +7,7 @@ from typing import Self
 
 from vgc_rl.config import Config
 from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.library import TeamLibrary
@@ -31,8 +32,8 @@ class RunContext:
 def open_context(config: Config) -> Iterator[RunContext]:
     """Every process that it starts ends with the block."""
     with contextlib.ExitStack() as stack:
-        showdown = stack.enter_context(Showdown())
+        showdown = stack.enter_context(open_showdown(config))
         dex = load_vgc_dex(showdown, config.format)
         # Once the workers play, this process's own Showdown would only hold memory.
-        dispatcher = Dispatcher(config, dex, stack, after_job=showdown.close)
+        dispatcher = Dispatcher(config, dex, showdown.package, stack, after_job=showdown.close)
         yield RunContext(config, dex, showdown, TeamLibrary(config, dex, showdown), dispatcher)

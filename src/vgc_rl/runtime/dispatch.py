@@ -18,6 +18,7 @@ from vgc_rl.rollout.jobs import PlayJob, Report, WarmUpJob
 from vgc_rl.rollout.workers import Workers
 from vgc_rl.runtime.failures import Failures
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.package import Package
 
 if TYPE_CHECKING:
     from vgc_rl.rollout.central import CentralInference
@@ -32,11 +33,18 @@ class Dispatcher:
     """The workers start when first needed, and end with `stack`."""
 
     def __init__(
-        self, config: Config, dex: Dex, stack: contextlib.ExitStack, after_job: Callable[[], None]
+        self,
+        config: Config,
+        dex: Dex,
+        package: Package,
+        stack: contextlib.ExitStack,
+        after_job: Callable[[], None],
     ) -> None:
         self.failures, self._after_job = Failures(config.run_dir), after_job
         self._device = config.worker_device
-        self._running = functools.cache(functools.partial(_start_workers, config, dex, stack))
+        self._running = functools.cache(
+            functools.partial(_start_workers, config, dex, package, stack)
+        )
 
     def for_run(self, run_dir: Path) -> Self:
         """The same workers, with failed battles saved in another folder."""
@@ -90,15 +98,19 @@ def _require_importable(names: Iterable[object]) -> None:
             )
 
 
-def _start_workers(config: Config, dex: Dex, stack: contextlib.ExitStack) -> _Running:
+def _start_workers(
+    config: Config, dex: Dex, package: Package, stack: contextlib.ExitStack
+) -> _Running:
     if config.worker_device != "cpu":
         from vgc_rl.learning.hardware import require_device  # Heuristics alone need no torch.
 
         require_device("worker_device", config.worker_device)
     central = stack.enter_context(_central(config, dex)) if config.central_inference else None
     if config.backend == "ray":
-        return _Running(stack.enter_context(_ray_workers(config)), central)
-    workers = Workers(config.num_envs, config.stall_seconds, central.ask if central else None)
+        return _Running(stack.enter_context(_ray_workers(config, package)), central)
+    workers = Workers(
+        config.num_envs, config.stall_seconds, central.ask if central else None, package
+    )
     return _Running(stack.enter_context(workers), central)
 
 
@@ -112,9 +124,9 @@ def _central(config: Config, dex: Dex) -> "CentralInference":
     )
 
 
-def _ray_workers(config: Config) -> Backend:
+def _ray_workers(config: Config, package: Package) -> Backend:
     plug_ins.require_extra("ray", "backend=ray")
     ray_start.connect(config.ray_address, config.num_envs, plug_ins.local_modules())
     from vgc_rl.rollout.ray_workers import RayWorkers
 
-    return RayWorkers(config.stall_seconds)
+    return RayWorkers(config.stall_seconds, package)

@@ -13,6 +13,7 @@ from vgc_rl.errors import DamagedFileError, RunError, check_version
 from vgc_rl.files import read_text, write_atomically
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome
+from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.showdown.simulator import BattleSpec
 
 KIND = "vgc-rl failed battle"
@@ -30,6 +31,7 @@ class FailedBattle(NamedTuple):
     answers: list[list[str | None]]
     """Every pair of choices sent."""
     error: str
+    showdown: str
 
 
 class Failures:
@@ -72,6 +74,7 @@ def _contents(outcome: Outcome) -> bytes:
     contents = {
         "kind": KIND,
         "version": VERSION,
+        "showdown": outcome.showdown,
         "error": outcome.error,
         "battle": asdict(outcome.match.spec),
         "players": outcome.match.players,
@@ -88,6 +91,7 @@ def load_failure(path: Path) -> FailedBattle:
         check_version(path, contents["version"], VERSION)
         battle = contents["battle"] | {"teams": tuple(contents["battle"]["teams"])}
         match = Match(BattleSpec(**battle), tuple(contents["players"]))
-        return FailedBattle(match, contents["answers"], contents["error"])
+        showdown = contents.get("showdown", FIRST_VERSION)
+        return FailedBattle(match, contents["answers"], contents["error"], showdown)
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is not a failed battle's file ({error}).") from error

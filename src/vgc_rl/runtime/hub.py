@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import require_extra
@@ -26,7 +27,23 @@ def require_login(repo: str) -> None:
     with _hub(repo, f"upload to {repo}"):
         from huggingface_hub import HfApi
 
-        HfApi().whoami()
+        token = HfApi().whoami().get("auth", {}).get("accessToken", {})
+    if not _may_write(token, repo):
+        raise UserError(
+            f"Cannot upload to {repo}: your Hugging Face token may only read there. Make one that "
+            "may write, and run `hf auth login` again."
+        )
+
+
+def _may_write(token: dict[str, Any], repo: str) -> bool:
+    """A token of a kind that is not known here is given the benefit of the doubt."""
+    if token.get("role") != "fineGrained" or "fineGrained" not in token:
+        return token.get("role") != "read"
+    names = repo.lower(), repo.lower().partition("/")[0]
+    return any(
+        "repo.write" in scope["permissions"] and scope["entity"].get("name", "").lower() in names
+        for scope in token["fineGrained"].get("scoped", ())
+    )
 
 
 def upload(repo: str, files: Mapping[str, bytes], public: bool = False) -> None:

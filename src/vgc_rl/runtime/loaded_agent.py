@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.agent_names import find_agent, mention_other_format
 from vgc_rl.showdown.dex import Dex
 
 Mode = Literal["greedy", "sampled"]
@@ -34,8 +34,8 @@ def load(agent: AgentOrName, config: Config, dex: Dex) -> Agent:
             f"{agent!r:.80} is not an agent or an agent's name. Name a function or a poke-env "
             'Player of your own as "module:attribute".'
         )
-    if not isinstance(agent._spec, str) and agent.config.base_format != dex.format:
-        raise UserError(f"{agent.name} plays {agent.config.base_format}, not {dex.format}.")
+    if not isinstance(agent._spec, str):
+        mention_other_format(agent.name, agent.config.base_format, dex.format)
     return agent
 
 

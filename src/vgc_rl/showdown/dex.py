@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Final
 
-from vgc_rl.config import BEST_OF_THREE
+from vgc_rl.config import single_games, without_rules
 from vgc_rl.errors import UserError
+from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 
 STATS: Final = ("hp", "atk", "def", "spa", "spd", "spe")
@@ -81,8 +82,10 @@ NO_ITEM: Final = Item("", {}, "", "", is_fixed=False, fling_power=0)
 
 
 class Dex:
-    def __init__(self, format_id: str, tables: dict[str, Any]) -> None:
-        self.format = format_id
+    def __init__(self, format_id: str, tables: dict[str, Any], package: Package) -> None:
+        self.format, self.package = format_id, package
+        self.server_format: str = tables["server_format"]
+        """The format's name as a server takes it."""
         self.is_champions: bool = tables["is_champions"]
         self.species: dict[str, Species] = {}
         for row in tables["species"]:
@@ -126,23 +129,33 @@ class Dex:
         return self._weaknesses[types]
 
 
-_loaded: dict[str, Dex] = {}
+_loaded: dict[tuple[str, str], Dex] = {}
 
 
 def load_dex(showdown: Showdown, format_id: str) -> Dex:
-    if format_id not in _loaded:
-        _loaded[format_id] = Dex(format_id, showdown.call("dexTables", format=format_id))
-    return _loaded[format_id]
+    key = showdown.package.version, format_id
+    if key not in _loaded:
+        tables = showdown.call("dexTables", format=format_id)
+        _loaded[key] = Dex(format_id, tables, showdown.package)
+    return _loaded[key]
 
 
 def load_vgc_dex(showdown: Showdown, format_id: str) -> Dex:
     """For a format that a user gave. A best-of-three has the data of its single games."""
     require_vgc_format(showdown, format_id)
-    return load_dex(showdown, format_id.removesuffix(BEST_OF_THREE))
+    return load_dex(showdown, single_games(format_id))
 
 
-def require_vgc_format(showdown: Showdown, format_id: str) -> None:
+def require_vgc_format(showdown: Showdown, format_id: str) -> str:
+    """Returns what a server calls it."""
     formats = showdown.call("vgcFormats")
-    if format_id not in formats:
+    if without_rules(format_id) not in formats:
         listing = "".join(f"\n  {known:<30}{name}" for known, name in formats.items())
-        raise UserError(f"format={format_id} is not a Gen 9 VGC format. These are:{listing}")
+        raise UserError(
+            f"format={format_id} is not a Gen 9 VGC format of Showdown "
+            f"{showdown.package.version}. These are:{listing}"
+        )
+    verdict: dict[str, str] = showdown.call("checkFormat", format=format_id)
+    if "problem" in verdict:
+        raise UserError(f"format={format_id} cannot be played. {verdict['problem']}")
+    return verdict["name"]

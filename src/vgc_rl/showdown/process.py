@@ -11,9 +11,10 @@ from typing import Any, Self
 import orjson
 
 from vgc_rl.errors import RunError
-from vgc_rl.showdown.install import ensure_installed, find_node
+from vgc_rl.showdown.install import find_node
+from vgc_rl.showdown.package import PINNED, Package
 
-_SCRIPT = Path(__file__).parent / "js" / "worker.js"
+SCRIPTS = Path(__file__).parent / "js"
 _V8_FLAGS = [
     # Battles make much short-lived garbage, which a larger young heap collects less often.
     "--max-semi-space-size=32",
@@ -41,8 +42,8 @@ class Showdown:
     It starts with the first call, or with `start`. A call after `close` starts it anew.
     """
 
-    def __init__(self, stock: bool = False) -> None:
-        self._stock = stock
+    def __init__(self, stock: bool = False, package: Package = PINNED) -> None:
+        self.package, self._stock = package, stock or not package.is_patched
         self._process: subprocess.Popen[bytes] | None = None
         self.seconds_waited = 0.0
         """For Node's answers, as against writing and reading JSON here."""
@@ -50,8 +51,8 @@ class Showdown:
     def start(self) -> "subprocess.Popen[bytes]":
         """Node takes a second to load, which other work can overlap."""
         if self._process is None:
-            package = ensure_installed() / "node_modules" / "pokemon-showdown"
-            command = [find_node(), *_V8_FLAGS, str(_SCRIPT), str(package)]
+            script, folder = str(SCRIPTS / "worker.js"), str(self.package.folder)
+            command = [find_node(), *_V8_FLAGS, script, folder]
             self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
             self._process = subprocess.Popen(
                 [*command, "--stock"] if self._stock else command,

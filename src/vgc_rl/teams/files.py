@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vgc_rl.config import BEST_OF_THREE
+from vgc_rl.config import BEST_OF_THREE, to_id, without_rules
 from vgc_rl.errors import UserError
 from vgc_rl.files import read_text
 from vgc_rl.showdown.dex import load_dex
@@ -35,12 +35,8 @@ class Team(NamedTuple):
 
 
 def bundled_teams(format_id: str) -> Path:
-    folder = _BUNDLED / format_id
-    if not folder.is_dir():
-        raise UserError(
-            f"No teams are bundled for {format_id}. Give a file or folder of yours with teams=PATH."
-        )
-    return folder
+    """Not every format has this folder."""
+    return _BUNDLED / to_id(format_id)
 
 
 def load_teams(
@@ -90,7 +86,7 @@ def _validated(
             filled.update(verdict["filled"])
         elif text.is_only_names and not verdict["namesASpecies"]:
             log.warning("Skipped %s: it holds no team.", source)
-        elif text.format.removesuffix(BEST_OF_THREE) not in ("", format_id):
+        elif text.format.removesuffix(BEST_OF_THREE) not in ("", without_rules(format_id)):
             log.warning("Skipped %s: it is filed under %s.", source, text.format)
         elif text.in_backup and not text.problem and verdict["isUnfinished"]:
             log.warning("Skipped %s: it is unfinished. %s", source, " ".join(verdict["problems"]))

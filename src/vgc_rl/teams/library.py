@@ -1,6 +1,7 @@
 """The teams that a config names, by what they are for."""
 
 import functools
+import logging
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +10,9 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.files import bundled_teams, load_teams
-from vgc_rl.teams.generation import mutate_teams
+from vgc_rl.teams.generation import generate_teams, mutate_teams
 from vgc_rl.teams.packed import fingerprint, species_of
-from vgc_rl.teams.realistic import realistic_teams, roster_of
+from vgc_rl.teams.realistic import realistic_teams, roster_of, usage_for_teams
 from vgc_rl.teams.usage import Usage, load_usage
 
 ENOUGH_TO_SET_ASIDE = 100
@@ -20,13 +21,20 @@ VARIANTS = 1000
 ITERATIONS_A_SET_OF_VARIANTS = 100
 REALISTIC_SHARE = 0.9
 MOST_REALISTIC = 1500
+GENERATED = 400
+
+log = logging.getLogger(__name__)
+
+
+def default_teams_name(format_id: str) -> str:
+    return f"the {'bundled' if bundled_teams(format_id).is_dir() else 'generated'} teams"
 
 
 class TeamLibrary:
     """Teams are packed. Each path is read once, when first needed."""
 
     def __init__(self, config: Config, dex: Dex, showdown: Showdown) -> None:
-        self._config, self._dex, self._showdown = config, dex, showdown
+        self._config, self.dex, self._showdown = config, dex, showdown
         self._by_path: dict[Path, list[str]] = {}
         self._names: dict[str, str] = {}
         self._variants: dict[int, list[str]] = {}
@@ -34,7 +42,7 @@ class TeamLibrary:
 
     def for_config(self, config: Config) -> Self:
         """The teams of another config in this format, with no path read twice."""
-        other = type(self)(config, self._dex, self._showdown)
+        other = type(self)(config, self.dex, self._showdown)
         other._by_path, other._names = self._by_path, self._names
         return other
 
@@ -57,7 +65,7 @@ class TeamLibrary:
 
     @functools.cached_property
     def usage(self) -> Usage:
-        return load_usage(self._dex, self._config.usage)
+        return load_usage(self.dex, self._config.usage)
 
     @functools.cached_property
     def usage_text(self) -> str:
@@ -89,10 +97,11 @@ class TeamLibrary:
         if number not in self._realistic:
             is_judged = config.eval_teams and config.eval_teams.exists()
             held_out = [*self.validation, *(self.evaluation if is_judged else ())]
-            barred = {roster_of(self._dex, team) for team in held_out}
+            barred = {roster_of(self.dex, team) for team in held_out}
+            usage = usage_for_teams(self._showdown, self.usage)
             count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
             seed = config.rng("realistic", number).getrandbits(53)
-            teams = realistic_teams(self._showdown, self.usage, count, seed, barred)
+            teams = realistic_teams(self._showdown, usage, count, seed, barred)
             self._realistic = {number: teams}
         return self._realistic[number]
 
@@ -101,7 +110,7 @@ class TeamLibrary:
         number = iteration // ITERATIONS_A_SET_OF_VARIANTS
         if number not in self._variants:
             seed = self._config.rng("variants", number).getrandbits(53)
-            variants = mutate_teams(self._showdown, self._dex.format, self.training, VARIANTS, seed)
+            variants = mutate_teams(self._showdown, self.dex.format, self.training, VARIANTS, seed)
             if not variants:
                 raise UserError("No legal variant of these teams was found. Set team_mutation=0.")
             self._variants = {number: variants}
@@ -113,20 +122,33 @@ class TeamLibrary:
 
     def load(self, path: Path | None) -> list[str]:
         """Distinct teams, in an order that depends on nothing but their contents."""
-        path = path or bundled_teams(self._dex.format)
+        if not (path or bundled_teams(self.dex.format).is_dir()):
+            return self._generated
+        path = path or bundled_teams(self.dex.format)
         if path not in self._by_path:
-            teams = load_teams(self._showdown, self._dex.format, path, self._config.usage)
+            teams = load_teams(self._showdown, self.dex.format, path, self._config.usage)
             names = {t.packed: t.name for t in teams}
             self._names |= names
             self._by_path[path] = sorted(names, key=lambda team: fingerprint([team]))
         return self._by_path[path]
 
     def members(self, team: str) -> list[str]:
-        return [self._dex.species[to_id(name)].name for name in species_of(team)]
+        return [self.dex.species[to_id(name)].name for name in species_of(team)]
 
     def name(self, team: str) -> str:
         members = ", ".join(self.members(team))
         return f"{self._names[team]} ({members})" if team in self._names else members
+
+    @functools.cached_property
+    def _generated(self) -> list[str]:
+        """In place of bundled teams. They do not follow `seed`, so that runs can be compared."""
+        log.info("No teams are bundled for %s, so %d are generated.", self.dex.format, GENERATED)
+        usage = usage_for_teams(self._showdown, self.usage)
+        try:
+            return realistic_teams(self._showdown, usage, GENERATED, seed=0)
+        except UserError as error:
+            log.warning("%s So the teams are random ones, unlike any that people play.", error)
+            return generate_teams(self._showdown, self.dex.format, GENERATED, seed=0)
 
     @functools.cached_property
     def _split(self) -> tuple[list[str], list[str]]:

@@ -8,9 +8,10 @@ from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.borrowing import carried_over, nearest_format
 from vgc_rl.teams.completion import blank_set, complete_team
 from vgc_rl.teams.packed import species_of
-from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.usage import Usage, usage_text
 from vgc_rl.teams.written import TEAM_SIZE, PokemonSet
 
 AFFINITY = 0.7
@@ -26,6 +27,15 @@ Roster = frozenset[int]
 
 def roster_of(dex: Dex, packed: str) -> Roster:
     return frozenset(dex.species[to_id(name)].number for name in species_of(packed))
+
+
+def usage_for_teams(showdown: Showdown, usage: Usage) -> Usage:
+    """`usage` or, if that is empty, what is legal here of another regulation's."""
+    if usage.species:
+        return usage
+    legal = set(showdown.call("legalSpecies", format=usage.dex.format))
+    borrowed = carried_over(usage_text(nearest_format(usage.dex), None), usage.dex).species
+    return Usage(usage.dex, {name: each for name, each in borrowed.items() if name in legal})
 
 
 def realistic_teams(

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vgc_rl.config import to_id
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.files import read_text
 from vgc_rl.showdown.dex import STATS, Dex
@@ -162,7 +163,7 @@ def _stored(usage: SpeciesUsage) -> dict[str, Any]:
 
 def usage_text(format_id: str, path: Path | None) -> str:
     """The user's file, or else the format's shipped one. Empty if there is none."""
-    shipped = _SHIPPED / f"{format_id}.json"
+    shipped = _SHIPPED / f"{to_id(format_id)}.json"
     if not path:
         return shipped.read_text("utf-8") if shipped.exists() else ""
     if not (text := read_text(path, MAX_BYTES).strip()):
@@ -200,7 +201,7 @@ def _species(
         for count, item, ability, nature, tera_type, *moves in sets
     }
     for moveset in movesets:
-        _require_known(dex, moveset)
+        require_known(dex, moveset)
     counted = {Spread(nature, tuple(points)): count for count, nature, *points in spreads}
     if any(len(spread.points) != len(STATS) for spread in counted):
         raise ValueError("a spread needs six numbers")
@@ -209,7 +210,7 @@ def _species(
     return SpeciesUsage(teams, movesets, counted, teammates)
 
 
-def _require_known(dex: Dex, moveset: Moveset) -> None:
+def require_known(dex: Dex, moveset: Moveset) -> None:
     names = [
         (moveset.item, dex.items),
         (moveset.ability, dex.names),

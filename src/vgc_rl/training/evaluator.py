@@ -8,7 +8,12 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.evaluation.ratings import Result, fit_ratings
 from vgc_rl.evaluation.score import Score
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.runtime.agent_names import PRETRAINED, find_agent, find_target, ready_agent
+from vgc_rl.runtime.agent_names import (
+    PRETRAINED,
+    PRETRAINED_FORMAT,
+    find_agent,
+    find_target,
+)
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.library import TeamLibrary
@@ -95,9 +100,9 @@ class Evaluator:
 
 
 def guests_of(config: Config, dex: Dex, exploits: str | None) -> dict[str, AgentSpec]:
-    """`pretrained` where it plays the format, and an exploiter's target."""
+    """`pretrained` in its own format, and an exploiter's target."""
     greedy, guests = config.eval_mode == "greedy", {}
-    if config.eval_battles and ready_agent(config) == PRETRAINED:
+    if config.eval_battles and config.base_format == PRETRAINED_FORMAT:
         guests[PRETRAINED] = find_agent(config, dex, PRETRAINED, greedy)
     if exploits:
         guests[TARGET] = find_target(config, dex, exploits, greedy)

@@ -47,7 +47,8 @@ class Reading:
 
 def import_games(context: RunContext, paths: Sequence[Path], min_rating: int | None) -> Reading:
     config, reading = context.config, Reading()
-    folder, provenance = config.replay_dir / HUMAN, Provenance(config.base_format, HUMAN, 1, "", 0)
+    folder = config.replay_dir / HUMAN
+    provenance = Provenance(config.base_format, HUMAN, 1, "", 0, context.dex.package.version)
     with sole_recorder(config):
         checked = _usable_games(context, paths, reading, min_rating, _imported_ids(config))
         games = (asdict(each.game) for each in checked)

@@ -12,8 +12,8 @@ from vgc_rl.learning.batches import Data, size_of
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.reporting.traces import GradientTally, write_trace
-from vgc_rl.training.leanings import Leanings
-from vgc_rl.training.run_state import RunState, people_to_follow
+from vgc_rl.training.likely_blunders import hindering_moves, likely_blunders
+from vgc_rl.training.run_state import RunState
 from vgc_rl.training.self_play import Collection
 
 
@@ -23,8 +23,8 @@ class Learner:
         self._network, self._optimizer = state.network, state.optimizer
         self._returns = state.returns if config.standardise_returns else None
         self._buffer: Data | None = None
-        dex = state.network.dex
-        self._leanings = Leanings(config, dex, hardware.device, people_to_follow(config, state))
+        hindering = hindering_moves(state.network.dex).to(hardware.device)
+        self._blunders = functools.partial(likely_blunders, hindering=hindering)
         if config.compile:
             state.network.compile_trunk()
 
@@ -57,7 +57,7 @@ class Learner:
             self._hardware,
             value_only,
             gradients.add if is_traced else lambda: None,
-            functools.partial(self._leanings.penalties, rate),
+            self._blunders,
         )
         if is_traced:
             traced = collection.outcomes[: config.trace_battles]

@@ -88,7 +88,7 @@ def open_monitor(
 ) -> Iterator[Monitor]:
     """With `own_log`, `training.log` goes in `run_dir`, and not in the workspace."""
     done = state.progress.iteration
-    write_run_record(config, done, state.run_id)
+    write_run_record(config, done, state.run_id, state.network.dex.package.version)
     log_path = config.run_dir / LOG_PATH if own_log or state.lineage else LOG_PATH
     with TrainingLog(config, done + 1, state.run_id, log_path) as curves:
         log.info(

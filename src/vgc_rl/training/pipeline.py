@@ -4,7 +4,6 @@ import itertools
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from vgc_rl.agents.roster import TEACHERS
@@ -100,4 +99,5 @@ def _matching_shards(config: Config, provenance: Provenance) -> list[Shard]:
 
 def _is_made_from(origin: dict[str, Any], provenance: Provenance, shards: Sequence[Shard]) -> bool:
     checksums = {shard.checksum for shard in shards}
-    return asdict(provenance) in origin.get("sources", ()) and checksums <= set(origin["shards"])
+    sources = [Provenance(**source) for source in origin.get("sources", ())]
+    return provenance in sources and checksums <= set(origin["shards"])

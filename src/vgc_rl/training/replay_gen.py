@@ -72,7 +72,8 @@ def _play_through(server: str, dex: Dex, jobs: Iterator[PlayJob]) -> Iterator[li
 
 def provenance_of(config: Config, teams: TeamLibrary, teacher: str) -> Provenance:
     version, fingerprint = TEACHERS[teacher], teams.training_fingerprint
-    return Provenance(config.base_format, teacher, version, fingerprint, config.open_team_sheets)
+    sheets, showdown = config.open_team_sheets, teams.dex.package.version
+    return Provenance(config.base_format, teacher, version, fingerprint, sheets, showdown)
 
 
 def usable_shards(config: Config, teacher: str) -> list[Shard]:

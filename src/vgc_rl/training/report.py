@@ -13,7 +13,13 @@ from vgc_rl.reporting.report_page import RunFacts, Share
 from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import PRETRAINED, find_agent, find_stored, ready_agent
+from vgc_rl.runtime.agent_names import (
+    PRETRAINED,
+    PRETRAINED_FORMAT,
+    find_agent,
+    find_stored,
+)
+from vgc_rl.runtime.checkpoints import require_format
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.showdown.dex import Dex
@@ -33,6 +39,7 @@ def gather(context: RunContext, battles: int) -> RunFacts:
     checkpoint = find_stored(config, "latest")
     latest = NeuralSpec(checkpoint.of(checkpoint.network(dex)).to_bytes(), greedy=True)
     curves = read_curves(config.run_dir)
+    require_format(checkpoint, config)
     if not curves:
         log.warning("There are no curves in %s.", config.run_dir)
     by_team, habits = _play_each_team(config, dex, dispatcher, teams, latest, battles)
@@ -90,6 +97,6 @@ def _pool_agents(config: Config, dex: Dex, pool: Pool) -> dict[str, AgentSpec]:
     }
     if workspace.best_checkpoint(config).exists():
         agents["best"] = find_agent(config, dex, "best", greedy=True)
-    if ready_agent(config) == PRETRAINED:
+    if config.base_format == PRETRAINED_FORMAT:
         agents[PRETRAINED] = find_agent(config, dex, PRETRAINED, greedy=True)
     return agents

@@ -15,7 +15,7 @@ from vgc_rl.learning.pool import Pool
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent
-from vgc_rl.runtime.checkpoints import require_playable
+from vgc_rl.runtime.checkpoints import require_format, require_trusted
 from vgc_rl.showdown.dex import Dex
 
 TARGET = "target"
@@ -85,7 +85,8 @@ def read_pool(config: Config, dex: Dex, pool: Pool) -> dict[str, bytes]:
     for name in pool.members:
         try:
             member = Checkpoint.load(config.pool_dir / name)
-            require_playable(member, config)
+            require_format(member, config)
+            require_trusted(member, config)
             files[name] = Checkpoint.of(member.network(dex)).to_bytes()
         except UserError as error:
             log.warning("Leaving it out of the pool: %s", error)

@@ -45,8 +45,6 @@ class RunState:
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
     """What the run signs its files with, and how Weights & Biases knows it again."""
-    follows_people: bool = False
-    """It started from the clone of their games."""
 
     def policy(self, config: Config) -> Checkpoint:
         """A copy of the present weights alone."""
@@ -81,7 +79,6 @@ class RunState:
                 "pool": self.pool.to_stored(),
                 "returns": asdict(self.returns),
                 "run_id": self.run_id,
-                "follows_people": self.follows_people,
                 "league": {
                     "results": [list(result) for result in self.standings.results],
                     "teams": self.standings.teams,
@@ -119,13 +116,13 @@ def resume_or_start(
 
 
 def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
-    fork, people = _clone(config, workspace.FORK_START), _clone(config, HUMAN)
-    is_human = not fork and people is not None and is_fit_to_start_from(people.origin)
-    if start := people if is_human else fork or _clone(config, STARTING_TEACHER):
+    start = _clone(config, workspace.FORK_START)
+    if not start and (people := _clone(config, HUMAN)) and is_fit_to_start_from(people.origin):
+        start = people
+    if start := start or _clone(config, STARTING_TEACHER):
         require_fit(start, config)
         log.info("Starting from %s.", start.source)
-        state = _resume(replace(start, training=None), dex, device, config)
-        return replace(state, follows_people=is_human)
+        return _resume(replace(start, training=None), dex, device, config)
     network = new_network(config, dex, "scratch").to(device)
     log.warning(
         "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
@@ -148,19 +145,6 @@ def is_fit_to_start_from(people: dict[str, Any]) -> bool:
     return bool(people.get("battles", 0) >= ENOUGH_HUMAN_GAMES)
 
 
-def people_to_follow(config: Config, state: RunState) -> PolicyNetwork | None:
-    if not (state.follows_people and config.human_coef):
-        return None
-    clone = _clone(config, HUMAN)
-    if clone is None:
-        raise UserError(
-            f"This run leans towards {workspace.clone_path(config, HUMAN)}, which is gone. "
-            "`vgc-rl seed-pool` makes it again; or set human_coef=0."
-        )
-    require_fit(clone, config)
-    return clone.network(state.network.dex)
-
-
 def progress_of(checkpoint: Checkpoint | None) -> Progress:
     training = checkpoint and checkpoint.training
     return Progress.from_stored(**training["progress"]) if training else Progress()
@@ -180,7 +164,6 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     state.pool = Pool.from_stored(**checkpoint.training["pool"])
     state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
     state.run_id = checkpoint.training.get("run_id", state.run_id)
-    state.follows_people = checkpoint.training.get("follows_people", False)
     if standings := checkpoint.training.get("league"):
         state.standings = _standings(checkpoint, dex, standings)
     moments = dict(checkpoint.training["adam"])

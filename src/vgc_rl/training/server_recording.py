@@ -38,8 +38,8 @@ def replays_through(server: str, dex: Dex, job: PlayJob) -> list[Replay]:
             battles[room.tag][room.role] = room
 
     seekings = (
-        Seeking(dex.format, challenge=usernames[1]),
-        Seeking(dex.format, only_from=usernames[0]),
+        Seeking(dex.server_format, challenge=usernames[1]),
+        Seeking(dex.server_format, only_from=usernames[0]),
     )
     players = [
         LivePlayer(

@@ -1,7 +1,7 @@
 """Exports an agent: its weights, its settings and a model card."""
 
 import logging
-from dataclasses import replace
+import shlex
 from pathlib import Path
 
 from vgc_rl.agents.roster import YARDSTICK, NeuralSpec
@@ -16,10 +16,10 @@ from vgc_rl.reporting.pages import render
 from vgc_rl.runtime import hub
 from vgc_rl.runtime.agent_names import find_stored, is_neural
 from vgc_rl.runtime.archive import write_keeping
+from vgc_rl.runtime.checkpoints import require_format
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.dispatch import Dispatcher
-from vgc_rl.showdown.install import SHOWDOWN_VERSION
-from vgc_rl.teams.library import TeamLibrary
+from vgc_rl.teams.library import TeamLibrary, default_teams_name
 from vgc_rl.training.run_state import progress_of
 
 CARD = "README.md"
@@ -39,15 +39,20 @@ def export(
     elif (folder / CARD).exists():
         raise UserError(f"{folder / CARD} would be overwritten. Give --out a folder of its own.")
     stored = find_stored(context.config, agent)
+    require_format(stored, context.config)
     settings = _portable(stored.config)
-    checkpoint = replace(Checkpoint.of(stored.network(context.dex)), config=settings)
+    checkpoint = Checkpoint.of(
+        stored.network(context.dex), config=settings, showdown=stored.showdown
+    )
     flags = {"format": checkpoint.format, "extra_features": checkpoint.architecture.extra_features}
     card = render(
         "model_card.md",
         name=f"hf:{repo}" if repo else "THIS_FOLDER",
-        flags=" ".join(f"--set {key}={value}" for key, value in flags.items() if value),
+        flags=" ".join(
+            f"--set {key}={shlex.quote(value)}" for key, value in flags.items() if value
+        ),
         format=checkpoint.format,
-        showdown=SHOWDOWN_VERSION,
+        showdown=checkpoint.showdown,
         parameters=f"{sum(weight.numel() for weight in checkpoint.weights.values()):,}",
         strength=_strength(context.config, context.dispatcher, context.teams, checkpoint, battles),
         progress=stored.training and progress_of(stored),
@@ -88,9 +93,11 @@ def _strength(
     pairing = Pairing(agent, YARDSTICK, teams, library.mine)
     score = play_pairing(config, dispatcher, pairing, battles, "Measuring")
     if teams == library.training:
-        whose = "of the exporter's training teams" if config.teams else "bundled teams"
+        whose = "of the exporter's training teams"
     else:
         whose = "of the exporter's validation teams"
+    if not (config.teams or config.validation_teams):
+        whose = f"of {default_teams_name(config.base_format)}"
     held = ", holding a team of its own" if config.my_team else ""
     return (
         f"{score.describe('It', f'`{YARDSTICK}`')}. It played greedily{held}, on {len(teams)} "

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vgc_rl.config import BEST_OF_THREE, to_id
+from vgc_rl.config import BEST_OF_THREE, to_id, without_rules
 from vgc_rl.showdown.dex import Dex
 
 ROLES = ("p1", "p2")
@@ -39,7 +39,7 @@ class Game:
 
 def rules_of(format_name: str) -> str:
     """A regulation keeps its rules from year to year, and in a best-of-three."""
-    return re.sub(r"(?<=vgc)\d{4}|(?<=reg)ulation", "", to_id(format_name)).removesuffix(
+    return re.sub(r"(?<=vgc)\d{4}|(?<=reg)ulation", "", without_rules(format_name)).removesuffix(
         BEST_OF_THREE
     )
 

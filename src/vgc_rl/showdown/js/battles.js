@@ -1,6 +1,7 @@
 // Holds many battles, and trades one batch of choices for one batch of what each side sees.
 "use strict";
 
+const { formatOf } = require("./formats");
 const { Battle } = require("./sim");
 
 const SIDES = ["p1", "p2"];
@@ -15,15 +16,19 @@ const SIDES = ["p1", "p2"];
 /** @type {Map<number, Table>} */
 const tables = new Map();
 
+/** In place of `Side.emitRequest`: requests are read from the side, unserialised. */
+function keepRequest(request = this.activeRequest) {
+  this.activeRequest = request;
+}
+
 /** @param {Start} start */
 function open({ id, format, teams, seed, openSheets }) {
-  const battle = new Battle({ formatid: format, seed });
+  const battle = new Battle({ format: formatOf(format), seed });
   const table = { battle, refusals: ["", ""] };
   tables.set(id, table);
   battle.sides.forEach((_, n) => {
     battle.setPlayer(SIDES[n], { name: SIDES[n], team: teams[n] });
-    const side = battle.sides[n];
-    side.emitRequest = () => {}; // Requests are read from the side, unserialised.
+    battle.sides[n].emitRequest = keepRequest;
   });
   battle.send = (type, message) => {
     if (type !== "sideupdate") return;
@@ -112,4 +117,4 @@ function battleById(id) {
   return tables.get(id).battle;
 }
 
-module.exports = { advance, battleById, splitLog };
+module.exports = { advance, battleById, keepRequest, splitLog };

@@ -1,20 +1,10 @@
 // A format's species, moves, items and type chart, as plain tables.
 "use strict";
 
+const { formatOf, showdownName } = require("./formats");
 const { Dex } = require("./sim");
 
 const STATS = ["hp", "atk", "def", "spa", "spd", "spe"];
-
-/** @returns {Object<string, string>} The Gen 9 VGC formats' display names, by id. */
-function vgcFormats() {
-  const isVgc = (format) => /^gen9.*vgc/.test(format.id) && format.gameType === "doubles";
-  return Object.fromEntries(
-    Dex.formats
-      .all()
-      .filter(isVgc)
-      .map(({ id, name }) => [id, name]),
-  );
-}
 
 /** @param {object} species @returns {object} */
 function speciesRow(species) {
@@ -84,7 +74,9 @@ function moveRow(move, dex) {
 
 /** @param {object} item @returns {object} */
 function itemRow(item) {
-  const stones = Object.entries(item.megaStone ?? {}).map((pair) => pair.map(Dex.toID));
+  // Before 0.11.11, a stone named its one Mega.
+  const megas = item.megaEvolves ? { [item.megaEvolves]: item.megaStone } : item.megaStone;
+  const stones = Object.entries(megas ?? {}).map((pair) => pair.map(Dex.toID));
   // The dex keeps these as code only: the type is the one that the handler names.
   const typeIn = (handler) => /move\.type === "(\w+)"/.exec(handler ?? "")?.[1] ?? "";
   return {
@@ -99,7 +91,7 @@ function itemRow(item) {
 
 /** @param {{format: string}} args @returns {object} */
 function dexTables({ format }) {
-  const dex = Dex.forFormat(Dex.formats.get(format, true));
+  const dex = Dex.forFormat(formatOf(format));
   const official = (entry) => entry.num > 0 && !entry.isZ && !entry.isMax;
   const types = dex.types.names();
   const multiplier = (attack, defence) =>
@@ -113,6 +105,7 @@ function dexTables({ format }) {
   const { Abilities, Conditions, Moves } = dex.data;
   const conditionIds = [Abilities, Conditions, Moves].flatMap(Object.keys);
   return {
+    server_format: showdownName(format),
     is_champions: dex.currentMod.startsWith("champions"),
     species: dex.species.all().filter(official).map(speciesRow),
     moves: dex.moves
@@ -134,4 +127,4 @@ function dexTables({ format }) {
   };
 }
 
-module.exports = { dexTables, vgcFormats };
+module.exports = { dexTables };

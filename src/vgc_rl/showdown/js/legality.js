@@ -29,12 +29,17 @@ function probeChoices({ id, side: n }) {
   let hidden = false;
   // The real one would answer the player, and update the request.
   side.emitChoiceError = (message, about) => {
-    const request = about && side.activeRequest.active[about.pokemon.position];
-    hidden = Boolean(message.endsWith("trapped") ? request?.maybeTrapped : request?.maybeDisabled);
+    const request = about && side.activeRequest.active[about.pokemon?.position];
+    const wasUnsure = message.endsWith("trapped") ? request?.maybeTrapped : request?.maybeDisabled;
+    hidden = Boolean(wasUnsure) || about === true; // Before 0.11.11, it is told which.
     return false;
   };
+  // And there, the request is updated first.
+  const { activeRequest } = side;
+  const asked = JSON.stringify(activeRequest);
   const reset = () => {
     side.active.forEach((pokemon, slot) => (pokemon.switchFlag = flags[slot]));
+    if (hidden) Object.assign(activeRequest, JSON.parse(asked));
     side.clearChoice();
     hidden = false;
   };

@@ -1,6 +1,8 @@
 // Builds a battle in mid-game from a description of it, with no event fired along the way.
 "use strict";
 
+const { keepRequest } = require("./battles");
+const { formatOf } = require("./formats");
 const { Battle, Side } = require("./sim");
 
 /**
@@ -128,12 +130,12 @@ function restoreField(field, { weather, terrain, turns_left }) {
 
 /** @param {Determinization} facts @param {string} seed @returns {Battle} With its requests made. */
 function rebuild(facts, seed) {
-  const battle = new Battle({ formatid: facts.format, seed });
+  const battle = new Battle({ format: formatOf(facts.format), seed });
   battle.statModify = statInForme;
   battle.started = true;
   facts.sides.forEach(({ members }, n) => {
     battle.sides[n] = new Side(`p${n + 1}`, battle, n, members.map(setOf));
-    battle.sides[n].emitRequest = () => {};
+    battle.sides[n].emitRequest = keepRequest;
   });
   battle.sides.forEach((side, n) => restoreSide(side, facts.sides[n]));
   restoreField(battle.field, facts);

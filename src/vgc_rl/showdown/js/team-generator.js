@@ -1,6 +1,7 @@
 // Seeded random teams from whole learnsets: legal, and far stranger than anything people play.
 "use strict";
 
+const { formatOf } = require("./formats");
 const { PRNG, Teams, TeamValidator } = require("./sim");
 
 const STATS = ["hp", "atk", "def", "spa", "spd", "spe"];
@@ -8,9 +9,9 @@ const SIGNATURE_ITEM_CHANCE = 0.6;
 const ATTEMPTS = 10000;
 
 class TeamGenerator {
-  /** @param {string} format @param {string} seed */
+  /** @param {string} format @param {?string} seed */
   constructor(format, seed) {
-    this.validator = TeamValidator.get(format);
+    this.validator = TeamValidator.get(formatOf(format));
     this.dex = this.validator.dex;
     this.prng = new PRNG(seed);
     const { ruleTable } = this.validator;
@@ -77,4 +78,9 @@ function generateTeams({ format, seed, count }) {
   return Array.from({ length: count }, () => generator.team());
 }
 
-module.exports = { generateTeams };
+/** @param {{format: string}} args @returns {string[]} Ids. */
+function legalSpecies({ format }) {
+  return new TeamGenerator(format, null).species.map(({ id }) => id);
+}
+
+module.exports = { generateTeams, legalSpecies };

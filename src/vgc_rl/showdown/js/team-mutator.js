@@ -1,6 +1,7 @@
 // Legal variants of given teams: members swapped, and moves, items and spreads changed.
 "use strict";
 
+const { formatOf } = require("./formats");
 const { PRNG, Teams, TeamValidator, toID } = require("./sim");
 
 const MOST_CHANGES = 4;
@@ -13,7 +14,7 @@ const AWKWARD_FLAGS = ["charge", "recharge", "futuremove", "cantusetwice"];
 class TeamMutator {
   /** @param {string} format @param {string[]} teams Packed. @param {string} seed */
   constructor(format, teams, seed) {
-    this.validator = TeamValidator.get(format);
+    this.validator = TeamValidator.get(formatOf(format));
     this.dex = this.validator.dex;
     this.prng = new PRNG(seed);
     this.teams = teams.map((team) => Teams.unpack(team));

@@ -1,6 +1,7 @@
 // Validates teams with Showdown's own rules, and packs the legal ones.
 "use strict";
 
+const { formatOf } = require("./formats");
 const { Teams, TeamValidator, toID } = require("./sim");
 const { SpeciesNames } = require("./species-names");
 const { fillInSpreads } = require("./typical-spread");
@@ -55,7 +56,7 @@ function validateTeam(validator, names, written) {
 
 /** @param {{format: string, teams: Array<string | object[]>}} args @returns {object[]} */
 function validateTeams({ format, teams }) {
-  const validator = new NamingValidator(format);
+  const validator = new NamingValidator(formatOf(format));
   const names = new SpeciesNames(validator.dex);
   return teams.map((team) => {
     const written = typeof team === "string" ? Teams.unpack(team) : team;

@@ -5,23 +5,25 @@
 const readline = require("node:readline");
 
 const { advance } = require("./battles");
-const { dexTables, vgcFormats } = require("./dex-tables");
+const { dexTables } = require("./dex-tables");
+const { checkFormat, vgcFormats } = require("./formats");
 const { probeChoices } = require("./legality");
 const { playTurns, requestsIn } = require("./lookahead");
-const { installPatches } = require("./patches");
 const { randomBattleTeams, singlesFormats } = require("./singles");
-const { generateTeams } = require("./team-generator");
+const { generateTeams, legalSpecies } = require("./team-generator");
 const { mutateTeams } = require("./team-mutator");
 const { exportTeams, validateTeams } = require("./teams");
 const { trueStates } = require("./true-state");
 
-if (!process.argv.includes("--stock")) installPatches();
+if (!process.argv.includes("--stock")) require("./patches").installPatches();
 
 const operations = {
   advance,
+  checkFormat,
   dexTables,
   exportTeams,
   generateTeams,
+  legalSpecies,
   mutateTeams,
   playTurns,
   probeChoices,

@@ -1,13 +1,11 @@
-"""The start from people's clone, the pull towards it, and the cost of blunders."""
+"""The start from people's clone, and the cost of blunders."""
 
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
 from support import configure, curves
 
-from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.training import train_loop
 from vgc_rl.training.run_state import ENOUGH_HUMAN_GAMES
@@ -27,24 +25,11 @@ def start_anew(context, games, **changes):
 
 
 def test_only_the_clone_of_many_games_is_started_from(context, caplog):
-    assert "train/human_kl" not in start_anew(context, ENOUGH_HUMAN_GAMES - 1)
-    assert f"Starting from {PEOPLE}" not in caplog.text
-    assert "train/human_kl" in start_anew(context, ENOUGH_HUMAN_GAMES)
-    assert f"Starting from {PEOPLE}" in caplog.text
-
-    PEOPLE.unlink()
-    configure(context, num_episodes=3)
-    with pytest.raises(UserError, match=r"leans towards .* or set human_coef=0"):
-        train_loop.train(context)
-    configure(context, human_coef=0)
-    train_loop.train(context)
+    for games in ENOUGH_HUMAN_GAMES - 1, ENOUGH_HUMAN_GAMES:
+        start_anew(context, games, num_episodes=1, ppo_epochs=1)
+        assert (f"Starting from {PEOPLE}" in caplog.text) == (games == ENOUGH_HUMAN_GAMES)
 
 
-@pytest.mark.parametrize(
-    ("key", "curve"), [("human_coef", "train/human_kl"), ("blunder_coef", "train/blunders")]
-)
-def test_more_weight_on_a_penalty_leaves_less_of_it(context, key, curve):
-    light, heavy = (
-        start_anew(context, ENOUGH_HUMAN_GAMES, **{key: weight})[curve] for weight in (1e-6, 100)
-    )
+def test_more_weight_on_blunders_leaves_fewer(context):
+    light, heavy = (start_anew(context, 0, blunder_coef=w)["train/blunders"] for w in (0, 100))
     assert 0 < heavy < light / 2

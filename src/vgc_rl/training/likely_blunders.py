@@ -1,4 +1,4 @@
-"""What the learner leans towards where its advantages say little.
+"""The plain blunders among a batch's pairs, by their features, for PPO to steer away from.
 
 In a position that is won, or lost, every choice has the same advantage, and the entropy bonus alone
 would make play there random.
@@ -8,42 +8,15 @@ import torch
 from torch import Tensor
 
 from vgc_rl.battle.blunders import hinders
-from vgc_rl.config import Config
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.schema import schema_for
-from vgc_rl.learning import losses
 from vgc_rl.learning.batches import Batch
-from vgc_rl.learning.ppo import Penalty
-from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.dex import Dex
 
 _READ = [
     columns.OPTION.index(name)
     for name in ("futile", "at_ally", "ally_damage", "deals", "protect_odds", "switch")
 ]
-
-
-class Leanings:
-    """Towards `people`, the clone of their games, and away from plain blunders."""
-
-    def __init__(
-        self, config: Config, dex: Dex, device: torch.device, people: PolicyNetwork | None
-    ) -> None:
-        self._config, self._people = config, people and people.to(device)
-        self._hindering = hindering_moves(dex).to(device)
-
-    def penalties(self, rate: float, batch: Batch, log_probs: Tensor) -> list[Penalty]:
-        """The pull towards people fades with the learning `rate`, as does the updates' noise."""
-        config, found = self._config, []
-        if config.blunder_coef:
-            expected = (log_probs.softmax(1) * likely_blunders(batch, self._hindering)).sum(1)
-            found.append(Penalty("blunders", config.blunder_coef, expected))
-        if self._people:
-            with torch.no_grad():
-                theirs = self._people(batch)[0].log_softmax(1)
-            weight = config.human_coef * rate / config.lr
-            found.append(Penalty("human_kl", weight, losses.divergence(log_probs, theirs)))
-        return found
 
 
 def hindering_moves(dex: Dex) -> Tensor:

@@ -1,0 +1,38 @@
+"""A best-of-three, or longer: a room of its own, whose games each get a battle's room."""
+
+from dataclasses import dataclass, field
+
+from vgc_rl.live.entries import Entry
+from vgc_rl.live.room import Room
+
+
+@dataclass
+class Series:
+    entry: Entry
+    title: str
+    """Its games have the same."""
+    games: list[Room] = field(default_factory=list)
+    ended: bool = False
+    commands: list[str] = field(default_factory=list)
+    """To send."""
+    _is_asked_if_ready: bool = False
+
+    def read(self, lines: list[str]) -> None:
+        for line in lines:
+            if line.startswith(("|win|", "|tie")):
+                self.ended = True
+            elif line.startswith("|c|~|/uhtml controls,"):
+                self._is_asked_if_ready = "/confirmready" in line
+                self.send_again()
+
+    def send_again(self) -> None:
+        if self._is_asked_if_ready:
+            self.commands.append("/confirmready")
+
+    def awaits(self, title: str) -> bool:
+        """Whether a new battle of that title is its next game."""
+        return title == self.title and all(game.ended for game in self.games)
+
+
+def title_in(scrollback: list[str]) -> str:
+    return next((line for line in scrollback if line.startswith("|title|")), "")
