@@ -1,5 +1,6 @@
 """Scripted battles on the real simulator, and the command line as a user runs it."""
 
+import html.parser
 import contextlib
 import itertools
 import subprocess
@@ -21,6 +22,7 @@ FIXED_SEED = 7
 ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "data"
 VGC_RL = [sys.executable, "-m", "vgc_rl"]
+HOSTILE = "</script><script>document.body.remove()</script><!--"
 
 _FILLERS = ["Pikachu", "Snorlax", "Umbreon", "Vaporeon", "Jolteon", "Flareon"]
 _ids = itertools.count(10**9)
@@ -143,3 +145,24 @@ def all_gone(processes):
             return False
 
     return not any(map(alive, processes))
+
+
+class Page(html.parser.HTMLParser):
+    """What a reader sees, and every script element's attributes."""
+
+    def __init__(self, source):
+        super().__init__()
+        self.text, self.scripts = "", []
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.scripts += [dict(attributes)] if tag == "script" else []
+
+    def handle_data(self, data):
+        self.text += "" if self.cdata_elem in ("script", "style") else data
+
+
+def as_written(path):
+    return Page(path.read_text(encoding="utf-8"))
+
+

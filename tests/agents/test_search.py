@@ -39,9 +39,11 @@ def searcher(showdown, dex):
 
 def test_the_solver_finds_the_equilibrium_unless_held_to_the_policy():
     pennies, policy = np.array([[[2.0, -1], [-1, 1]]]), np.log([0.9, 0.1])
-    assert solve(pennies, policy, policy[None], 0.02, 0.02) == pytest.approx([0.4, 0.6], abs=0.05)
-    assert solve(pennies, policy, policy[None], 1e3, 0.02) == pytest.approx([0.9, 0.1], abs=0.01)
-    assert solve(pennies, policy, policy[None, ::-1], 0.02, 1e3)[1] > 0.99
+    assert solve(pennies, policy, policy[None], 0.02, 0.02)[0] == pytest.approx(
+        [0.4, 0.6], abs=0.05
+    )
+    assert solve(pennies, policy, policy[None], 1e3, 0.02)[0] == pytest.approx([0.9, 0.1], abs=0.01)
+    assert solve(pennies, policy, policy[None, ::-1], 0.02, 1e3)[0][1] > 0.99
 
 
 @pytest.mark.parametrize("format", [REG_MB, REG_I])
@@ -126,6 +128,16 @@ def test_it_searches_when_either_side_is_in_a_hidden_trap(showdown, searcher, tr
     duel = Duel(showdown, *teams)
     assert duel.seats[1 - trapper].choices.slots[1][-1].text.startswith("switch")
     [action] = searcher().choose(duel.seats[:1])
+    assert action.search.fallback == ""
+
+
+@pytest.mark.parametrize("jailer", [0, 1])
+def test_it_searches_when_imprison_hides_that_moves_are_lost(showdown, searcher, jailer):
+    teams = [attackers(), attackers()]
+    teams[jailer][0] = mon("Gengar", "imprison,protect,surf")
+    duel = Duel(showdown, *teams)
+    duel.play(*["move 1, move 2" if side == jailer else "move 2, move 2" for side in (0, 1)])
+    [action] = searcher(outcomes=96).choose(duel.seats[:1])
     assert action.search.fallback == ""
 
 

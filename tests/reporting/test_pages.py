@@ -1,5 +1,6 @@
 """The replay page and the report."""
 
+from support import HOSTILE, Page, as_written
 import html.parser
 import os
 import re
@@ -21,27 +22,7 @@ from vgc_rl.reporting.report_page import report_page
 from vgc_rl.training import report, train_loop
 
 SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
-HOSTILE = "</script><script>document.body.remove()</script><!--"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-
-
-class Page(html.parser.HTMLParser):
-    """What a reader sees, and every script element's attributes."""
-
-    def __init__(self, source):
-        super().__init__()
-        self.text, self.scripts = "", []
-        self.feed(source)
-
-    def handle_starttag(self, tag, attributes):
-        self.scripts += [dict(attributes)] if tag == "script" else []
-
-    def handle_data(self, data):
-        self.text += "" if self.cdata_elem in ("script", "style") else data
-
-
-def as_written(path):
-    return Page(path.read_text(encoding="utf-8"))
 
 
 def in_chromium(path):

@@ -44,7 +44,7 @@ def truncate(path):
 
 def test_version_1_opens_whole_and_plays_the_same(context):
     assert read_header(SHARD).battles == len(read_replays(SHARD)) == 2
-    assert reproduce(load_failure(Path("failed_battle.json"))) > 0
+    assert reproduce(load_failure(Path("failed_battle.json")), context.config) > 0
     state = resume_or_start(context.config, context.dex, CPU.device)
     assert state.progress.iteration == 2
     assert len(state.optimizer.moments) == len(list(state.network.parameters()))

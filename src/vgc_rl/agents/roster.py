@@ -18,6 +18,7 @@ from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.borrowing import carried_over
 
 if TYPE_CHECKING:
+    from vgc_rl.agents.search.turn import Lookahead
     from vgc_rl.policy.network import PolicyNetwork
 
 YARDSTICK = "simple_heuristic_mega"
@@ -85,12 +86,9 @@ def build_agent(
         return NeuralAgent(spec.architecture.encoder(dex), ask, spec.greedy, stopwatch)
     if isinstance(spec, SearchSpec):
         from vgc_rl.agents.search import SearchAgent
-        from vgc_rl.agents.search.turn import Lookahead
 
         assert showdown
-        network = network_from(spec.network.checkpoint, dex)
-        encoder, usage = network.architecture.encoder(dex), carried_over(spec.usage, dex)
-        lookahead = Lookahead(showdown, network, encoder, usage)
+        lookahead = build_lookahead(spec, dex, showdown)
         return SearchAgent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
         )
@@ -107,6 +105,14 @@ def build_agent(
     return poke_env_players.simple_heuristic(
         mega={"simple_heuristic": False, YARDSTICK: True}[spec]
     )
+
+
+def build_lookahead(spec: SearchSpec, dex: Dex, showdown: Showdown) -> "Lookahead":
+    from vgc_rl.agents.search.turn import Lookahead
+
+    network = network_from(spec.network.checkpoint, dex)
+    encoder, usage = network.architecture.encoder(dex), carried_over(spec.usage, dex)
+    return Lookahead(showdown, network, encoder, usage)
 
 
 @functools.lru_cache(maxsize=4)

@@ -4,25 +4,29 @@ import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import AGENT_HELP, ConfigFile, Json, Mode, ModeOption, Overrides
-from vgc_rl.coach.advice import Advice, Adviser
+from vgc_rl.agents.roster import build_lookahead
+from vgc_rl.cli.advice_text import Row, lineups_text, matchups_text
+from vgc_rl.cli.options import ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
+from vgc_rl.coach.advice import Advice, Adviser, Lineup, costs_by_pokemon
+from vgc_rl.coach.judge import find_judge
+from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.config import load_config
-from vgc_rl.errors import UserError
+from vgc_rl.evaluation.score import Score
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import grid_png
-from vgc_rl.runtime.agent_names import find_agent, ready_agent
+from vgc_rl.runtime.agent_names import find_agent, is_neural, ready_agent
 from vgc_rl.runtime.archive import require_replaceable
-from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.context import RunContext, open_context
+from vgc_rl.showdown.simulator import BattleSpec
+from vgc_rl.teams.library import TeamLibrary
 
 LINEUP_BATTLES = 1800
 MATCHUP_BATTLES = 100
-MATCHUPS_AT_EACH_END = 5
-
-Row = dict[str, Any]
+FILLINGS, FILLINGS_OF_SEVERAL = 200, 20
 
 app = typer.Typer()
 
@@ -31,13 +35,7 @@ app = typer.Typer()
 def advise(
     my_team: Path,
     their_team: Annotated[Path, typer.Argument(help="One team, or a folder or file of several.")],
-    agent: Annotated[
-        str | None,
-        typer.Option(
-            help=f"Who plays both sides: {AGENT_HELP} "
-            "Default: pretrained or, outside Reg M-B, latest if there is one."
-        ),
-    ] = None,
+    agent: Simulator = None,
     battles: Annotated[
         int | None,
         typer.Option(
@@ -61,51 +59,58 @@ def advise(
     agent = agent or ready_agent(settings)
     with open_context(settings) as context:
         teams = context.teams
-        (mine, *more), opponents = teams.load(my_team), teams.load(their_team)
-        if more:
-            raise UserError(f"{my_team} holds {len(more) + 1} teams. Give one.")
+        mine, is_one = teams.load_one(my_team), len(teams.load(their_team)) == 1
+        count = FILLINGS if is_one else FILLINGS_OF_SEVERAL
+        opponents = teams.fillings(their_team, count, settings.rng("fillings"))
         spec = find_agent(settings, context.dex, agent, mode is Mode.GREEDY)
         adviser = Adviser(settings, context.dispatcher, spec, mine)
-        if len(opponents) > 1:
-            scores = adviser.matchups(opponents, battles or MATCHUP_BATTLES)
-            rows = [{"team": teams.name(team), **s.as_json()} for team, s in scores.items()]
-            print(json.dumps({"matchups": rows}) if as_json else _matchups_text(rows, agent))
-            return
-        advice = adviser.lineups(opponents[0], battles or LINEUP_BATTLES)
-        names = teams.members(mine)
-    path = heat_map or settings.run_dir / "advice.png"
-    rows = [
-        {"leads": [names[i] for i in leads], "back": [names[i] for i in back], **score.as_json()}
-        for (leads, back), score in advice.finalists.items()
-    ]
-    if as_json:
-        print(json.dumps({"lineups": rows, "heat_map": str(path)}))
-    else:
-        labels = [f"{' + '.join(row['leads'])}, then {' + '.join(row['back'])}" for row in rows]
-        print(f"The best lineups, with {agent} playing both sides.\n\n{_table(rows, labels)}")
-        print(f"\nHeat map: {path}")
-    write_atomically(path, _picture(advice, names))
+        if is_one:
+            [(theirs, fillings)] = opponents.items()
+            advice = adviser.lineups(fillings, battles or LINEUP_BATTLES)
+            path = heat_map or settings.run_dir / "advice.png"
+            write_atomically(path, _picture(advice, teams.members(mine)))
+            found = _against_one(context, agent, (mine, theirs), advice) | {"heat_map": str(path)}
+        else:
+            found = _against_many(teams, adviser.matchups(opponents, battles or MATCHUP_BATTLES))
+    text = lineups_text if is_one else matchups_text
+    print(json.dumps(found) if as_json else text(found, agent))
 
 
-def _matchups_text(rows: Sequence[Row], agent: str) -> str:
-    count = min(MATCHUPS_AT_EACH_END, len(rows) // 2)
-    ends = {
-        "best": rows[: min(MATCHUPS_AT_EACH_END, len(rows) - count)],
-        "worst": rows[::-1][:count],
+def _against_one(context: RunContext, agent: str, teams: tuple[str, str], advice: Advice) -> Row:
+    config, (names, foes) = context.config, map(context.teams.members, teams)
+
+    def named(lineup: Lineup) -> Row:
+        return {part: [names[i] for i in places] for part, places in lineup._asdict().items()}
+
+    spec = BattleSpec(config.base_format, teams, config.seed, config.open_team_sheets >= 0.5)
+    sheet = matchup_sheet(context.showdown, context.dex, spec)
+    found: Row = {
+        "lineups": [named(lineup) | score.as_json() for lineup, score in advice.finalists.items()],
+        "speeds": [row._asdict() for row in sheet.speeds],
+        "damage": [row._asdict() for row in sheet.damage],
     }
-    return "\n\n".join(
-        f"The {word} of {len(rows)} matchups, with {agent} playing both sides.\n\n"
-        + _table(part, [row["team"] for row in part])
-        for word, part in ends.items()
-    )
+    if is_neural(agent):
+        from vgc_rl.coach.preview_game import solve_preview
+
+        judge = find_judge(config, context.dex, agent)
+        solved = solve_preview(build_lookahead(judge, context.dex, context.showdown), spec)
+        found["adaptive"] = {
+            "win_chance": solved.win_chance,
+            "mix": [named(lineup) | {"share": share} for lineup, share in solved.ours.items()],
+            "foe_leads": [
+                {"leads": [foes[i] for i in leads], "share": share}
+                for leads, share in solved.their_leads.items()
+            ],
+        }
+    return found
 
 
-def _table(rows: Sequence[Row], labels: Sequence[str]) -> str:
-    lines = ["wins  95% interval  battles"]
-    for row, label in zip(rows, labels, strict=True):
-        interval = "{:.0%} to {:.0%}".format(*row["ci95"])
-        lines.append(f"{row['win_rate']:>4.0%}  {interval:<12}  {row['battles']:>7}  {label}")
-    return "\n".join(lines)
+def _against_many(teams: TeamLibrary, scores: dict[str, Score]) -> Row:
+    costs = costs_by_pokemon([(teams.members(team), s.win_rate) for team, s in scores.items()])
+    return {
+        "matchups": [{"team": teams.name(team), **s.as_json()} for team, s in scores.items()],
+        "pokemon": [cost._asdict() for cost in costs],
+    }
 
 
 def _picture(advice: Advice, names: Sequence[str]) -> bytes:

@@ -8,10 +8,13 @@ import typer
 
 from vgc_rl.cli import (
     advising,
+    comparing,
+    duelling,
     experiments,
     judging,
     playing,
     replays,
+    reviewing,
     stages,
     teams,
     tools,
@@ -35,7 +38,10 @@ app = typer.Typer(
 app.add_typer(stages.app)
 app.add_typer(judging.app)
 app.add_typer(playing.app)
+app.add_typer(duelling.app)
 app.add_typer(advising.app)
+app.add_typer(comparing.app)
+app.add_typer(reviewing.app)
 app.add_typer(viewing.app)
 app.add_typer(experiments.app)
 app.add_typer(tools.app)

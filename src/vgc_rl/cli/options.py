@@ -40,3 +40,21 @@ Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
 TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]
 TeamB = Annotated[Path | None, typer.Option(help="B's team, or a folder of them.")]
 MINUTES = typer.Option(callback=positive, help="The time budget.")
+Side = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Your name in the replay, or p1 or p2. Default: p1."),
+]
+AgentTeam = Annotated[
+    Path | None,
+    typer.Option("--team", help="The agent's team, or a folder. Default: my_team, else teams."),
+]
+Simulator = Annotated[
+    str | None,
+    typer.Option(
+        "--agent",
+        help=f"Who plays both sides: {AGENT_HELP} "
+        "Default: pretrained or, outside Reg M-B, latest if there is one.",
+    ),
+]
+BATTLES = Path("battles")
+Logs = Annotated[Path, typer.Option(metavar="DIR", help="Where each battle's log is kept.")]

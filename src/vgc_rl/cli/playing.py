@@ -1,18 +1,25 @@
-"""The commands that put an agent before other players."""
+"""The command that puts an agent on a server."""
 
 import asyncio
 import getpass
 import json
 import math
 import os
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from vgc_rl.cli.options import Agent, ConfigFile, Json, Mode, ModeOption, Overrides
-from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
-from vgc_rl.coach.duel import duel as play_duel
+from vgc_rl.cli.options import (
+    BATTLES,
+    Agent,
+    AgentTeam,
+    ConfigFile,
+    Json,
+    Logs,
+    Mode,
+    ModeOption,
+    Overrides,
+)
 from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.live_score import LiveScore
@@ -21,7 +28,6 @@ from vgc_rl.live.matchmaker import Seeking
 from vgc_rl.live.record import BattleRecord
 from vgc_rl.live.room import Room
 from vgc_rl.reporting.console import LOGGER
-from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import require_vgc_format
@@ -29,11 +35,6 @@ from vgc_rl.showdown.dex import require_vgc_format
 PASSWORD_VARIABLE = "VGC_RL_PASSWORD"
 
 app = typer.Typer()
-
-AgentTeam = Annotated[
-    Path | None,
-    typer.Option("--team", help="The agent's team, or a folder. Default: my_team, else teams."),
-]
 
 
 @app.command()
@@ -66,9 +67,7 @@ def play(
     patience: Annotated[
         int, typer.Option(min=1, help="Seconds to wait for a lost server or a challenged player.")
     ] = 120,
-    logs: Annotated[
-        Path, typer.Option(metavar="DIR", help="For each battle's log, and the running record.")
-    ] = Path("battles"),
+    logs: Logs = BATTLES,
     mode: ModeOption = Mode.GREEDY,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -120,32 +119,3 @@ def play(
                 print(f"The server had to choose for it {faults} times.")
             for line in score.search.describe():
                 print(line)
-
-
-@app.command()
-def duel(
-    agent: Agent,
-    my_team: Annotated[
-        Path | None, typer.Option(help="Your team, or a folder. Default: one from teams.")
-    ] = None,
-    team: AgentTeam = None,
-    mode: ModeOption = Mode.GREEDY,
-    config: ConfigFile = None,
-    overrides: Overrides = None,
-) -> None:
-    """Battle an agent yourself, in the terminal."""
-    settings = load_config(config, overrides or ())
-    person = TerminalPlayer()
-    try:
-        with open_context(settings) as context:
-            game = play_duel(context, person, agent, mode is Mode.GREEDY, my_team, team)
-    except Forfeit:
-        print("\nYou forfeited.")
-        return
-    person.tell(game.seats[0])
-    tally = SearchTally()
-    tally.add(game.seats[1].search_notes())
-    for line in tally.describe():
-        print(line)
-    if game.error:
-        raise typer.Exit(1)

@@ -1,11 +1,14 @@
 """A person in the terminal, as an agent."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
 from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.reporting.board import board
 from vgc_rl.reporting.narration import describe_option, narrate
+
+Ask = Callable[[str], str]
 
 
 class Forfeit(BaseException):
@@ -13,8 +16,9 @@ class Forfeit(BaseException):
 
 
 class TerminalPlayer:
-    def __init__(self) -> None:
-        self._steps_told = 0
+    def __init__(self, hint: Callable[[Seat], str]) -> None:
+        self.seat: Seat | None = None
+        self._hint, self._steps_told = hint, 0
 
     def tell(self, seat: Seat) -> None:
         for step in seat.steps[self._steps_told :]:
@@ -23,21 +27,23 @@ class TerminalPlayer:
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         [seat] = seats
+        self.seat = seat
         self.tell(seat)
         print(f"\n{board(seat.state)}")
+        ask = functools.partial(_ask, hint=functools.cache(lambda: self._hint(seat)))
         if seat.choices.slots[0][0].kind is Kind.LEADS:
-            return [_ask_lineup(seat)]
+            return [_ask_lineup(seat, ask)]
         while True:
-            first = _ask_option(seat, 0, claimed=0)
+            first = _ask_option(seat, ask, 0, claimed=0)
             if first is not None:
-                second = _ask_option(seat, 1, seat.choices.slots[0][first].claims)
+                second = _ask_option(seat, ask, 1, seat.choices.slots[0][first].claims)
                 if second is not None:
                     return [JointAction(first, second)]
 
 
-def _ask_lineup(seat: Seat) -> JointAction:
+def _ask_lineup(seat: Seat, ask: Ask) -> JointAction:
     while True:
-        answer = _ask("\nBring four, the leads first (such as 1234)")
+        answer = ask("\nBring four, the leads first (such as 1234)")
         try:
             return JointAction(
                 *seat.choices.find(f"team {''.join(answer.replace(',', ' ').split())}")
@@ -46,7 +52,7 @@ def _ask_lineup(seat: Seat) -> JointAction:
             print(f"Give four different numbers from 1 to {len(seat.state.mine.party)}.")
 
 
-def _ask_option(seat: Seat, slot: int, claimed: int) -> int | None:
+def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
     """The option's index, or None to start the turn's choices again."""
     options = seat.choices.slots[slot]
     free = [option for option in options if not option.claims & claimed]
@@ -63,7 +69,7 @@ def _ask_option(seat: Seat, slot: int, claimed: int) -> int | None:
         number = str(1 + [each.text for each in listed].index(plain))
         by_answer[number + gimmick[0]] = option
         prompt = f"Number; add {'m to Mega Evolve' if gimmick == 'mega' else 't to Terastallize'}"
-    while (answer := _ask(prompt + "; b goes back" * slot).replace(" ", "")) != "b":
+    while (answer := ask(prompt + "; b goes back" * slot).replace(" ", "")) != "b":
         if answer in by_answer:
             return options.index(by_answer[answer])
         print(f"That is not on offer. Give a number from 1 to {len(listed)}.")
@@ -79,9 +85,10 @@ def _label(seat: Seat, slot: int, option: Option) -> str:
     return label
 
 
-def _ask(prompt: str) -> str:
+def _ask(prompt: str, hint: Callable[[], str]) -> str:
     try:
-        answer = input(f"{prompt}; q forfeits: ").strip().lower()
+        while (answer := input(f"{prompt}; ? hints; q forfeits: ").strip().lower()) == "?":
+            print(f"\n{hint()}\n")
     except EOFError:
         raise Forfeit from None
     if answer in ("q", "quit"):

@@ -20,6 +20,8 @@ from vgc_rl.teams.sampling import draw_battle
 
 ROUNDS = ((0.4, 20), (0.25, 6))
 """Of each heat: its share of the battles, and how many go through. The final has the rest."""
+LEAST_TEAMS = 2
+"""With fewer, a Pokémon cannot be told from its teammates."""
 PRIOR_BATTLES = 20
 """What a lineup's likes suggest counts as this many battles of its own."""
 
@@ -36,9 +38,22 @@ class Lineup(NamedTuple):
 
 
 class Contest(NamedTuple):
-    theirs: str
+    theirs: Sequence[str]
+    """Fillings of one team, of which each battle draws one."""
     lineup: Lineup | None = None
     """None leaves it to the agent."""
+
+
+class Cost(NamedTuple):
+    """Of one opposing Pokémon."""
+
+    name: str
+    teams: int
+    win_rate: float
+    without: float
+    """Our win rate against the other teams."""
+    cost: float
+    """What our whole win rate would gain, if we did as well against its teams."""
 
 
 @dataclass
@@ -59,8 +74,8 @@ class Adviser:
     mine: str
     _draws: Iterator[int] = field(default_factory=itertools.count)
 
-    def lineups(self, theirs: str, battles: int) -> Advice:
-        running = list(_lineups(len(species_of(self.mine))))
+    def lineups(self, theirs: Sequence[str], battles: int) -> Advice:
+        running = list(all_lineups(len(species_of(self.mine))))
         tried = {lineup: Score() for lineup in running}
         if battles < (least := math.ceil(len(running) / ROUNDS[0][0])):
             raise UserError(f"Trying {len(running)} lineups takes at least {least} battles.")
@@ -70,13 +85,17 @@ class Adviser:
         final = self._race(theirs, running, battles * (1 - sum(s for s, _ in ROUNDS)), tried)
         return Advice(dict(sorted(final.items(), key=lambda item: -item[1].win_rate)), tried)
 
-    def matchups(self, opponents: Sequence[str], battles: int) -> dict[str, Score]:
-        """Best first; `battles` is for each."""
-        scores = self._play([Contest(team) for team in opponents], battles)
+    def matchups(self, opponents: Mapping[str, Sequence[str]], battles: int) -> dict[str, Score]:
+        """Best first. `opponents` gives each team's fillings, and `battles` is for each."""
+        scores = self._play([Contest(fillings) for fillings in opponents.values()], battles)
         return dict(sorted(zip(opponents, scores, strict=True), key=lambda item: -item[1].win_rate))
 
     def _race(
-        self, theirs: str, lineups: list[Lineup], battles: float, tried: dict[Lineup, Score]
+        self,
+        theirs: Sequence[str],
+        lineups: list[Lineup],
+        battles: float,
+        tried: dict[Lineup, Score],
     ) -> dict[Lineup, Score]:
         contests = [Contest(theirs, lineup) for lineup in lineups]
         scores = dict(
@@ -92,7 +111,7 @@ class Adviser:
         for number in itertools.islice(self._draws, each):
             for theirs, lineup in contests:
                 # The same seed for all: the foe then brings the same four against each lineup.
-                spec = draw_battle(config, config.rng("advice", number), [self.mine], [theirs])
+                spec = draw_battle(config, config.rng("advice", number), [self.mine], theirs)
                 matches.append(Match(spec, (A, B), lineup and lineup.choice))
         size = Pairing(self.agent, self.agent, ()).job_battles
         agents = {A: self.agent, B: self.agent}
@@ -107,7 +126,19 @@ class Adviser:
         return scores
 
 
-def _lineups(size: int) -> Iterator[Lineup]:
+def costs_by_pokemon(teams: Sequence[tuple[Sequence[str], float]]) -> list[Cost]:
+    """From each opposing team's members and our win rate against it; the dearest first."""
+    costs = []
+    for name in dict.fromkeys(name for members, _ in teams for name in members):
+        against = [rate for members, rate in teams if name in members]
+        others = [rate for members, rate in teams if name not in members]
+        if len(against) >= LEAST_TEAMS and others:
+            cost = (fmean(others) - fmean(against)) * len(against) / len(teams)
+            costs.append(Cost(name, len(against), fmean(against), fmean(others), cost))
+    return sorted(costs, key=lambda each: -each.cost)
+
+
+def all_lineups(size: int) -> Iterator[Lineup]:
     for leads in itertools.combinations(range(size), 2):
         rest = (place for place in range(size) if place not in leads)
         yield from (Lineup(leads, back) for back in itertools.combinations(rest, 2))

@@ -1,32 +1,97 @@
-"""One battle of a person against an agent."""
+"""One battle of a person against an agent, from the start or from a turn of a real game."""
 
 import secrets
+from datetime import UTC, datetime
 from pathlib import Path
 
-from vgc_rl.agents.seat import Agent
-from vgc_rl.rollout.arena import Arena, Game, Match
+from vgc_rl.agents.roster import SearchSpec, build_lookahead
+from vgc_rl.agents.search import is_between_turns, shown_to_foe
+from vgc_rl.agents.search.description import describe
+from vgc_rl.agents.seat import Agent, Seat
+from vgc_rl.coach.analysis import Analyst
+from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.files import write_atomically
+from vgc_rl.reporting.narration import describe_choice
+from vgc_rl.rollout.arena import Arena, Game, Match, Position
 from vgc_rl.rollout.jobs import outcome_of
-from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.context import RunContext
+from vgc_rl.showdown.protocol import is_battle_line
+from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.teams.sampling import draw_battle
 
 TURN_LIMIT = 1000
 """Showdown's own."""
+HINTS = 3
+YOU, AGENT = "You", "Agent"
 
 
-def duel(
-    context: RunContext,
-    person: Agent,
-    opponent: str,
-    greedy: bool,
-    my_team: Path | None = None,
-    their_team: Path | None = None,
-) -> Game:
-    """The person has the first seat."""
-    config, dex, showdown = context.config, context.dex, context.showdown
-    agents = {"you": person, "agent": local_agent(config, dex, showdown, opponent, greedy)}
-    mine = context.teams.load(my_team or config.teams)
-    spec = draw_battle(config, secrets.SystemRandom(), mine, context.teams.for_playing(their_team))
-    [game] = Arena(showdown, dex, agents, 1, TURN_LIMIT).play([Match(spec, ("you", "agent"))])
+def fresh_match(context: RunContext, my_team: Path | None, their_team: Path | None) -> Match:
+    config, teams, rng = context.config, context.teams, secrets.SystemRandom()
+    theirs = teams.for_playing(their_team)
+    if their_team:
+        theirs = [rng.choice(each) for each in teams.fillings(their_team, 1, rng).values()]
+    return Match(
+        draw_battle(config, rng, teams.load(my_team or config.teams), theirs), (YOU, AGENT)
+    )
+
+
+def resumed_match(replay: OpenedReplay, turn: int) -> Match:
+    """Each side has what the whole game showed of it, and the usage statistics give the rest."""
+    ours, theirs = (replay.at_turn(side, turn) for side in (replay.side, 1 - replay.side))
+    if not (ours and theirs):
+        last = max(decision.state.turn for decision in replay.decisions[replay.side])
+        raise UserError(f"That game has no turn {turn} to play from. Its last is {last}.")
+    rng = secrets.SystemRandom()
+    battle = describe(with_hindsight(ours.state, theirs.state), rng)
+    spec = BattleSpec(replay.dex.format, ("", ""), rng.getrandbits(53), ours.state.foe.open_sheet)
+    players = (AGENT, YOU) if replay.side else (YOU, AGENT)
+    return Match(spec, players, position=Position(battle, replay.lines_until(turn)))
+
+
+def duel(context: RunContext, match: Match, person: Agent, opponent: Agent) -> Game:
+    arena = Arena(context.showdown, context.dex, {YOU: person, AGENT: opponent}, 1, TURN_LIMIT)
+    [game] = arena.play([match])
+    if game.error and match.position:  # No file could play it again.
+        raise RunError(f"The battle failed:\n{game.error}")
     context.dispatcher.failures.review([outcome_of(game)])
     return game
+
+
+def hint(context: RunContext, judge: SearchSpec, seat: Seat) -> str:
+    """From what `seat` knows, and no more."""
+    assert judge.outcomes
+    analyst = Analyst(build_lookahead(judge, context.dex, context.showdown), judge.outcomes)
+    state, choices = seat.state, seat.choices
+    if not is_between_turns(seat):
+        # The order of the leads, and of the back, makes no difference.
+        pairs = [p for p in analyst.policy(state, choices) if _is_sorted(seat, p)][:HINTS]
+        lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
+        return "\n".join(["Its instinct, without search:", *lines])
+    analysis = analyst.analyse(state, choices, shown_to_foe(seat), seat.rng)
+    lines = ["Your chance of winning, by choice (~ is as good as the best):"]
+    for rated in analysis.ratings[:HINTS]:
+        lines.append(f"{'~' if rated.is_best else ' '}{rated.win_chance:4.0%} {rated.choice}")
+    lines += ["The foe is likely to play:"] * bool(analysis.replies)
+    lines += [f" {chance:4.0%} {choice}" for choice, chance in analysis.replies[:HINTS]]
+    return "\n".join(lines)
+
+
+def _is_sorted(seat: Seat, pair: tuple[int, int]) -> bool:
+    options = (slot[place] for slot, place in zip(seat.choices.slots, pair, strict=True))
+    return all(list(option.members) == sorted(option.members) for option in options)
+
+
+def save_duel(folder: Path, match: Match, seat: Seat) -> Path:
+    """As a replay's log. One with no result was forfeited."""
+    names = dict(zip(("p1", "p2"), match.players, strict=True))
+    lines = [f"|player|{role}|{name}||" for role, name in names.items()]
+    lines += [f"|tier|{seat.dex.format}"] * bool(match.position)
+    for line in filter(is_battle_line, (line for step in seat.steps for line in step.lines)):
+        if not line.startswith("|player|"):
+            lines.append(f"|win|{names[line[5:]]}" if line.startswith("|win|") else line)
+    if not lines[-1].startswith(("|win|", "|tie")):
+        lines.append(f"|win|{AGENT}")
+    path = folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-duel-{secrets.token_hex(2)}.log"
+    write_atomically(path, "\n".join([*lines, ""]).encode())
+    return path

@@ -243,6 +243,8 @@ class Config(BaseModel):
     """The most turns that `search:AGENT` simulates for a decision. Unset: as time allows."""
     search_seconds: float | None = Field(default=None, gt=0, le=60)
     """The time that it may take for a decision. Unset: no limit, and its play repeats."""
+    review_outcomes: int = Field(default=400, ge=1, le=20_000)
+    """About how many turns `review`, or a hint in `duel`, simulates for a decision."""
 
     trace_interval: int | None = Field(default=None, ge=1)
     """Iterations between saves of trajectories and gradient statistics. Unset: none."""

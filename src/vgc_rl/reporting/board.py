@@ -7,11 +7,10 @@ BAR = 10
 
 
 def board(state: BattleState) -> str:
-    effects = [_timed(state, effect, left) for effect, left in state.turns_left.items()]
     title = f"Turn {state.turn}" if state.turn else "Team preview"
-    lines = [f"=== {', '.join([title, *effects])} ==="]
+    lines = [f"=== {', '.join([title, *field_effects(state)])} ==="]
     for label, side in (("The foe", state.foe), ("You", state.mine)):
-        conditions = (_timed(state, name, left) for name, left in side.conditions.items())
+        conditions = conditions_of(state, side)
         lines.append(", ".join([f"{label}: {side.remaining()} left", *conditions]))
         standing = side.standing()
         bench = [mon for mon in side.team if mon not in standing and mon.brought is not False]
@@ -23,14 +22,29 @@ def board(state: BattleState) -> str:
     return "\n".join(lines)
 
 
+def field_effects(state: BattleState) -> list[str]:
+    return [_timed(state, effect, left) for effect, left in state.turns_left.items()]
+
+
+def conditions_of(state: BattleState, side: Side) -> list[str]:
+    return [_timed(state, name, left) for name, left in side.conditions.items()]
+
+
+def notes_on(mon: Pokemon) -> list[str]:
+    notes = [
+        f"Tera {mon.tera_type}" if mon.terastallized else "",
+        STATUSES.get(mon.status, ""),
+        *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
+        *mon.volatiles,
+    ]
+    return [note for note in notes if note and mon.hp]
+
+
 def _summary(mon: Pokemon, side: Side) -> str:
     filled = max(1, round(BAR * mon.hp)) if mon.hp else 0
     notes = [
         "/".join(mon.current_types) if mon.hp else "fainted",
-        "Terastallized" if mon.terastallized else "",
-        STATUSES.get(mon.status, ""),
-        *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
-        *mon.volatiles,
+        *notes_on(mon),
         "not seen yet" if mon.brought is None and side.standing() else "",
     ]
     bar = f"[{'#' * filled:.<{BAR}}] {mon.hp:4.0%}"

@@ -85,14 +85,14 @@ def narrate(lines: Iterable[str], role: str) -> list[str]:
         line = Line(text.split("|"))
         if "silent" not in line.tags and (sentence := _sentence(line, role)):
             if line.source and line.kind != "move":
-                sentence = f"{sentence[:-1]} ({_word(line.source, role)})."
+                sentence = f"{sentence[:-1]} ({word(line.source, role)})."
             indent = "  " * (line.kind.startswith("-") and line.kind not in _UNPROMPTED)
             sentences.append(indent + sentence[0].upper() + sentence[1:])
     return sentences
 
 
 def _sentence(line: Line, role: str) -> str:
-    words = [_word(argument, role) for argument in line.args] + ["", "", ""]
+    words = [word(argument, role) for argument in line.args] + ["", "", ""]
     if line.kind == "move":
         is_aimed = words[2] not in ("", words[0]) and "spread" not in line.tags
         return f"{words[0]} used {words[1]}{f' on {words[2]}' if is_aimed else ''}."
@@ -110,7 +110,7 @@ def _sentence(line: Line, role: str) -> str:
     return _SENTENCES.get(line.kind, "").format(*words)
 
 
-def _word(argument: str, role: str) -> str:
+def word(argument: str, role: str) -> str:
     owner, _, name = argument.partition(": ")
     if name and owner in ("p1", "p2") and name == owner:
         return "our side" if owner == role else "the foe's side"
@@ -124,12 +124,16 @@ def health(condition: str) -> str:
     return f"{max(1, round(100 * int(current) / int(maximum)))}%" if maximum else "0%"
 
 
-def describe_choice(state: BattleState, choices: Choices, first: int, second: int) -> str:
-    parts = (describe_option(state, s, choices.slots[s][i]) for s, i in enumerate((first, second)))
+def describe_choice(
+    state: BattleState, choices: Choices, first: int, second: int, whose: str = "our"
+) -> str:
+    """`whose` is the word for the side's own Pokémon, as targets."""
+    options = enumerate((choices.slots[0][first], choices.slots[1][second]))
+    parts = (describe_option(state, slot, option, whose) for slot, option in options)
     return "; ".join(filter(None, parts)) or "Pass"
 
 
-def describe_option(state: BattleState, slot: int, option: Option) -> str:
+def describe_option(state: BattleState, slot: int, option: Option, whose: str = "our") -> str:
     """Empty for a pass."""
     party = state.mine.party
     names = " and ".join(party[member].base.name for member in option.members)
@@ -143,8 +147,8 @@ def describe_option(state: BattleState, slot: int, option: Option) -> str:
     text = f"{party[slot].base.name}: {move.name if move else 'recharge'}"
     if option.target:
         side = state.foe if option.target > 0 else state.mine
-        mon, whose = side.active[abs(option.target) - 1], "" if option.target > 0 else "our "
-        text += f" on {whose}{mon.species.name if mon and mon.hp else 'empty slot'}"
+        mon, own = side.active[abs(option.target) - 1], "" if option.target > 0 else f"{whose} "
+        text += f" on {own}{mon.species.name if mon and mon.hp else 'empty slot'}"
     if option.gimmick:
         text += " (Mega)" if option.text.endswith("mega") else " (Tera)"
     return text

@@ -15,6 +15,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["percent"] = "{:.0%}".format
+    environment.filters["points"] = lambda chance: f"{100 * chance:+z.0f}"
     return environment
 
 

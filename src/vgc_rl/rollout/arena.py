@@ -5,10 +5,11 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 from vgc_rl.agents.seat import Agent, JointAction, Seat, choose_each
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.lookahead import Determinization
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, Update, advance
 from vgc_rl.stopwatch import Stopwatch
@@ -19,6 +20,13 @@ MAX_REQUESTS_A_TURN = 50
 _battle_ids = itertools.count()
 
 
+class Position(NamedTuple):
+    """A battle in mid-game, and the lines that both sides have seen of it."""
+
+    battle: Determinization
+    lines: list[str]
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     spec: BattleSpec
@@ -26,6 +34,8 @@ class Match:
     """The agents' names, by side."""
     lineup: str | None = None
     """The first side's answer at team preview, if it is not left to its agent."""
+    position: Position | None = None
+    """To play on from, in place of the spec's teams."""
 
 
 @dataclass(slots=True)
@@ -48,7 +58,11 @@ class Game:
 
     @classmethod
     def of(cls, match: Match, dex: Dex, number: int = 0) -> Self:
-        return cls(number, match, (Seat(dex, 0, match.spec.seed), Seat(dex, 1, match.spec.seed)))
+        seats = Seat(dex, 0, match.spec.seed), Seat(dex, 1, match.spec.seed)
+        if match.position:
+            for seat in seats:
+                seat.receive(match.position.lines, None)
+        return cls(number, match, seats)
 
     def deliver(self, update: Update) -> None:
         if "error" in update:
@@ -89,13 +103,15 @@ class Arena:
         answers: dict[int, list[str | None]] = {}
         abandoned: list[int] = []
         while True:
-            starts = {}
+            starts, positions = {}, {}
             for number, match in itertools.islice(waiting, self.concurrent_battles - len(games)):
                 battle_id = next(_battle_ids)
                 games[battle_id], starts[battle_id] = Game.of(match, self.dex, number), match.spec
+                if match.position:
+                    positions[battle_id] = match.position.battle
             waited = self.showdown.seconds_waited
             with self.stopwatch("transfer"):
-                updates = advance(self.showdown, starts, answers, abandoned)
+                updates = advance(self.showdown, starts, answers, abandoned, positions)
             self.stopwatch.reassign(self.showdown.seconds_waited - waited, "transfer", "simulate")
             if not games:
                 return

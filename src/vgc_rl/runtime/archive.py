@@ -45,7 +45,9 @@ def move_into(folder: Path, paths: Sequence[Path]) -> None:
         shutil.move(path, folder / path.name)
 
 
-def require_replaceable(path: Path | None, suffix: str) -> None:
-    """A page or a picture takes the place only of another."""
+def require_replaceable(path: Path | None, suffix: str, spare: Path | None = None) -> None:
+    """A page or a picture takes the place only of another, and never that of `spare`."""
+    if path and spare and path.resolve() == spare.resolve():
+        raise UserError(f"{path} would be overwritten. Give another --out.")
     if path and path.exists() and path.suffix.lower() != suffix:
         raise UserError(f"{path} would be overwritten. Give a path that ends in {suffix}.")

@@ -28,14 +28,14 @@ class Result(TypedDict):
 
 
 def requests_in(
-    showdown: Showdown, determinizations: Sequence[Determinization], show_traps: bool = False
+    showdown: Showdown, determinizations: Sequence[Determinization], show_hidden: bool = False
 ) -> list[list[Request]]:
     """What each side would be asked in each determinization.
 
-    `show_traps` adds those, such as Shadow Tag's, that only a refused switch would tell of.
+    `show_hidden` adds what only a refusal would tell of, such as Shadow Tag and Imprison.
     """
     answers = showdown.call(
-        "requestsIn", determinizations=determinizations, seed=prng_seed(0), showTraps=show_traps
+        "requestsIn", determinizations=determinizations, seed=prng_seed(0), showHidden=show_hidden
     )
     return [answer["requests"] for answer in _checked(answers)]
 

@@ -50,8 +50,12 @@ def advance(
     start: Mapping[int, BattleSpec],
     choices: Mapping[int, Sequence[str | None]],
     drop: Sequence[int] = (),
+    positions: Mapping[int, object] | None = None,
 ) -> list[Update]:
-    """Start some battles, answer others' requests and drop yet others, in one round trip."""
+    """Start some battles, answer others' requests and drop yet others, in one round trip.
+
+    One that has a determinization in `positions` starts from that.
+    """
     starts = [
         {
             "id": battle_id,
@@ -59,6 +63,7 @@ def advance(
             "teams": spec.teams,
             "seed": prng_seed(spec.seed),
             "openSheets": spec.open_sheets,
+            "position": (positions or {}).get(battle_id),
         }
         for battle_id, spec in start.items()
     ]

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import random
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +33,8 @@ class Team(NamedTuple):
     """Its file, and its name there if the file holds several."""
     name: str
     packed: str
+    partial: TeamText | None = None
+    """As it was written, if that left something out."""
 
 
 def bundled_teams(format_id: str) -> Path:
@@ -59,6 +62,14 @@ def legal_among(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str
     return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
 
 
+def draw_fillings(
+    showdown: Showdown, usage: Usage, partial: TeamText, count: int, rng: random.Random
+) -> list[str]:
+    """Up to `count` legal teams, with what `partial` leaves out drawn anew for each."""
+    verdicts = _verdicts(showdown, usage.dex.format, [partial] * count, lambda: usage, rng)
+    return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
+
+
 def as_pastes(showdown: Showdown, teams: list[Team]) -> list[str]:
     pastes: list[str] = showdown.call("exportTeams", teams=[team.packed for team in teams])
     return pastes
@@ -82,7 +93,7 @@ def _validated(
     filled: set[str] = set()
     for (source, name, text), verdict in zip(written, verdicts, strict=True):
         if not text.problem and "packed" in verdict:
-            teams.append(Team(source, name, verdict["packed"]))
+            teams.append(Team(source, name, verdict["packed"], text if verdict["filled"] else None))
             filled.update(verdict["filled"])
         elif text.is_only_names and not verdict["namesASpecies"]:
             log.warning("Skipped %s: it holds no team.", source)
@@ -110,7 +121,11 @@ def _validated(
 
 
 def _verdicts(
-    showdown: Showdown, format_id: str, texts: list[TeamText], usage: Callable[[], Usage]
+    showdown: Showdown,
+    format_id: str,
+    texts: list[TeamText],
+    usage: Callable[[], Usage],
+    rng: random.Random | None = None,
 ) -> list[dict[str, Any]]:
     """Showdown's on each team, once the usage statistics have filled in what they can."""
     validate = functools.partial(showdown.call, "validateTeams", format=format_id)
@@ -120,7 +135,7 @@ def _verdicts(
             (verdict, parts)
             for text, verdict in zip(texts, verdicts, strict=True)
             if "sets" in verdict and not (text.in_backup and verdict["isUnfinished"])
-            if (parts := complete_team(usage(), verdict["sets"], text.itemless()))
+            if (parts := complete_team(usage(), verdict["sets"], text.itemless(), rng))
         ]
         again = validate(teams=[verdict["sets"] for verdict, _ in completed])
         for (verdict, parts), new in zip(completed, again, strict=True):

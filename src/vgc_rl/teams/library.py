@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import random
 from pathlib import Path
 from typing import Self
 
@@ -9,11 +10,12 @@ from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import bundled_teams, load_teams
+from vgc_rl.teams.files import Team, bundled_teams, draw_fillings, load_teams
 from vgc_rl.teams.generation import generate_teams, mutate_teams
 from vgc_rl.teams.packed import fingerprint, species_of
 from vgc_rl.teams.realistic import realistic_teams, roster_of, usage_for_teams
 from vgc_rl.teams.usage import Usage, load_usage
+from vgc_rl.teams.written import TeamText
 
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
@@ -36,14 +38,14 @@ class TeamLibrary:
     def __init__(self, config: Config, dex: Dex, showdown: Showdown) -> None:
         self._config, self.dex, self._showdown = config, dex, showdown
         self._by_path: dict[Path, list[str]] = {}
-        self._names: dict[str, str] = {}
+        self._loaded: dict[str, Team] = {}
         self._variants: dict[int, list[str]] = {}
         self._realistic: dict[int, list[str]] = {}
 
     def for_config(self, config: Config) -> Self:
         """The teams of another config in this format, with no path read twice."""
         other = type(self)(config, self.dex, self._showdown)
-        other._by_path, other._names = self._by_path, self._names
+        other._by_path, other._loaded = self._by_path, self._loaded
         return other
 
     @property
@@ -127,17 +129,35 @@ class TeamLibrary:
         path = path or bundled_teams(self.dex.format)
         if path not in self._by_path:
             teams = load_teams(self._showdown, self.dex.format, path, self._config.usage)
-            names = {t.packed: t.name for t in teams}
-            self._names |= names
-            self._by_path[path] = sorted(names, key=lambda team: fingerprint([team]))
+            distinct = {team.packed: team for team in teams}
+            self._loaded |= distinct
+            self._by_path[path] = sorted(distinct, key=lambda team: fingerprint([team]))
         return self._by_path[path]
+
+    def load_one(self, path: Path) -> str:
+        team, *more = self.load(path)
+        if more:
+            raise UserError(f"{path} holds {len(more) + 1} teams. Give one.")
+        return team
+
+    def fillings(self, path: Path, count: int, rng: random.Random) -> dict[str, list[str]]:
+        """For each team there, up to `count` draws of what it leaves out; or the team alone."""
+
+        def drawn(partial: TeamText | None) -> list[str]:
+            return draw_fillings(self._showdown, self.usage, partial, count, rng) if partial else []
+
+        return {team: drawn(self._loaded[team].partial) or [team] for team in self.load(path)}
+
+    def like_peoples(self, count: int) -> list[str]:
+        usage = usage_for_teams(self._showdown, self.usage)
+        return realistic_teams(self._showdown, usage, count, self._config.seed)
 
     def members(self, team: str) -> list[str]:
         return [self.dex.species[to_id(name)].name for name in species_of(team)]
 
     def name(self, team: str) -> str:
         members = ", ".join(self.members(team))
-        return f"{self._names[team]} ({members})" if team in self._names else members
+        return f"{self._loaded[team].name} ({members})" if team in self._loaded else members
 
     @functools.cached_property
     def _generated(self) -> list[str]:

@@ -68,9 +68,9 @@ class SearchAgent:
         height = min(OUR_ACTIONS, max(2, math.isqrt(self._outcomes)), len(seat.choices.pairs()))
         priors, actions = log_probs.topk(height)
         candidates = [seat.choices.text(*pair_of(action)) for action in actions.tolist()]
-        payoffs, theirs = self._payoff_matrix(seat, candidates, deadline)
+        payoffs, theirs, _ = self._payoff_matrix(seat, candidates, deadline)
         ours = priors.double().numpy()
-        strategy = solve(payoffs, ours, theirs, OUR_KL_COEF, THEIR_KL_COEF).tolist()
+        strategy = solve(payoffs, ours, theirs, OUR_KL_COEF, THEIR_KL_COEF)[0].tolist()
         [drawn] = seat.rng.choices(range(height), strategy)
         return int(actions[strategy.index(max(strategy)) if self._greedy else drawn])
 
@@ -86,13 +86,15 @@ class SearchAgent:
                 break
             shape = min(at_once, determinizations - done), width
             matrices.append(
-                self._lookahead.payoff_matrix(seat.state, _shown(seat), candidates, shape, seat.rng)
+                self._lookahead.payoff_matrix(
+                    seat.state, shown_to_foe(seat), candidates, shape, seat.rng
+                )
             )
             longest = max(longest, time.perf_counter() - now)
             self._heartbeat()
         if not matrices:
             raise _OutOfBudgetError
-        return PayoffMatrix(*map(np.concatenate, zip(*matrices, strict=True)))
+        return PayoffMatrix.joined(matrices)
 
 
 def is_between_turns(seat: Seat) -> bool:
@@ -108,7 +110,7 @@ def is_between_turns(seat: Seat) -> bool:
     return has_ended and not any(is_asked and mon.hp for is_asked, mon in asked)
 
 
-def _shown(seat: Seat) -> BattleState:
+def shown_to_foe(seat: Seat) -> BattleState:
     """What the foe has been shown: our own lines, without our requests."""
     state, read = seat.memory or (BattleState(seat.dex, "p1" if seat.role == "p2" else "p2"), 0)
     for step in seat.steps[read:]:

@@ -10,8 +10,8 @@ ROUNDS = 100
 
 def solve(
     payoffs: Floats, ours: Floats, theirs: Floats, our_kl_coef: float, their_kl_coef: float
-) -> Floats:
-    """Our strategy [actions] at the equilibrium.
+) -> tuple[Floats, Floats]:
+    """The strategies at the equilibrium, shaped as `ours` and `theirs`.
 
     `payoffs` are [determinizations, our actions, their actions]. `ours` [actions] and `theirs`
     [determinizations, actions] are the policies' log-probabilities. The foe knows which
@@ -25,7 +25,7 @@ def solve(
         mine += step * (_softmax(ours + gain / our_kl_coef) - mine)
         cost = np.einsum("dab,a->db", payoffs, mine)
         foe += step * (_softmax(theirs - cost / their_kl_coef) - foe)
-    return mine
+    return mine, foe
 
 
 def _softmax(logits: Floats) -> Floats:

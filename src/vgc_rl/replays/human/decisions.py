@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from vgc_rl.battle.choices import Choices, Kind, Option, legal_choices
+from vgc_rl.battle.choices import Choices, Kind, Option, effect_of, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line, read_details
@@ -38,15 +38,10 @@ class Decision(NamedTuple):
             return "none"
         slots, is_one_foe = self.choices.slots, len(self.state.foe.standing()) < 2
         effects = {
-            (_effect(slots[0][first], is_one_foe), _effect(slots[1][second], is_one_foe))
+            (effect_of(slots[0][first], is_one_foe), effect_of(slots[1][second], is_one_foe))
             for first, second in self.fits
         }
         return "full" if len(effects) == 1 else "partial"
-
-
-def _effect(option: Option, is_one_foe: bool) -> object:
-    target = min(option.target, 1) if is_one_foe else option.target
-    return option.move, option.gimmick, target, frozenset(option.members)
 
 
 def players_decisions(
@@ -55,13 +50,22 @@ def players_decisions(
     """By side; forced choices are left out. So is a side that may have brought an Illusion: the
     log does not say who was really on the field."""
     return {
-        side: _Player(game, side, team, usage).decisions()
+        side: filter(_is_real, all_decisions(game, side, team, usage))
         for side, team in enumerate(teams or revealed_teams(usage.dex, game))
-        if len(team.entered) >= 2 and not _may_hide_illusion(usage.dex, team)
+        if len(team.entered) >= 2 and not may_hide_illusion(usage.dex, team)
     }
 
 
-def _may_hide_illusion(dex: Dex, team: RevealedTeam) -> bool:
+def all_decisions(game: Game, side: int, team: RevealedTeam, usage: Usage) -> Iterator[Decision]:
+    """Forced ones too."""
+    return _Player(game, side, team, usage).decisions()
+
+
+def _is_real(decision: Decision) -> bool:
+    return not decision.choices.only_pair()
+
+
+def may_hide_illusion(dex: Dex, team: RevealedTeam) -> bool:
     wearers = {
         index
         for index, (species, moveset, _) in enumerate(team.members)
@@ -86,13 +90,13 @@ class _Player:
         unseen = [index for index in range(len(sets)) if index not in team.entered]
         random.Random(game.id).shuffle(unseen)
         lineup = sorted([*team.entered, *unseen][:BROUGHT])
-        spreads = [usage.spread(name, each.nature) for name, each in zip(names, sets, strict=True)]
+        spreads = [
+            member.points or usage.spread(member.species, each.nature)
+            for member, each in zip(team.members, sets, strict=True)
+        ]
         self._requests = RequestWriter(self._state, lineup, spreads)
 
     def decisions(self) -> Iterator[Decision]:
-        return (each for each in self._all_decisions() if not each.choices.only_pair())
-
-    def _all_decisions(self) -> Iterator[Decision]:
         lines = self._lines
         starts = [number for number, line in enumerate(lines) if line.kind == "turn"]
         self._track_to(self._texts.index("|start"))

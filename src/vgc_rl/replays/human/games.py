@@ -80,6 +80,18 @@ def read_game(dex: Dex, log: str, min_rating: int | None = None) -> Game:
     return Game(digest[:16], ratings, winner, lines)
 
 
+def heading_of(log: str) -> tuple[str, list[str]]:
+    """The format's name, and the players' by side. They are anybody's text."""
+    tier, players = "", ["", ""]
+    for kind, *args in _public_lines(log):
+        if kind == "player" and len(args) > 1 and args[0] in ROLES:
+            side = ROLES.index(args[0])
+            players[side] = players[side] or args[1]
+        elif kind == "tier":
+            tier = "".join(args)
+    return tier, players
+
+
 def _public_lines(log: str) -> Iterator[list[str]]:
     # Not `splitlines`, which also breaks at characters that chat may hold.
     lines = iter(log.split("\n"))

@@ -18,7 +18,7 @@ from vgc_rl.teams.usage import Usage, parse_usage
 GAMES_A_JOB = 100
 CHARACTERS_A_JOB = 4 * 1024 * 1024
 
-_UNREADABLE = (LookupError, ValueError, TypeError, AttributeError, ZeroDivisionError)
+UNREADABLE = (LookupError, ValueError, TypeError, AttributeError, ZeroDivisionError)
 """A log may have been cut, edited, or made by a Showdown with other data."""
 
 
@@ -67,6 +67,6 @@ class CheckJob:
             labels = Counter[str](each.label for decisions in players for each in decisions)
         except UnusableGameError as error:
             return Skip(str(error))
-        except _UNREADABLE:
+        except UNREADABLE:
             return Skip("with a line that cannot be followed")
         return CheckedGame(game, labels, teams) if labels else Skip("with Illusion on both sides")

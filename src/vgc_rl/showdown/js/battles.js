@@ -2,12 +2,14 @@
 "use strict";
 
 const { formatOf } = require("./formats");
+const { keepRequest, rebuild } = require("./rebuild");
 const { Battle } = require("./sim");
 
 const SIDES = ["p1", "p2"];
 
 /**
- * @typedef {{id: number, format: string, teams: string[], seed: string, openSheets: boolean}} Start
+ * @typedef {{id: number, format: string, teams: string[], seed: string, openSheets: boolean,
+ *   position: ?import("./rebuild").Determinization}} Start
  * @typedef {{lines: string[], request: ?object}} View
  * @typedef {{id: number, views?: View[], ended?: boolean, winner?: ?number, error?: string}} Update
  * @typedef {{battle: object, refusals: string[]}} Table
@@ -16,26 +18,28 @@ const SIDES = ["p1", "p2"];
 /** @type {Map<number, Table>} */
 const tables = new Map();
 
-/** In place of `Side.emitRequest`: requests are read from the side, unserialised. */
-function keepRequest(request = this.activeRequest) {
-  this.activeRequest = request;
+/** @param {Start} start @returns {object} */
+function begin({ format, teams, seed }) {
+  const battle = new Battle({ format: formatOf(format), seed });
+  SIDES.forEach((side, n) => {
+    battle.setPlayer(side, { name: side, team: teams[n] });
+    battle.sides[n].emitRequest = keepRequest;
+  });
+  return battle;
 }
 
 /** @param {Start} start */
-function open({ id, format, teams, seed, openSheets }) {
-  const battle = new Battle({ format: formatOf(format), seed });
+function open(start) {
+  const battle = start.position ? rebuild(start.position, start.seed) : begin(start);
   const table = { battle, refusals: ["", ""] };
-  tables.set(id, table);
-  battle.sides.forEach((_, n) => {
-    battle.setPlayer(SIDES[n], { name: SIDES[n], team: teams[n] });
-    battle.sides[n].emitRequest = keepRequest;
-  });
+  tables.set(start.id, table);
   battle.send = (type, message) => {
     if (type !== "sideupdate") return;
     const [side, line] = message.split("\n");
     if (line.startsWith("|error|")) table.refusals[SIDES.indexOf(side)] = line;
   };
-  if (openSheets) battle.showOpenTeamSheets();
+  if (start.position) battle.log = []; // The sides have been told all that.
+  else if (start.openSheets) battle.showOpenTeamSheets();
 }
 
 /**
@@ -117,4 +121,4 @@ function battleById(id) {
   return tables.get(id).battle;
 }
 
-module.exports = { advance, battleById, keepRequest, splitLog };
+module.exports = { advance, battleById, splitLog };

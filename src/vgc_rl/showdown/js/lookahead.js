@@ -70,21 +70,27 @@ function playTurns({ determinizations, trials, viewer }) {
   );
 }
 
-/** @param {object} side @param {boolean} showTraps @returns {object} */
-function requestOf({ activeRequest, active }, showTraps) {
+/** @param {object} side @param {boolean} showHidden @returns {object} */
+function requestOf({ activeRequest, active }, showHidden) {
   activeRequest.active?.forEach((entry, slot) => {
-    if (showTraps && active[slot].trapped) entry.trapped = true;
+    if (!showHidden) return;
+    if (active[slot].trapped) entry.trapped = true;
+    const disabled = active[slot].moveSlots.filter((move) => move.disabled).map(({ id }) => id);
+    // A locked move is played whatever disables it, and comes with no `disabled`.
+    for (const move of entry.moves.filter((each) => "disabled" in each)) {
+      move.disabled ||= disabled.includes(move.id);
+    }
   });
   return activeRequest;
 }
 
 /**
- * @param {{determinizations: Determinization[], seed: string, showTraps: boolean}} args
+ * @param {{determinizations: Determinization[], seed: string, showHidden: boolean}} args
  * @returns {object[]} Each side's request.
  */
-function requestsIn({ determinizations, seed, showTraps }) {
+function requestsIn({ determinizations, seed, showHidden }) {
   const requestsOf = (facts) =>
-    rebuild(facts, seed).sides.map((side) => requestOf(side, showTraps));
+    rebuild(facts, seed).sides.map((side) => requestOf(side, showHidden));
   return determinizations.map((facts) => guarded(() => ({ requests: requestsOf(facts) })));
 }
 

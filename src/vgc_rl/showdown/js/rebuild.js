@@ -1,7 +1,6 @@
 // Builds a battle in mid-game from a description of it, with no event fired along the way.
 "use strict";
 
-const { keepRequest } = require("./battles");
 const { formatOf } = require("./formats");
 const { Battle, Side } = require("./sim");
 
@@ -12,6 +11,11 @@ const { Battle, Side } = require("./sim");
  * @typedef {{format: string, turn: number, weather: string, terrain: string,
  *   turns_left: Object<string, number>, sides: SideFacts[]}} Determinization
  */
+
+/** In place of `Side.emitRequest`: requests are read from the side, unserialised. */
+function keepRequest(request = this.activeRequest) {
+  this.activeRequest = request;
+}
 
 /** @param {Member} member @returns {object} */
 function setOf(member) {
@@ -154,4 +158,4 @@ function rebuild(facts, seed) {
   return battle;
 }
 
-module.exports = { rebuild };
+module.exports = { keepRequest, rebuild };

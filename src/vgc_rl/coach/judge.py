@@ -1,0 +1,44 @@
+"""The network whose search gives reviews and hints."""
+
+from dataclasses import replace
+
+from vgc_rl.agents.roster import SearchSpec
+from vgc_rl.config import Config
+from vgc_rl.errors import UserError
+from vgc_rl.runtime.agent_names import (
+    PRETRAINED,
+    PRETRAINED_FORMAT,
+    SEARCH,
+    find_agent,
+    is_neural,
+)
+from vgc_rl.showdown.dex import Dex
+
+PRETRAINED_STRENGTH = (
+    "It has not been rated against people, so take it for a practice partner who is good at "
+    "arithmetic, and not for a champion."
+)
+
+
+def find_judge(config: Config, dex: Dex, agent: str) -> SearchSpec:
+    network = agent.removeprefix(SEARCH)
+    if not is_neural(network):
+        raise UserError(f"{agent} has no chances to show. Name a neural agent.")
+    settings = config.model_copy(update={"search_outcomes": config.review_outcomes})
+    spec = find_agent(settings, dex, SEARCH + network, greedy=True)
+    assert isinstance(spec, SearchSpec)
+    return replace(spec, seconds=None)
+
+
+def describe_judge(config: Config, agent: str) -> str:
+    network = agent.removeprefix(SEARCH)
+    if network != PRETRAINED:
+        strength = "Its strength and its chances are unmeasured here; `vgc-rl eval` rates it."
+    elif config.base_format != PRETRAINED_FORMAT:
+        strength = f"It was trained for another format, and is weaker here. {PRETRAINED_STRENGTH}"
+    else:
+        strength = PRETRAINED_STRENGTH
+    return (
+        f"The judge is {network}, which plays out about {config.review_outcomes:,} ways that each "
+        f"turn could go, and sees only one turn ahead. {strength}"
+    )

@@ -1,0 +1,96 @@
+"""Team preview as a game in which the foe adapts, with payoffs from the value head."""
+
+import itertools
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linprog
+
+from vgc_rl.agents.search.solver import Floats
+from vgc_rl.agents.search.turn import Lookahead
+from vgc_rl.coach.advice import Lineup, all_lineups
+from vgc_rl.coach.analysis import win_chance
+from vgc_rl.errors import RunError
+from vgc_rl.rollout.arena import Game, Match
+from vgc_rl.showdown.simulator import BattleSpec, advance
+from vgc_rl.teams.packed import species_of
+
+LEAST_SHARE = 0.005
+BATTLES_AT_ONCE = 256
+
+
+class Equilibrium(NamedTuple):
+    ours: dict[Lineup, float]
+    """How often to bring each, the commonest first."""
+    their_leads: dict[tuple[int, int], float]
+    win_chance: float
+
+
+def solve_preview(lookahead: Lookahead, spec: BattleSpec) -> Equilibrium:
+    """We are the first side."""
+    ours, theirs = (list(all_lineups(len(species_of(team)))) for team in spec.teams)
+    payoffs = _payoffs(lookahead, spec, ours, theirs)
+    mine, foe = maximin(payoffs), maximin(-payoffs.T)
+    leads: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for lineup, share in zip(theirs, foe.tolist(), strict=True):
+        leads[lineup.leads] += share
+    mix = sorted(zip(ours, mine.tolist(), strict=True), key=lambda item: -item[1])
+    likeliest = sorted(leads.items(), key=lambda item: -item[1])
+    return Equilibrium(
+        {lineup: share for lineup, share in mix if share >= LEAST_SHARE},
+        {pair: share for pair, share in likeliest if share >= LEAST_SHARE},
+        win_chance(float(mine @ payoffs @ foe)),
+    )
+
+
+def maximin(payoffs: Floats) -> Floats:
+    """The mix of rows whose worst column is best."""
+    rows, columns = payoffs.shape
+    positive = payoffs - payoffs.min() + 1
+    weights: Floats = linprog(np.ones(rows), -positive.T, -np.ones(columns)).x
+    return weights / float(weights.sum())
+
+
+def _payoffs(
+    lookahead: Lookahead, spec: BattleSpec, ours: list[Lineup], theirs: list[Lineup]
+) -> Floats:
+    """Values [ours, theirs] at turn 1. Each side's view tells what its own back pair adds."""
+    groups = [
+        [list(group) for _, group in itertools.groupby(side, key=lambda lineup: lineup.leads)]
+        for side in (ours, theirs)
+    ]
+    blocks = list(itertools.product(*groups))
+    # A side does not see the other's back, so one battle serves a back pair of each.
+    starts = [
+        (rows[n % len(rows)], columns[n % len(columns)])
+        for rows, columns in blocks
+        for n in range(max(len(rows), len(columns)))
+    ]
+    values = itertools.chain.from_iterable(
+        _opening_values(lookahead, spec, starts[n : n + BATTLES_AT_ONCE])
+        for n in range(0, len(starts), BATTLES_AT_ONCE)
+    )
+    payoffs = np.zeros((len(ours), len(theirs)))
+    for rows, columns in blocks:
+        views = np.array(list(itertools.islice(values, max(len(rows), len(columns)))))
+        mine, foe = views[: len(rows), 0], -views[: len(columns), 1]
+        cells = np.ix_([*map(ours.index, rows)], [*map(theirs.index, columns)])
+        payoffs[cells] = mine[:, None] + foe - (mine.mean() + foe.mean()) / 2
+    return payoffs
+
+
+def _opening_values(
+    lookahead: Lookahead, spec: BattleSpec, starts: list[tuple[Lineup, Lineup]]
+) -> list[tuple[float, float]]:
+    showdown, dex = lookahead.showdown, lookahead.network.dex
+    games = {n: Game.of(Match(spec, ("", "")), dex) for n in range(len(starts))}
+    choices = {n: [lineup.choice for lineup in start] for n, start in enumerate(starts)}
+    previews = advance(showdown, dict.fromkeys(games, spec), {})
+    for update in [*previews, *advance(showdown, {}, choices)]:
+        games[update["id"]].deliver(update)
+    advance(showdown, {}, {}, list(games))
+    if error := next((game.error for game in games.values() if game.error), None):
+        raise RunError(f"A battle failed as it began: {error}")
+    values = lookahead.values([seat.current_state() for g in games.values() for seat in g.seats])
+    return list(zip(values[::2], values[1::2], strict=True))
