@@ -40,7 +40,9 @@ def calibration(reviews):
     chances, wins = np.array(rows).T
     for fifth in range(5):
         inside = np.minimum(chances // 0.2, 4) == fifth
-        print(f"{inside.sum()} turns: said {chances[inside].mean():.1%}, won {wins[inside].mean():.1%}")
+        print(
+            f"{inside.sum()} turns: said {chances[inside].mean():.1%}, won {wins[inside].mean():.1%}"
+        )
     raw = (logit(chances.clip(1e-3, 1 - 1e-3)) + analysis.OPTIMISM) / analysis.CONFIDENCE
 
     def surprise(fit):
@@ -74,7 +76,9 @@ def planted(context, games, judge="pretrained"):
     spec = find_judge(config, context.dex, judge)
     agent = build_agent(spec.network, context.dex, Stopwatch())
     agents = {"saboteur": Saboteur(agent), "other": agent}
-    matches = [Match(draw_battle(config, rng, teams, teams), tuple(agents)) for _ in range(2 * games)]
+    matches = [
+        Match(draw_battle(config, rng, teams, teams), tuple(agents)) for _ in range(2 * games)
+    ]
     played = list(Arena(context.showdown, context.dex, agents, 64, 60).play(matches))
     turns = agents["saboteur"].planted
     usable = [g for g in sorted(played, key=lambda g: g.number) if g.ended and g.seats[0] in turns]
@@ -95,5 +99,7 @@ if __name__ == "__main__":
         with open_context(Config(eval_teams=sys.argv[2], open_team_sheets=0.5)) as opened:
             ranks, lengths = np.array(list(planted(opened, int(sys.argv[3])))).T
         by_chance = np.minimum(1, 3 / lengths).mean()
-        print(f"Of {len(ranks)}: the worst {sum(ranks < 1)}, among the three worst {sum(ranks < 3)}.")
+        print(
+            f"Of {len(ranks)}: the worst {sum(ranks < 1)}, among the three worst {sum(ranks < 3)}."
+        )
         print(f"By chance it would be among them {by_chance:.0%} of the time.")

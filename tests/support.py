@@ -1,7 +1,7 @@
 """Scripted battles on the real simulator, and the command line as a user runs it."""
 
-import html.parser
 import contextlib
+import html.parser
 import itertools
 import subprocess
 import sys
@@ -164,5 +164,3 @@ class Page(html.parser.HTMLParser):
 
 def as_written(path):
     return Page(path.read_text(encoding="utf-8"))
-
-

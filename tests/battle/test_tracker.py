@@ -4,6 +4,7 @@ import pytest
 from support import REG_I, Duel, mon
 
 from vgc_rl.battle.stats import stats_of
+from vgc_rl.battle.tracker import track
 from vgc_rl.checks.differential import differences
 
 GARCHOMP = mon("Garchomp", "splash,protect", nature="Jolly", evs=",32,,,,32")
@@ -305,3 +306,16 @@ def test_the_differential_check_notices_a_wrong_belief(showdown, attribute, wron
     duel = Duel(showdown, [], [])
     setattr(duel.theirs[0], attribute, wrong)
     assert len(list(differences(duel.seats[0], duel.truth()))) == 1
+
+
+def test_older_showdowns_lines_for_a_replaced_ability(showdown):
+    state = Duel(showdown, [GARCHOMP], [CHARIZARD], open_sheets=False).state
+    track(
+        state,
+        [
+            "|-endability|p2a: Charizard|Blaze|[from] move: Worry Seed",
+            "|-ability|p2a: Charizard|Insomnia|[from] move: Worry Seed",
+        ],
+    )
+    foe = state.foe.team[0]
+    assert (foe.base_ability, foe.ability, foe.volatiles) == ("blaze", "insomnia", {})

@@ -1,25 +1,24 @@
 """Advice on lineups and matchups."""
 
+import contextlib
+import json
 import random
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
+from support import DATA, REG_MB, configure, mon
+
 from vgc_rl.agents.roster import build_lookahead
-from vgc_rl.coach.advice import costs_by_pokemon
+from vgc_rl.cli import advising
+from vgc_rl.coach.advice import Adviser, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.coach.preview_game import maximin, solve_preview
 from vgc_rl.showdown.simulator import BattleSpec
-from vgc_rl.teams.packed import species_of
-import contextlib
-import json
-import shutil
-from pathlib import Path
-
-from support import DATA, REG_MB, configure, mon
-
-from vgc_rl.cli import advising
-from vgc_rl.coach.advice import Adviser
 from vgc_rl.teams.files import bundled_teams
+from vgc_rl.teams.packed import species_of
 
 
 def test_advice_brings_the_only_one_that_can_attack(context):

@@ -1,21 +1,24 @@
 """A person in the terminal."""
 
+import itertools
 import random
+import re
 import secrets
 from pathlib import Path
+
 import pytest
+
+from vgc_rl.cli import duelling
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.errors import UserError
 from vgc_rl.teams.usage import load_usage
-import itertools
-import re
-
-from vgc_rl.cli import duelling
 
 
 def test_a_duel_is_played_to_its_end_through_bad_input(workspace, monkeypatch, capsys, dex):
     monkeypatch.setattr(secrets, "SystemRandom", lambda: random.Random(1))
-    answers = itertools.chain(["1123", "x", "?", "1 2 3 4", "?", "99", "1", "b"], itertools.cycle("121"))
+    answers = itertools.chain(
+        ["1123", "x", "?", "1 2 3 4", "?", "99", "1", "b"], itertools.cycle("121")
+    )
     monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
     duelling.duel("random", overrides=["review_outcomes=1"])
     shown = capsys.readouterr().out

@@ -71,7 +71,9 @@ def test_a_folder_gives_a_page_for_each_game_and_names_stay_text(review, games, 
         assert sum(parts) == pytest.approx(turns[1]["win_chance"] - turns[0]["win_chance"])
     for path in Path(found["page"]), Path(found["reviews"][0]["page"]):
         page, source = as_written(path), path.read_text(encoding="utf-8")
-        assert HOSTILE in page.text and page.scripts == [] and "The judge is pretrained" in page.text
+        assert (
+            HOSTILE in page.text and page.scripts == [] and "The judge is pretrained" in page.text
+        )
         assert not re.search(r'src=|href="\w+:', source)
     assert set(re.findall(r'href="#([\w-]+)', source)) <= set(re.findall(r'id="([\w-]+)', source))
 
@@ -104,8 +106,13 @@ def test_my_team_finds_my_side_and_gives_its_true_stats(games, dex):
 
 
 def scene(showdown, ours, theirs="move 1 1, move 1 1"):
-    attackers = [mon(name, "closecombat,protect", evs=",32,,,,32") for name in ("Lucario", "Gallade")]
-    mine = [mon("Garchomp", "earthquake,explosion", evs=",32,,,,32"), mon("Arcanine", "ember,protect")]
+    attackers = [
+        mon(name, "closecombat,protect", evs=",32,,,,32") for name in ("Lucario", "Gallade")
+    ]
+    mine = [
+        mon("Garchomp", "earthquake,explosion", evs=",32,,,,32"),
+        mon("Arcanine", "ember,protect"),
+    ]
     duel = Duel(showdown, mine, attackers)
     duel.play(ours, theirs)
     return "\n".join([*own_log(duel, 0), "|win|p2"])

@@ -1,7 +1,5 @@
 """The replay page and the report."""
 
-from support import HOSTILE, Page, as_written
-import html.parser
 import os
 import re
 import shutil
@@ -9,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import DATA, configure, curves
+from support import DATA, HOSTILE, Page, as_written, configure, curves
 
 from vgc_rl.cli import judging, viewing
 from vgc_rl.coach.commentary import Commentator

@@ -24,7 +24,7 @@ REGENERATED_HP_ERROR = 0.02
 _UNANNOUNCED = frozenset(
     "allyswitch choicelock counter defensecurl flinch fling furycutter gem lockedmove metronome "
     "micleberry minimize mirrorcoat rollout rolloutstorage stall trapper truant unburden "
-    "zenmode focuspunch beakblast chillyreception lockon sparklingaria".split()
+    "zenmode focuspunch beakblast chillyreception lockon sparklingaria slowstart".split()
 )
 _TRACKER_ONLY = ("protean", "fallen", "slowstart")
 _UNSHOWN_FORMES = {"greninjabond": "greninja", "rockruffdusk": "rockruff"}

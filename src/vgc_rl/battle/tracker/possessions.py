@@ -121,14 +121,15 @@ def _end_item(state: BattleState, line: Line) -> None:
 
 def _ability(state: BattleState, line: Line) -> None:
     mon, ability = state.find(line.args[0]), to_id(line.args[1])
-    if not line.source or len(line.args) < 3:
+    if not line.source:
         if ability in state.dex.abilities:
             illusion.rule_out(state, line.args[0])
             mon = state.find(line.args[0])
             mon.reveal_ability(ability)
             mon.announced_pressure = ability == "pressure"
         return
-    mon.reveal_ability(to_id(line.args[2]))
+    if len(line.args) > 2:
+        mon.reveal_ability(to_id(line.args[2]))
     mon.replace_ability(ability)
     if effect_id(line.source) in _COPIES_ABILITY and "of" in line.tags:
         model = state.find(line.tags["of"])
@@ -137,7 +138,11 @@ def _ability(state: BattleState, line: Line) -> None:
 
 
 def _end_ability(state: BattleState, line: Line) -> None:
-    state.find(line.args[0]).volatiles["gastroacid"] = state.turn
+    mon = state.find(line.args[0])
+    if line.source:  # Before 0.11.11, this named the ability that a move was replacing.
+        mon.reveal_ability(to_id(line.args[1]))
+    else:
+        mon.volatiles["gastroacid"] = state.turn
 
 
 def _block(state: BattleState, line: Line) -> None:
