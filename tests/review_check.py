@@ -40,9 +40,8 @@ def calibration(reviews):
     chances, wins = np.array(rows).T
     for fifth in range(5):
         inside = np.minimum(chances // 0.2, 4) == fifth
-        print(
-            f"{inside.sum()} turns: said {chances[inside].mean():.1%}, won {wins[inside].mean():.1%}"
-        )
+        said, won = chances[inside].mean(), wins[inside].mean()
+        print(f"{inside.sum()} turns: said {said:.1%}, won {won:.1%}")
     raw = (logit(chances.clip(1e-3, 1 - 1e-3)) + analysis.OPTIMISM) / analysis.CONFIDENCE
 
     def surprise(fit):

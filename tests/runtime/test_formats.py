@@ -48,6 +48,7 @@ def test_reg_h_bans_the_legendary_and_the_paradox(showdown):
         load_vgc_dex(showdown, format_id)
         with pytest.raises(UserError, match=r"Flutter Mane.* banned"):
             teams_in(showdown, format_id, names, "a paste")
+        assert teams_in(showdown, format_id, names.replace("Flutter Mane", "Dragonite"), "a paste")
 
 
 def test_an_agent_trains_on_in_a_format_with_no_teams(context, caplog, monkeypatch):

@@ -21,6 +21,8 @@ from vgc_rl.reporting.narration import describe_choice
 
 OUR_ACTIONS = 8
 THEIR_ACTIONS = 5
+FOE_TEMPERATURE = 1.5
+"""People are less predictable than the policy in their seat."""
 LEAST_DETERMINIZATIONS = 2
 LEAST_DIFFERENCE = 0.03
 """In the chance of winning. The value head's own errors show in no standard error."""
@@ -81,7 +83,8 @@ class Analyst:
         count = max(LEAST_DETERMINIZATIONS, self.outcomes // (OUR_ACTIONS * THEIR_ACTIONS))
         texts = [choices.text(*pair) for pair in pairs]
         matrix = self.lookahead.payoff_matrix(state, shown, texts, (count, THEIR_ACTIONS), rng)
-        _, theirs = solve(matrix.payoffs, priors, matrix.theirs, OUR_KL_COEF, THEIR_KL_COEF)
+        foes = matrix.theirs / FOE_TEMPERATURE
+        _, theirs = solve(matrix.payoffs, priors, foes, OUR_KL_COEF, THEIR_KL_COEF)
         values = np.einsum("dab,db->ad", matrix.payoffs, theirs)
         best = values[values.mean(1).argmax()]
         ratings = [

@@ -13,6 +13,7 @@ from vgc_rl.files import read_text
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.completion import PARTS, complete_team
+from vgc_rl.teams.realistic import usage_for_teams
 from vgc_rl.teams.text import parse_teams
 from vgc_rl.teams.usage import Usage, load_usage
 from vgc_rl.teams.written import TeamText
@@ -87,7 +88,11 @@ def _validated(
         written.append(entry)
         if len(written) > MAX_TEAMS:
             raise UserError(f"{origin} holds more than the limit of {MAX_TEAMS:,} teams.")
-    usage = functools.cache(lambda: load_usage(load_dex(showdown, format_id), usage_path))
+
+    @functools.cache
+    def usage() -> Usage:
+        return usage_for_teams(showdown, load_usage(load_dex(showdown, format_id), usage_path))
+
     verdicts = _verdicts(showdown, format_id, [text for *_, text in written], usage)
     teams, problems = [], []
     filled: set[str] = set()

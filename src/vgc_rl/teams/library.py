@@ -70,6 +70,10 @@ class TeamLibrary:
         return load_usage(self.dex, self._config.usage)
 
     @functools.cached_property
+    def _team_usage(self) -> Usage:
+        return usage_for_teams(self._showdown, self.usage)
+
+    @functools.cached_property
     def usage_text(self) -> str:
         """For a worker. Any fault in it shows here."""
         return self.usage.to_text()
@@ -100,10 +104,9 @@ class TeamLibrary:
             is_judged = config.eval_teams and config.eval_teams.exists()
             held_out = [*self.validation, *(self.evaluation if is_judged else ())]
             barred = {roster_of(self.dex, team) for team in held_out}
-            usage = usage_for_teams(self._showdown, self.usage)
             count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
             seed = config.rng("realistic", number).getrandbits(53)
-            teams = realistic_teams(self._showdown, usage, count, seed, barred)
+            teams = realistic_teams(self._showdown, self._team_usage, count, seed, barred)
             self._realistic = {number: teams}
         return self._realistic[number]
 
@@ -144,13 +147,16 @@ class TeamLibrary:
         """For each team there, up to `count` draws of what it leaves out; or the team alone."""
 
         def drawn(partial: TeamText | None) -> list[str]:
-            return draw_fillings(self._showdown, self.usage, partial, count, rng) if partial else []
+            return (
+                draw_fillings(self._showdown, self._team_usage, partial, count, rng)
+                if partial
+                else []
+            )
 
         return {team: drawn(self._loaded[team].partial) or [team] for team in self.load(path)}
 
     def like_peoples(self, count: int) -> list[str]:
-        usage = usage_for_teams(self._showdown, self.usage)
-        return realistic_teams(self._showdown, usage, count, self._config.seed)
+        return realistic_teams(self._showdown, self._team_usage, count, self._config.seed)
 
     def members(self, team: str) -> list[str]:
         return [self.dex.species[to_id(name)].name for name in species_of(team)]
@@ -163,9 +169,8 @@ class TeamLibrary:
     def _generated(self) -> list[str]:
         """In place of bundled teams. They do not follow `seed`, so that runs can be compared."""
         log.info("No teams are bundled for %s, so %d are generated.", self.dex.format, GENERATED)
-        usage = usage_for_teams(self._showdown, self.usage)
         try:
-            return realistic_teams(self._showdown, usage, GENERATED, seed=0)
+            return realistic_teams(self._showdown, self._team_usage, GENERATED, seed=0)
         except UserError as error:
             log.warning("%s So the teams are random ones, unlike any that people play.", error)
             return generate_teams(self._showdown, self.dex.format, GENERATED, seed=0)

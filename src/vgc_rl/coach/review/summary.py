@@ -54,7 +54,7 @@ def _records(reviews: Sequence[Review], names: Callable[[Review], Iterable[str]]
         for name in names(review):
             results[name].append(review.result == "won")
     records = (Record(name, len(wins), sum(wins)) for name, wins in results.items())
-    return sorted(records, key=lambda record: (-record.games, record.wins))[:MOST_ROWS]
+    return sorted(records, key=lambda record: -record.games)[:MOST_ROWS]
 
 
 def _habits(reviews: Sequence[Review]) -> list[Habit]:
