@@ -15,6 +15,13 @@ from vgc_rl.showdown.server import private_server
 from vgc_rl.showdown.simulator import prng_seed
 from vgc_rl.teams.files import bundled_teams, load_teams
 
+SLOWEST = ("test_pipeline.py", "test_envs.py", "test_text_env.py", "test_ray.py", "test_live.py")
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that none is left to run alone at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST)
+
 
 @pytest.fixture(scope="session")
 def showdown():

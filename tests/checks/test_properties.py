@@ -12,6 +12,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.battle import tracker
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
 from vgc_rl.checks.reproduce import reproduce
+from vgc_rl.config import Config
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.rollout.arena import Arena
 from vgc_rl.runtime.failures import load_failure, save_failure
@@ -60,7 +61,7 @@ def test_what_verify_saves_fails_the_same_way_again(showdown, teams, tmp_path, m
     save_failure(tmp_path / "failed.json", failed)
     assert "boosts" in failed.error
     with pytest.raises(RunError, match=re.escape(failed.error)):
-        reproduce(load_failure(tmp_path / "failed.json"))
+        reproduce(load_failure(tmp_path / "failed.json"), Config())
 
 
 def test_the_comparison_with_stock_notices_a_changed_line(showdown, dex, teams):

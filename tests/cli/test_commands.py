@@ -34,7 +34,7 @@ def test_the_defaults_script(workspace):
     [
         (["config", "--set", "gama=1"], "The nearest is gamma"),
         (["eval", "random", "nobody"], "no agent or checkpoint named 'nobody'"),
-        (["replay-gen", "--set", "format=gen9vgc2024regg"], "teams=PATH"),
+        (["replay-gen", "--set", "showdown_path=."], "is not Showdown"),
         (["replay-gen", "--set", f"teams={DATA / 'pastes'}"], "bad-item-twice.txt"),
         (["teams", "check", DATA / "pastes" / "bad-misspelt-move.txt"], "Heet Wave"),
     ],

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import random
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.coach.review.luck import OTHERWISE, causes_of
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.errors import UserError
+from vgc_rl.replays.human import decisions
 from vgc_rl.teams.usage import load_usage
 
 
@@ -118,7 +121,9 @@ def scene(showdown, ours, theirs="move 1 1, move 1 1"):
     return "\n".join([*own_log(duel, 0), "|win|p2"])
 
 
-def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(context):
+def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(context, monkeypatch):
+    # Our back two never come in, and would be drawn otherwise for each game.
+    monkeypatch.setattr(decisions, "random", SimpleNamespace(Random=lambda _: random.Random(0)))
     hit, blocked = (
         reviewed(context, scene(context.showdown, "move 2, move 1 1", theirs), 200).turns[0]
         for theirs in ("move 1 1, move 1 1", "move 2, move 2")

@@ -138,7 +138,7 @@ def test_a_subclass_has_the_last_word(join, teams, caplog):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"battle_format": REG_I}, f"plays {REG_MB}, not {REG_I}"),
+        ({"battle_format": f"{REG_I}@@@-Miraidon"}, "cannot play with custom rules"),
         ({"team": (DATA / "pastes" / "bad-misspelt-move.txt").read_text("utf-8")}, "Heet Wave"),
     ],
 )

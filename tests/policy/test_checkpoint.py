@@ -42,7 +42,7 @@ def test_it_plays_the_same_after_a_column_and_a_species_are_added(showdown, dex,
     # Both come first in their lists, so every old row and column moves.
     tables = showdown.call("dexTables", format=dex.format)
     tables["species"].append(tables["species"][0] | {"id": "aaa", "cosmetic_formes": []})
-    upgraded = Dex(dex.format, tables)
+    upgraded = Dex(dex.format, tables, dex.package)
     schema_for(upgraded)["pokemon_columns"].insert(0, "brand_new")
 
     network = Checkpoint.load(saved).network(upgraded)

@@ -7,6 +7,7 @@ from support import all_gone, matches, wait_until
 from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.battle import tracker
 from vgc_rl.checks.reproduce import reproduce
+from vgc_rl.config import Config
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Arena
 from vgc_rl.rollout.jobs import PlayJob, outcome_of
@@ -67,8 +68,8 @@ def test_a_battle_that_raises_is_saved_and_reproduced(
         assert "(ZeroDivisionError: injected)" in caplog.text
         assert failures.count == len(list(tmp_path.glob("failed_battles/*.json"))) == len(failed)
         with pytest.raises(ZeroDivisionError, match="injected"):
-            reproduce(load_failure(failures.path_for(failed[0])))
-    assert reproduce(load_failure(failures.path_for(failed[0]))) > 0
+            reproduce(load_failure(failures.path_for(failed[0])), Config())
+    assert reproduce(load_failure(failures.path_for(failed[0])), Config()) > 0
 
     with pytest.raises(RunError, match="injected"):
         failures.review(failed[:1] * TOLERATED)

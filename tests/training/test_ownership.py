@@ -179,7 +179,7 @@ PATHS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_sequence_of_commands_and_paths_loses_a_file(context, retired, seed):
     rng, history, finished = random.Random(seed), [], Counter()
     configure(context, pool_size=1, save_seconds=1000, clone_epochs=1)

@@ -1,6 +1,5 @@
 """The three stages for real, small, as a user runs them."""
 
-import json
 import shutil
 import signal
 import subprocess
@@ -12,6 +11,9 @@ import pytest
 import torch
 from support import REG_I, ROOT, VGC_RL, all_gone, curves, vgc_rl, wait_until
 
+from vgc_rl import evaluate
+from vgc_rl.cli import stages
+from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.shards import read_header, read_replays
 
@@ -114,11 +116,9 @@ def test_a_run_stopped_in_three_ways_ends_with_the_same_weights(seeded, trained,
         family = trainer.children(recursive=True)
         saved = Checkpoint.load(CHECKPOINT).training["progress"]["episode"]
         if stop == signal.SIGINT:
-            assert "Another vgc-rl is training" in vgc_rl("train", status=2).stderr
-            assert (
-                json.loads(vgc_rl("eval", "latest", "random", "-n", 2, "--json").stdout)["battles"]
-                == 2
-            )
+            with pytest.raises(UserError, match="Another vgc-rl is training"):
+                stages.train()
+            assert evaluate("latest", "random", 2, config=".ppoconfig").battles == 2
         trainer.send_signal(stop)
         trainer.resume()
         trainer.wait(60)
@@ -127,7 +127,7 @@ def test_a_run_stopped_in_three_ways_ends_with_the_same_weights(seeded, trained,
         assert len(family) == 2
         wait_until(lambda family=family: all_gone(family))
 
-    vgc_rl("train")
+    stages.train()
     weights = Checkpoint.load(CHECKPOINT).weights
     assert same_weights(CHECKPOINT, trained / CHECKPOINT) == set(weights)
     assert (
@@ -146,8 +146,8 @@ def test_run_in_another_format_refuses_to_mix_then_starts_afresh(trained, worksp
         "--set",
         "num_episodes=",
     ]
-    refusal = vgc_rl(*run, status=2).stderr
-    assert f"(now {REG_I})" in refusal and "--fresh" in refusal
+    with pytest.raises(UserError, match=rf"\(now {REG_I}\).*--fresh"):
+        stages.run(overrides=run[4::2])
 
     assert "against simple_heuristic_mega" in vgc_rl(*run, "--fresh").stdout
     assert Checkpoint.load(CHECKPOINT).format == REG_I

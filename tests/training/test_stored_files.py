@@ -196,3 +196,10 @@ def test_a_version_3_agent_keeps_its_own_usage_statistics(context, name):
     agent = find_checkpoint(context.config, context.dex, str(DATA / "v3" / name))
     assert agent.architecture.beliefs == (DATA / "v3" / "usage.json").read_text("utf-8")
     require_fit(agent, context.config)
+
+
+def test_a_shard_of_version_2_names_its_showdown():
+    path = DATA / "v3" / "shard.jsonl.gz"
+    assert read_header(path).provenance.showdown == "0.11.10+6df98001"
+    assert len(read_replays(path)) == 1
+    assert read_header(DATA / "v1" / SHARD).provenance.showdown == "0.11.11"

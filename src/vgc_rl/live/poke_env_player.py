@@ -16,7 +16,9 @@ from poke_env.teambuilder import Teambuilder
 
 from vgc_rl.agents.roster import build_agent
 from vgc_rl.agents.seat import JointAction
-from vgc_rl.config import Config, to_id
+from vgc_rl.config import Config
+from vgc_rl.config.format_names import RULES, tidy_format
+from vgc_rl.errors import UserError
 from vgc_rl.live.entries import Entry, Sheets
 from vgc_rl.live.room import Room
 from vgc_rl.runtime.context import open_context
@@ -53,9 +55,11 @@ class PokeEnvPlayer(Player):
         **arguments: Any,
     ) -> None:
         config = agent.config if isinstance(agent, Agent) else Config()
-        config = config.model_copy(update={"format": to_id(battle_format or config.format)})
+        config = config.model_copy(update={"format": tidy_format(battle_format or config.format)})
         with open_context(config) as context:
             self._dex, self._showdown = context.dex, context.showdown
+            if RULES in self._dex.server_format:
+                raise UserError("poke-env cannot play with custom rules. `vgc-rl play` can.")
             spec = spec_of(load(agent, config, self._dex), mode)
             self._agent = build_agent(spec, self._dex, Stopwatch(), showdown=self._showdown)
             # poke-env would wait for ever on a team that the server refuses.

@@ -91,7 +91,8 @@ def _validated(
 
     @functools.cache
     def usage() -> Usage:
-        return usage_for_teams(showdown, load_usage(load_dex(showdown, format_id), usage_path))
+        found = load_usage(load_dex(showdown, format_id), usage_path)
+        return found if usage_path else usage_for_teams(showdown, found)
 
     verdicts = _verdicts(showdown, format_id, [text for *_, text in written], usage)
     teams, problems = [], []
