@@ -12,7 +12,7 @@ from support import DATA, REG_MB, configure, mon
 
 from vgc_rl.agents.roster import build_lookahead
 from vgc_rl.cli import advising
-from vgc_rl.coach.advice import Adviser, costs_by_pokemon
+from vgc_rl.coach.advice import Adviser, all_lineups, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.coach.preview_game import maximin, solve_preview
@@ -68,7 +68,7 @@ def test_maximin_mixes_so_that_no_column_gains():
     assert maximin(np.array([[2.0, -1], [-1, 1], [-2, -2]])) == pytest.approx([0.4, 0.6, 0])
 
 
-def test_the_matchup_is_worked_out_and_a_useless_member_is_left_at_home(context, teams):
+def test_the_matchup_is_worked_out_and_its_preview_is_solved(context, teams):
     mine = "]".join([*teams[0].split("]")[:4], mon("Magikarp")])
     theirs = "]".join([*teams[1].split("]")[:3], mon("Jolteon", "thunderbolt", "", "choicescarf")])
     spec = BattleSpec(REG_MB, (mine, theirs), 0, True)
@@ -78,6 +78,9 @@ def test_the_matchup_is_worked_out_and_a_useless_member_is_left_at_home(context,
     assert 1 < hit.low < hit.high < 1.25 * hit.low and hit.move == "Thunderbolt"
 
     judge = find_judge(context.config, context.dex, "pretrained")
-    solved = solve_preview(build_lookahead(judge, context.dex, context.showdown), spec)
-    assert all(4 not in (*lineup.leads, *lineup.back) for lineup in solved.ours)
+    lookahead, lineups = build_lookahead(judge, context.dex, context.showdown), [*all_lineups(5)]
+    solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.6))
     assert sum(solved.their_leads.values()) == pytest.approx(1, abs=0.02)
+    assert 0.3 < solved.win_chance < 0.6  # A foe who adapts gains by it.
+    solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.1) | {lineups[7]: 0.9})
+    assert list(solved.ours) == [lineups[7]]

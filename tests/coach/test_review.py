@@ -113,8 +113,8 @@ def scene(showdown, ours, theirs="move 1 1, move 1 1"):
         mon(name, "closecombat,protect", evs=",32,,,,32") for name in ("Lucario", "Gallade")
     ]
     mine = [
-        mon("Garchomp", "earthquake,explosion", evs=",32,,,,32"),
-        mon("Arcanine", "ember,protect"),
+        mon("Garchomp", "earthquake,healingwish", evs=",32,,,,32"),
+        mon("Jolteon", "ember,protect", evs=",,,,,32"),
     ]
     duel = Duel(showdown, mine, attackers)
     duel.play(ours, theirs)
@@ -128,11 +128,10 @@ def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(cont
         reviewed(context, scene(context.showdown, "move 2, move 1 1", theirs), 200).turns[0]
         for theirs in ("move 1 1, move 1 1", "move 2, move 2")
     )
-    # Arcanine fainted first, and Protect would have come before that.
-    assert hit.played == "Garchomp: Explosion; Arcanine: Ember"
-    assert "mistake" in hit.verdict and "Garchomp: Explosion" in hit.faults
+    assert hit.played == "Garchomp: Healing Wish; Jolteon: Ember on Lucario"
+    assert "mistake" in hit.verdict and "Garchomp: Healing Wish" in hit.faults
     assert (hit.options, hit.swing.choice) == (blocked.options, blocked.swing.choice)
-    assert blocked.swing.read < hit.swing.read
+    assert blocked.swing.read > hit.swing.read
 
 
 def test_the_dice_are_named_for_whom_they_favoured(dex):

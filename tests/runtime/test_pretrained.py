@@ -34,9 +34,9 @@ def test_it_still_understands_the_encoder(context):
     assert score.wins >= 16
 
 
-def test_it_makes_the_choices_that_it_was_released_with(context):
+def test_the_earlier_one_makes_the_choices_that_it_was_released_with(context):
     recorded = json.loads((DATA / "v2" / "pretrained_choices.json").read_bytes())
-    agent = find_agent(context.config, context.dex, "pretrained", greedy=True)
+    agent = find_agent(context.config, context.dex, str(DATA / "v2" / "pretrained"), greedy=True)
     specs = [BattleSpec(**battle["spec"]) for battle in recorded]
     job = PlayJob([Match(spec, ("a", "a")) for spec in specs], {"a": agent}, 64, 100)
     [report] = context.dispatcher.play([job])

@@ -30,8 +30,7 @@ def lineups_text(found: Row, agent: str) -> str:
 def _adaptive_text(adaptive: Row) -> str:
     return "\n".join(
         [
-            f"Against a foe who adapts, this mix keeps about {adaptive['win_chance']:.0%}, by the "
-            "value head and with no battle played.\n",
+            f"Against a foe who adapts, this mix keeps roughly {adaptive['win_chance']:.0%}.\n",
             *(f"{row['share']:>4.0%}  {_lineup(row)}" for row in adaptive["mix"]),
             "\nThat foe's likeliest leads:\n",
             *(f"{row['share']:>4.0%}  {' + '.join(row['leads'])}" for row in adaptive["foe_leads"]),

@@ -63,6 +63,11 @@ class Advice:
     tried: dict[Lineup, Score]
     """Every lineup, over all its battles."""
 
+    @property
+    def estimates(self) -> dict[Lineup, float]:
+        """Every lineup's win rate, steadied by those of its likes."""
+        return {lineup: _promise(lineup, self.tried) for lineup in self.tried}
+
 
 @dataclass
 class Adviser:

@@ -26,7 +26,7 @@ FOE_TEMPERATURE = 1.5
 LEAST_DETERMINIZATIONS = 2
 LEAST_DIFFERENCE = 0.03
 """In the chance of winning. The value head's own errors show in no standard error."""
-CONFIDENCE, OPTIMISM = 1.0, 0.0
+CONFIDENCE, OPTIMISM = 0.7, 0.15
 """In log-odds: what search's value is multiplied by, and what is then taken off it. They are fitted
 for `pretrained` to people's games, where both sides err and the best choice is not always found."""
 

@@ -38,11 +38,16 @@ class MatchupSheet(NamedTuple):
     """The hardest hit of each on each opposing one; ours first, and then the hardest."""
 
 
-def matchup_sheet(showdown: Showdown, dex: Dex, spec: BattleSpec) -> MatchupSheet:
+def preview_of(showdown: Showdown, dex: Dex, spec: BattleSpec) -> Game:
+    """It cannot be played on."""
     game = Game.of(Match(spec, ("", "")), dex)
     game.deliver(*advance(showdown, {0: spec}, {}))
     advance(showdown, {}, {}, [0])
-    ours, theirs = (seat.state for seat in game.seats)
+    return game
+
+
+def matchup_sheet(showdown: Showdown, dex: Dex, spec: BattleSpec) -> MatchupSheet:
+    ours, theirs = (seat.state for seat in preview_of(showdown, dex, spec).seats)
     matchups = Matchups(replace(ours, foe=theirs.mine))  # With the stats of the given pastes.
     sides = {True: (matchups.mine, matchups.foes), False: (matchups.foes, matchups.mine)}
     speeds, damage = [], []

@@ -1,7 +1,9 @@
-"""Team preview as a game in which the foe adapts, with payoffs from the value head."""
+"""Team preview as a game in which the foe adapts, with payoffs from battles and the value head."""
 
 import itertools
+import math
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,8 @@ from scipy.optimize import linprog
 from vgc_rl.agents.search.solver import Floats
 from vgc_rl.agents.search.turn import Lookahead
 from vgc_rl.coach.advice import Lineup, all_lineups
-from vgc_rl.coach.analysis import win_chance
+from vgc_rl.coach.analysis import Analyst
+from vgc_rl.coach.matchup_sheet import preview_of
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Game, Match
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -27,10 +30,17 @@ class Equilibrium(NamedTuple):
     win_chance: float
 
 
-def solve_preview(lookahead: Lookahead, spec: BattleSpec) -> Equilibrium:
-    """We are the first side."""
+def solve_preview(
+    lookahead: Lookahead, spec: BattleSpec, blind: Mapping[Lineup, float]
+) -> Equilibrium:
+    """We are the first side. `blind` has our lineups' win rates, where the foe follows its policy.
+
+    Battles say best how good a lineup is; the value head adds how that changes with the foe's.
+    """
     ours, theirs = (list(all_lineups(len(species_of(team)))) for team in spec.teams)
     payoffs = _payoffs(lookahead, spec, ours, theirs)
+    expected = payoffs @ _foes_habits(lookahead, spec, theirs)
+    payoffs += (2 * np.array([blind[lineup] for lineup in ours]) - 1 - expected)[:, None]
     mine, foe = maximin(payoffs), maximin(-payoffs.T)
     leads: defaultdict[tuple[int, int], float] = defaultdict(float)
     for lineup, share in zip(theirs, foe.tolist(), strict=True):
@@ -40,7 +50,7 @@ def solve_preview(lookahead: Lookahead, spec: BattleSpec) -> Equilibrium:
     return Equilibrium(
         {lineup: share for lineup, share in mix if share >= LEAST_SHARE},
         {pair: share for pair, share in likeliest if share >= LEAST_SHARE},
-        win_chance(float(mine @ payoffs @ foe)),
+        float(np.clip((1 + mine @ payoffs @ foe) / 2, 0, 1)),
     )
 
 
@@ -50,6 +60,18 @@ def maximin(payoffs: Floats) -> Floats:
     positive = payoffs - payoffs.min() + 1
     weights: Floats = linprog(np.ones(rows), -positive.T, -np.ones(columns)).x
     return weights / float(weights.sum())
+
+
+def _foes_habits(lookahead: Lookahead, spec: BattleSpec, lineups: list[Lineup]) -> Floats:
+    """Its policy's chance of each."""
+    seat = preview_of(lookahead.showdown, lookahead.network.dex, spec).seats[1]
+    chances = dict.fromkeys(lineups, 0.0)
+    for pair, log_prob in Analyst(lookahead, 0).policy(seat.state, seat.choices).items():
+        (a, b), (c, d) = (
+            sorted(s[n].members) for s, n in zip(seat.choices.slots, pair, strict=True)
+        )
+        chances[Lineup((a, b), (c, d))] += math.exp(log_prob)
+    return np.array(list(chances.values()))
 
 
 def _payoffs(

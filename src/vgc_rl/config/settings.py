@@ -243,7 +243,7 @@ class Config(BaseModel):
     """The most turns that `search:AGENT` simulates for a decision. Unset: as time allows."""
     search_seconds: float | None = Field(default=None, gt=0, le=60)
     """The time that it may take for a decision. Unset: no limit, and its play repeats."""
-    review_outcomes: int = Field(default=400, ge=1, le=20_000)
+    review_outcomes: int = Field(default=280, ge=1, le=20_000)
     """About how many turns `review`, or a hint in `duel`, simulates for a decision."""
 
     trace_interval: int | None = Field(default=None, ge=1)
