@@ -16,6 +16,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.cli import reviewing
 from vgc_rl.coach.analysis import is_within_noise, win_chance
 from vgc_rl.coach.judge import find_judge
+from vgc_rl.coach.review.findings import Review
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.coach.review.luck import OTHERWISE, causes_of
 from vgc_rl.coach.review.replay import OpenedReplay
@@ -131,6 +132,8 @@ def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(cont
     assert hit.played == "Garchomp: Healing Wish; Jolteon: Ember on Lucario"
     assert "mistake" in hit.verdict and "Garchomp: Healing Wish" in hit.faults
     assert (hit.options, hit.swing.choice) == (blocked.options, blocked.swing.choice)
+    [point] = Review("", "", "lost", True, [], "", [], False, [hit]).turning_points()
+    assert point.turn == 1 and "Your choice cost you" in point.text and hit.best in point.text
     assert blocked.swing.read > hit.swing.read
 
 

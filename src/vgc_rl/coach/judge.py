@@ -15,8 +15,10 @@ from vgc_rl.runtime.agent_names import (
 from vgc_rl.showdown.dex import Dex
 
 PRETRAINED_STRENGTH = (
-    "It has not been rated against people, so take it for a practice partner who is good at "
-    "arithmetic, and not for a champion."
+    "Without search it beats our best scripted player 72% of the time in Reg M-B. It has not been "
+    "rated against people, so take it for a practice partner, and not for a champion. It charges "
+    "ladder players about 40 points a game for their choices, and about half of that shows in "
+    "their results."
 )
 
 

@@ -110,22 +110,34 @@ class Review:
         return sum(turn.swing.parts.get(part, 0.0) for turn in self.turns)
 
     def turning_points(self) -> list[TurningPoint]:
-        """The largest parts of any swing, in the order of the game."""
-        parts = [
-            (turn, name, size)
-            for turn in self.turns
-            for name, size in turn.swing.parts.items()
-            if abs(size) >= TURNING_POINT and (name != "choice" or turn.verdict != "best")
-        ]
-        largest = sorted(parts, key=lambda part: -abs(part[2]))[:MOST_TURNING_POINTS]
-        in_order = (part for part in parts if part in largest)
-        return [TurningPoint(part[0].turn, _sentence(*part)) for part in in_order]
+        """The turns that moved most, as a whole or in one part, in the order of the game."""
+        found = filter(None, map(_turning_point, self.turns))
+        largest = sorted(found, key=lambda each: -each[0])[:MOST_TURNING_POINTS]
+        return sorted(point for _, point in largest)
 
 
 def verdict_on(lost: float, is_best: bool) -> str:
     if is_best:
         return "best"
     return "big mistake" if lost >= BIG_MISTAKE else "mistake" if lost >= MISTAKE else "inaccuracy"
+
+
+def _turning_point(turn: TurnReview) -> tuple[float, TurningPoint] | None:
+    """With its size."""
+    parts = turn.swing.parts
+    whole = sum(parts.values()) + (turn.swing.rest or 0.0)
+    if turn.verdict == "best":
+        del parts["choice"]
+    size = max(map(abs, (whole, *parts.values())))
+    if size < TURNING_POINT or not parts:
+        return None
+    if abs(whole) < size:
+        name = max(parts, key=lambda part: abs(parts[part]))
+        return size, TurningPoint(turn.turn, _sentence(turn, name, parts[name]))
+    name = max(parts, key=lambda part: parts[part] * whole)
+    after = min(1.0, max(0.0, turn.win_chance + whole))
+    change = f"Your chance went from {turn.win_chance:.0%} to {after:.0%}."
+    return size, TurningPoint(turn.turn, f"{change} {_sentence(turn, name, parts[name])}")
 
 
 def _sentence(turn: TurnReview, part: str, size: float) -> str:
