@@ -62,7 +62,9 @@ def choices(sender):
     return [text[8:].rpartition("|")[0] for text in sender.sent if text.startswith("/choose ")]
 
 
-def test_it_chooses_as_in_eval(join, pretrained, showdown, teams):
+def test_it_chooses_as_in_eval(join, showdown, teams):
+    # Today's network ties the two orders of the leads, so a batch's rounding would decide.
+    pretrained = vgc_rl.load_agent(DATA / "v2" / "pretrained")
     players = {
         team: join(vgc_rl.PokeEnvPlayer, pretrained, team=team, accept_open_team_sheet=True)
         for team in teams[:2]
