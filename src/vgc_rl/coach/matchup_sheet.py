@@ -1,12 +1,12 @@
 """The arithmetic of one matchup: who is faster, and what each one's best attack does."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from vgc_rl.battle.attack import Attack
 from vgc_rl.battle.damage import damage_range
 from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.matchups import Matchups
+from vgc_rl.coach.review.replay import with_hindsight
 from vgc_rl.rollout.arena import Game, Match
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
@@ -48,7 +48,7 @@ def preview_of(showdown: Showdown, dex: Dex, spec: BattleSpec) -> Game:
 
 def matchup_sheet(showdown: Showdown, dex: Dex, spec: BattleSpec) -> MatchupSheet:
     ours, theirs = (seat.state for seat in preview_of(showdown, dex, spec).seats)
-    matchups = Matchups(replace(ours, foe=theirs.mine))  # With the stats of the given pastes.
+    matchups = Matchups(with_hindsight(ours, theirs))  # With the stats of the given pastes.
     sides = {True: (matchups.mine, matchups.foes), False: (matchups.foes, matchups.mine)}
     speeds, damage = [], []
     for is_mine, (team, rivals) in sides.items():
