@@ -4,11 +4,12 @@ import copy
 import random
 from collections import Counter
 
-from vgc_rl.agents.search import is_between_turns
+from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
 from vgc_rl.battle.choices import legal_choices
 from vgc_rl.rollout.arena import Arena
-from vgc_rl.showdown.lookahead import DeterminizationError, play_turns, requests_in
+from vgc_rl.showdown.lookahead import DeterminizationError, checked, requests_in, start_trials
+from vgc_rl.showdown.simulator import advance
 
 
 def true_determinization(seats):
@@ -42,7 +43,7 @@ def compare_rebuilt(showdown, dex, agents, matches):
         ids = [
             i
             for i, game in games.items()
-            if all(s.steps[-1].request and is_between_turns(s) for s in game.seats)
+            if game.turn and all(s.steps[-1].request and not is_in_mid_turn(s) for s in game.seats)
         ]
         for battle, truth in zip(ids, showdown.call("trueStates", ids=ids), strict=True):
             game = games[battle]
@@ -75,8 +76,15 @@ def compare_rebuilt(showdown, dex, agents, matches):
         try:
             [requests] = requests_in(showdown, [facts])
             counts["same choices"] += [legal_choices(request) for request in requests] == offers
-            trial = {"determinization": 0, "seed": dice, "choices": game.answers[answered]}
-            lines = events(play_turns(showdown, [facts], [trial], 0)[0]["lines"])
+            trial = {"id": -1, "determinization": 0, "choices": game.answers[answered]}
+            [update] = start_trials(showdown, [facts], [trial], dice)
+            lines = events(update["views"][0]["lines"])
+            for answers in game.answers[answered + 1 :]:  # The foe's switches in mid-turn.
+                if update.get("ended", True) or update["views"][0]["request"] or answers[0]:
+                    break
+                [update] = checked(advance(showdown, {}, {-1: answers}))
+                lines += events(update["views"][0]["lines"])
+            advance(showdown, {}, {}, [-1])
         except DeterminizationError as error:
             lines = [str(error)]
         shared = next(

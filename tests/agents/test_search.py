@@ -1,18 +1,15 @@
 """Search: its solver, its rebuilt battles, that it cannot cheat, and its budget."""
 
-import random
-
 import numpy as np
 import pytest
 import torch
 from rebuild_check import compare_rebuilt
 from support import REG_I, REG_MB, Duel, configure, matches, mon
 
-from vgc_rl.agents import search
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.roster import NeuralSpec, SearchSpec, build_agent
-from vgc_rl.agents.search import turn
-from vgc_rl.agents.search.determinization import determinize
+from vgc_rl.agents.search import playouts, race, scenarios
+from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.solver import solve
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
@@ -20,30 +17,30 @@ from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.showdown.dex import load_dex
+from vgc_rl.showdown.lookahead import start_trials
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
-from vgc_rl.teams.usage import load_usage
 
 
 @pytest.fixture
 def searcher(showdown, dex):
-    def build(outcomes=48, seconds=None):
+    def build(outcomes=48, seconds=None, helpers=()):
         torch.manual_seed(0)
         network = build_network(dex, Architecture(16, 1))
         network.rescale(hidden=1, policy=0.01, value=1)
         spec = SearchSpec(NeuralSpec(Checkpoint.of(network).to_bytes(), True), outcomes, seconds)
-        return build_agent(spec, dex, Stopwatch(), showdown=showdown)
+        return build_agent(spec, dex, Stopwatch(), showdown=showdown, helpers=helpers)
 
     return build
 
 
 def test_the_solver_finds_the_equilibrium_unless_held_to_the_policy():
-    pennies, policy = np.array([[[2.0, -1], [-1, 1]]]), np.log([0.9, 0.1])
-    assert solve(pennies, policy, policy[None], 0.02, 0.02)[0] == pytest.approx(
-        [0.4, 0.6], abs=0.05
-    )
-    assert solve(pennies, policy, policy[None], 1e3, 0.02)[0] == pytest.approx([0.9, 0.1], abs=0.01)
-    assert solve(pennies, policy, policy[None, ::-1], 0.02, 1e3)[0][1] > 0.99
+    pennies, policy = np.array([[2.0, -1], [-1, 1]]), np.log([0.9, 0.1])
+    assert solve(pennies, policy, policy, 0.02, 0.02)[0] == pytest.approx([0.4, 0.6], abs=0.05)
+    assert solve(pennies, policy, policy, 1e3, 0.02)[0] == pytest.approx([0.9, 0.1], abs=0.01)
+    assert solve(pennies, policy, policy[::-1], 0.02, 1e3)[0][1] > 0.99
 
 
 @pytest.mark.parametrize("format", [REG_MB, REG_I])
@@ -65,13 +62,15 @@ def attackers(evs=""):
 def test_hidden_facts_change_neither_its_payoffs_nor_its_choice(
     showdown, searcher, monkeypatch, open_sheets
 ):
-    payoffs = []
-    monkeypatch.setattr(search, "solve", lambda *args: payoffs.append(args[0]) or solve(*args))
+    payoffs, solved = [], []
+    monkeypatch.setattr(race, "solve", lambda *args: solved.append(args[0]) or solve(*args))
 
     def choice(theirs, order):
         duel = Duel(showdown, attackers(), theirs, open_sheets=open_sheets, order=order)
         [action] = searcher().choose(duel.seats[:1])
         assert action.search.fallback == ""
+        payoffs.append(np.concatenate([each.flatten() for each in solved]))
+        solved.clear()
         return action[:2]
 
     other = attackers("32,32,,,,2")
@@ -83,15 +82,47 @@ def test_hidden_facts_change_neither_its_payoffs_nor_its_choice(
     assert not np.array_equal(payoffs[0], payoffs[2])
 
 
-def test_determinizations_vary_and_keep_what_has_been_seen(showdown):
-    duel = Duel(showdown, attackers(), attackers())
-    duel.play("move 2, move 2", "switch 3, move 2")
-    usage = load_usage(duel.dex)
-    parties = [determinize(duel.state, usage, random.Random(seed)).foe.party for seed in range(30)]
-    assert {frozenset(each.index for each in party) for party in parties} == {
-        frozenset({0, 1, 2, other}) for other in (3, 4, 5)
-    }
-    assert len({party[1].stats["hp"] for party in parties}) > 1 and duel.theirs[1].stats is None
+def test_more_simulators_give_the_same_payoffs(showdown, searcher, monkeypatch):
+    solved = []
+    monkeypatch.setattr(race, "solve", lambda *args: solved.append(args[0]) or solve(*args))
+    with Showdown() as helper:
+        for helpers in ((), [helper]):
+            searcher(helpers=helpers).choose(Duel(showdown, attackers(), attackers()).seats[:1])
+        assert helper.seconds_waited
+    assert solved[len(solved) // 2 - 1] == pytest.approx(solved[-1], abs=1e-5)
+
+
+def test_our_choices_meet_the_same_dice_which_cover_each_chance_evenly(showdown, searcher):
+    duel = Duel(showdown, [mon("Snorlax", "splash,tackle")], [mon("Chansey", "zapcannon")])
+    lookahead = searcher()._lookahead
+    situation = Notebook.of(duel.seats[0]).situation(lookahead.usage)
+    [scenario] = scenarios.Scenarios(lookahead, situation, 1, duel.seats[0].rng).draw(1)
+
+    def misses(ours):
+        choices = [ours, "move 1 1, move 1"]
+        trial = {"id": -1, "determinization": 0, "choices": choices}
+        trials = [trial | {"dice": (7, number)} for number in range(32)]
+        updates = start_trials(showdown, [scenario.battle], trials)
+        advance(showdown, {}, {}, [-1])
+        return [any("|-miss|" in line for line in each["views"][0]["lines"]) for each in updates]
+
+    assert misses("move 1, move 1") == misses("move 2 1, move 1")
+    assert np.reshape(misses("move 1, move 1"), (4, 8)).sum(1).tolist() == [4] * 4
+
+
+def test_it_searches_team_preview_and_varies_its_four_in_a_series(showdown, searcher):
+    def four(seed, game_before=None):
+        seat = Duel(showdown, attackers(), attackers(), order=None).seats[0]
+        seat.game_before = game_before
+        seat.rng.seed(seed)
+        [action] = searcher(outcomes=16).choose([seat])
+        assert action.search.fallback == ""
+        return seat.choices.text(*action[:2])
+
+    first = four(0)
+    earlier = Duel(showdown, attackers(), attackers(), order=None)
+    earlier.play(first, "team 1234")
+    assert all(set(four(seed, earlier.seats[0])) != set(first) for seed in range(3))
 
 
 def nearly_won(showdown):
@@ -105,8 +136,7 @@ def nearly_won(showdown):
     return duel
 
 
-def test_it_finds_the_move_that_wins_where_the_policy_has_no_idea(showdown, searcher, monkeypatch):
-    monkeypatch.setattr(search, "OUR_ACTIONS", 16)
+def test_it_finds_the_move_that_wins_where_the_policy_has_no_idea(showdown, searcher):
     seat = nearly_won(showdown).seats[0]
     [action] = searcher(outcomes=256).choose([seat])
     assert seat.choices.text(*action[:2]).startswith(("move 2 1,", "move 2 2,"))
@@ -142,20 +172,20 @@ def test_it_searches_when_imprison_hides_that_moves_are_lost(showdown, searcher,
 
 
 def test_the_budget_holds_and_each_fall_back_says_why(showdown, searcher, monkeypatch):
-    seat, played, play_turns = (
-        Duel(showdown, attackers(), attackers()).seats[0],
-        [],
-        turn.play_turns,
-    )
+    seat, played = Duel(showdown, attackers(), attackers()).seats[0], []
     monkeypatch.setattr(
-        turn, "play_turns", lambda *args: played.append(len(args[2])) or play_turns(*args)
+        playouts, "start_trials", lambda *args: played.append(len(args[2])) or start_trials(*args)
     )
-    for outcomes in (4, 30, 50):
+    for outcomes in (2, 4, 9, 30, 50):
         searcher(outcomes).choose([seat])
-        assert outcomes / 2 < played.pop() <= outcomes
+        assert outcomes / 2 < sum(played) <= outcomes
+        played.clear()
     starved = [searcher(1).choose([seat])[0], searcher(None, 1e-9).choose([seat])[0]]
+    seat.seconds_to_think = 1e-9
+    starved += searcher().choose([seat])
     assert not played and {action.search.fallback for action in starved} == {"the budget ran out"}
-    monkeypatch.setattr(turn, "describe", lambda *_: {"format": "nonsense"})
+    seat.seconds_to_think = 60
+    monkeypatch.setattr(scenarios, "describe", lambda *_: {"format": "nonsense"})
     [failed] = searcher().choose([seat])
     assert (
         failed.search.fallback.startswith("DeterminizationError") and failed[:2] == starved[0][:2]

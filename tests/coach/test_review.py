@@ -152,7 +152,8 @@ def test_the_dice_are_named_for_whom_they_favoured(dex):
 
 
 def test_a_difference_counts_only_if_it_is_both_steady_and_large():
-    best = np.array([0.2, -0.2, 0.4, 0.0])
-    assert not is_within_noise(best - 0.3, best)
-    assert is_within_noise(best - 0.01, best) and is_within_noise(best - [1.2, 0, 0, 0], best)
+    best, weights = np.array([0.2, -0.2, 0.4, 0.0]), np.full(4, 0.25)
+    assert not is_within_noise(best - 0.3, best, weights)
+    assert is_within_noise(best - 0.01, best, weights)
+    assert is_within_noise(best - [1.2, 0, 0, 0], best, weights)
     assert (win_chance(-1), win_chance(1.2)) == (0, 1) and win_chance(0.1) > win_chance(0)

@@ -108,6 +108,9 @@ def test_a_best_of_three_is_played_out(port, dex, teams):
     assert_clean(host, guest, battles=len(host.rooms))
     wins = sum(r.winner == r.role for r in host.rooms)
     assert max(wins, len(host.rooms) - wins) == 2 and all(r.open_sheets for r in host.rooms)
+    seats = [room.seat for room in host.rooms]
+    assert [seat.game_before for seat in seats] == [None, *seats[:-1]]
+    assert all(20 < seat.seconds_to_think <= 55 / 2 for seat in seats)
 
 
 def test_the_ladder(port, dex, teams):

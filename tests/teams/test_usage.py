@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import DATA, REG_I, REG_MB, Duel, mon
 
-from vgc_rl.agents.search.determinization import determinize
+from vgc_rl.agents.search.determinization import Beliefs
 from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
@@ -134,7 +134,7 @@ def test_the_encoder_and_search_believe_them_where_the_sheet_is_closed(showdown,
     duel.play()
     assert believed() == ("choicescarf", set(SCARFED.moves))
     assert duel.theirs[0].item is None and list(duel.theirs[0].pp) == ["outrage"]
-    assert determinize(duel.state, garchomps, random.Random(0)).foe.team[0].item == "choicescarf"
+    assert Beliefs(duel.state, garchomps).draw(random.Random(0)).foe.team[0].item == "choicescarf"
 
     state = Duel(showdown, [], foe).state
     plain, told = (Encoder(dex, usage=u).encode_situations([state]) for u in (None, garchomps))

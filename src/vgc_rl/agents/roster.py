@@ -1,8 +1,8 @@
 """The agents that have a name, and how a worker builds any agent."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
@@ -18,7 +18,7 @@ from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.borrowing import carried_over
 
 if TYPE_CHECKING:
-    from vgc_rl.agents.search.turn import Lookahead
+    from vgc_rl.agents.search.lookahead import Lookahead
     from vgc_rl.policy.network import PolicyNetwork
 
 YARDSTICK = "simple_heuristic_mega"
@@ -70,8 +70,9 @@ def build_agent(
     stopwatch: Stopwatch,
     link: Link | None = None,
     showdown: Showdown | None = None,
+    helpers: Sequence[Showdown] = (),
 ) -> Agent:
-    """Search needs a `showdown` to think in."""
+    """Search needs a `showdown` to think in, and shares its work with any `helpers`."""
     link = link or Link()
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
@@ -88,7 +89,7 @@ def build_agent(
         from vgc_rl.agents.search import SearchAgent
 
         assert showdown
-        lookahead = build_lookahead(spec, dex, showdown)
+        lookahead = replace(build_lookahead(spec, dex, showdown), helpers=helpers)
         return SearchAgent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
         )
@@ -108,11 +109,17 @@ def build_agent(
 
 
 def build_lookahead(spec: SearchSpec, dex: Dex, showdown: Showdown) -> "Lookahead":
-    from vgc_rl.agents.search.turn import Lookahead
+    from vgc_rl.agents.search.lookahead import Lookahead
 
     network = network_from(spec.network.checkpoint, dex)
-    encoder, usage = network.architecture.encoder(dex), carried_over(spec.usage, dex)
-    return Lookahead(showdown, network, encoder, usage)
+    return Lookahead(showdown, network, _peoples_clone(dex), carried_over(spec.usage, dex))
+
+
+@functools.lru_cache(maxsize=2)
+def _peoples_clone(dex: Dex) -> "PolicyNetwork":
+    from vgc_rl.policy.export import PEOPLE_FOLDER, read_export
+
+    return read_export(PEOPLE_FOLDER, "The clone of people's games").network(dex)
 
 
 @functools.lru_cache(maxsize=4)

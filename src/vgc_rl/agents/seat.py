@@ -1,5 +1,6 @@
 """A seat: one side's lines, requests and choices in a battle. An agent sees nothing else."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,6 +64,10 @@ class Seat:
         self.steps: list[Step] = []
         self.memory: Any = None
         """The agent's own notes on this battle."""
+        self.game_before: Seat | None = None
+        """In a series against one foe."""
+        self.seconds_to_think = math.inf
+        """What a server's timer can spare for this decision."""
         self._state = BattleState(dex, self.role)
         self._tracked = 0
 

@@ -1,13 +1,8 @@
 """A copy of a battle's state that can be tracked onward by itself. `deepcopy` is far too slow."""
 
-import operator
-from dataclasses import fields, replace
-from typing import Final
+from dataclasses import replace
 
 from vgc_rl.battle.state import BattleState, Pokemon, Side
-
-_FIELDS: Final = [field.name for field in fields(Pokemon)]
-_read = operator.attrgetter(*_FIELDS)
 
 Twins = dict[Pokemon | None, Pokemon]
 
@@ -39,9 +34,26 @@ def _copy_side(side: Side, twins: Twins) -> Side:
 
 
 def _copy(mon: Pokemon) -> Pokemon:
-    twin = Pokemon.__new__(Pokemon)
-    for name, value in zip(_FIELDS, _read(mon), strict=True):
-        setattr(twin, name, value.copy() if type(value) is dict else value)
+    """Written out, since search copies thousands for a decision. A test finds a missing field."""
+    twin = Pokemon(mon.index, mon.base, mon.level, mon.name, mon.nature, mon.item)
+    twin.base_ability, twin.first_ability = mon.base_ability, mon.first_ability
+    twin.tera_type, twin.terastallized = mon.tera_type, mon.terastallized
+    twin.pp, twin.moves_known = mon.pp.copy(), mon.moves_known
+    twin.stats = mon.stats.copy() if mon.stats else None
+    twin.brought, twin.hp, twin.times_hit = mon.brought, mon.hp, mon.times_hit
+    twin.status, twin.status_turns = mon.status, mon.status_turns
+    twin.may_have_recovered = mon.may_have_recovered
+    twin.species, twin.types, twin.added_type = mon.species, mon.types, mon.added_type
+    twin.ability, twin.ability_replaced = mon.ability, mon.ability_replaced
+    twin.announced_pressure, twin.transformed = mon.announced_pressure, mon.transformed
+    twin.boosts, twin.volatiles, twin.captors = mon.boosts.copy(), mon.volatiles.copy(), mon.captors
+    twin.perish_count, twin.paradox_stat = mon.perish_count, mon.paradox_stat
+    twin.altered_stats = mon.altered_stats.copy()
+    twin.has_acted, twin.lost_item = mon.has_acted, mon.lost_item
+    twin.last_move, twin.first_move = mon.last_move, mon.first_move
+    twin.acted_turn, twin.failed_turn = mon.acted_turn, mon.failed_turn
+    twin.disabled_move = mon.disabled_move
+    twin.protect_streak, twin.protect_turn = mon.protect_streak, mon.protect_turn
     if mon.own_moves:
         twin.own_moves = dict(mon.own_moves[0]), mon.own_moves[1]
     if mon.entrance:

@@ -58,7 +58,7 @@ class Pokemon:
     """Pressure always announces itself, and an Illusion of its holder never does."""
     boosts: dict[str, int] = field(init=False)
     volatiles: dict[str, int] = field(init=False)
-    """By id, with the turn on which each began."""
+    """By id, with the turn from which each is timed."""
     captors: dict[str, "Pokemon"] = field(init=False)
     """For each volatile that ends when its source leaves, that source."""
     perish_count: int = field(init=False)
@@ -70,6 +70,9 @@ class Pokemon:
     """`pp` and `moves_known`, put by during Transform or Mimic."""
     transformed: bool = field(init=False)
     has_acted: bool = field(init=False)
+    acted_turn: int = field(init=False)
+    failed_turn: int = field(init=False)
+    """The latest on which its move missed, failed or was stopped."""
     lost_item: bool = field(init=False)
     last_move: str = field(init=False)
     disabled_move: str = field(init=False)
@@ -86,6 +89,7 @@ class Pokemon:
         self.ability = self.base_ability
         self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
         self.perish_count = self.protect_streak = self.protect_turn = 0
+        self.acted_turn = self.failed_turn = -1
         self.paradox_stat = self.last_move = self.first_move = self.disabled_move = ""
         self.restore_moves()
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False

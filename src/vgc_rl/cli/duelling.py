@@ -22,7 +22,7 @@ from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.reporting.search_tally import SearchTally
-from vgc_rl.runtime.agent_names import is_neural, local_agent, ready_agent
+from vgc_rl.runtime.agent_names import is_neural, ready_agent
 from vgc_rl.runtime.context import open_context
 
 app = typer.Typer()
@@ -62,13 +62,13 @@ def duel(
             match = stage.resumed_match(opened, turn or 1)
         else:
             match = stage.fresh_match(context, my_team, team)
-        opponent = local_agent(settings, context.dex, context.showdown, agent, mode is Mode.GREEDY)
         judge = agent if is_neural(agent) else ready_agent(settings)
         person = TerminalPlayer(
             lambda seat: stage.hint(context, find_judge(settings, context.dex, judge), seat)
         )
         try:
-            game = stage.duel(context, match, person, opponent)
+            with context.agent_on_all_cores(agent, mode is Mode.GREEDY) as opponent:
+                game = stage.duel(context, match, person, opponent)
         except Forfeit:
             game = None
             print("\nYou forfeited.")

@@ -28,7 +28,6 @@ from vgc_rl.live.matchmaker import Seeking
 from vgc_rl.live.record import BattleRecord
 from vgc_rl.live.room import Room
 from vgc_rl.reporting.console import LOGGER
-from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import require_vgc_format
 
@@ -87,12 +86,8 @@ def play(
         password = getpass.getpass(f"Password for {username}: ")
     account = Account(websocket_url(server), username, password, login_server or Account.login_url)
     with open_context(settings) as context:
-        chooser = local_agent(settings, context.dex, context.showdown, agent, mode is Mode.GREEDY)
         teams = context.teams.for_playing(team)
         server_format = require_vgc_format(context.showdown, settings.format)
-    entries = draw_entries(
-        chooser, teams, Sheets(sheets) if sheets else None, settings.open_team_sheets
-    )
     seeking, tally = Seeking(server_format, challenge, ladder, patience=patience), LiveScore()
     record = BattleRecord(logs, settings.format, agent)
 
@@ -101,13 +96,19 @@ def play(
         record.add(room)
 
     limit = matches or (math.inf if accept else 1)
-    player = LivePlayer(account, seeking, context.dex, entries, keep, limit, concurrent, timer)
     waits = " Waiting for challenges; Ctrl-C stops." * accept + " Searching." * ladder
-    player.on_login = lambda: LOGGER.info(
-        "Logged in as %s, for %s.%s", username, seeking.format, waits
-    )
     try:
-        with context.showdown:  # Search starts it again.
+        # Search starts Showdown again.
+        with context.showdown, context.agent_on_all_cores(agent, mode is Mode.GREEDY) as chooser:
+            entries = draw_entries(
+                chooser, teams, Sheets(sheets) if sheets else None, settings.open_team_sheets
+            )
+            player = LivePlayer(
+                account, seeking, context.dex, entries, keep, limit, concurrent, timer
+            )
+            player.on_login = lambda: LOGGER.info(
+                "Logged in as %s, for %s.%s", username, seeking.format, waits
+            )
             asyncio.run(player.play())
     finally:
         score = tally.score

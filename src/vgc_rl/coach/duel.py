@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from vgc_rl.agents.roster import SearchSpec, build_lookahead
-from vgc_rl.agents.search import is_between_turns, shown_to_foe
+from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
+from vgc_rl.agents.search.lookahead import distinct
+from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.seat import Agent, Seat
 from vgc_rl.coach.analysis import Analyst
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
@@ -61,25 +63,20 @@ def duel(context: RunContext, match: Match, person: Agent, opponent: Agent) -> G
 def hint(context: RunContext, judge: SearchSpec, seat: Seat) -> str:
     """From what `seat` knows, and no more."""
     assert judge.outcomes
-    analyst = Analyst(build_lookahead(judge, context.dex, context.showdown), judge.outcomes)
+    lookahead = build_lookahead(judge, context.dex, context.showdown)
     state, choices = seat.state, seat.choices
-    if not is_between_turns(seat):
-        # The order of the leads, and of the back, makes no difference.
-        pairs = [p for p in analyst.policy(state, choices) if _is_sorted(seat, p)][:HINTS]
+    if "teamPreview" in state.request or is_in_mid_turn(seat):
+        pairs = distinct(state, choices, list(lookahead.policy(state, choices)))[:HINTS]
         lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
         return "\n".join(["Its instinct, without search:", *lines])
-    analysis = analyst.analyse(state, choices, shown_to_foe(seat), seat.rng)
+    situation = Notebook.of(seat).situation(lookahead.usage)
+    analysis = Analyst(lookahead, judge.outcomes).analyse(situation, choices, seat.rng)
     lines = ["Your chance of winning, by choice (~ is as good as the best):"]
     for rated in analysis.ratings[:HINTS]:
         lines.append(f"{'~' if rated.is_best else ' '}{rated.win_chance:4.0%} {rated.choice}")
     lines += ["The foe is likely to play:"] * bool(analysis.replies)
     lines += [f" {chance:4.0%} {choice}" for choice, chance in analysis.replies[:HINTS]]
     return "\n".join(lines)
-
-
-def _is_sorted(seat: Seat, pair: tuple[int, int]) -> bool:
-    options = (slot[place] for slot, place in zip(seat.choices.slots, pair, strict=True))
-    return all(list(option.members) == sorted(option.members) for option in options)
 
 
 def save_duel(folder: Path, match: Match, seat: Seat) -> Path:

@@ -9,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog
 
-from vgc_rl.agents.search.solver import Floats
-from vgc_rl.agents.search.turn import Lookahead
+from vgc_rl.agents.search.lookahead import Floats, Lookahead
 from vgc_rl.coach.advice import Lineup, all_lineups
-from vgc_rl.coach.analysis import Analyst
 from vgc_rl.coach.matchup_sheet import preview_of
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Game, Match
@@ -66,7 +64,7 @@ def _foes_habits(lookahead: Lookahead, spec: BattleSpec, lineups: list[Lineup]) 
     """Its policy's chance of each."""
     seat = preview_of(lookahead.showdown, lookahead.network.dex, spec).seats[1]
     chances = dict.fromkeys(lineups, 0.0)
-    for pair, log_prob in Analyst(lookahead, 0).policy(seat.state, seat.choices).items():
+    for pair, log_prob in lookahead.policy(seat.state, seat.choices).items():
         (a, b), (c, d) = (
             sorted(s[n].members) for s, n in zip(seat.choices.slots, pair, strict=True)
         )

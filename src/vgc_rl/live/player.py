@@ -204,6 +204,7 @@ class LivePlayer:
             return
         self._rooms[tag] = room
         if series:
+            room.game_before = next((game for game in series.games[::-1] if game.role), None)
             series.games.append(room)
         if self.timer:
             room.commands.append("/timer on")

@@ -1,6 +1,8 @@
 """One battle's room: turns a server's messages into what a seat gets in training."""
 
 import logging
+import math
+import re
 import time
 
 import orjson
@@ -16,6 +18,10 @@ SHEET_WAIT_SECONDS = 15.0
 """For an opponent who does not answer the question. The preview's timer gives 90."""
 RESEND_SECONDS = 12.0
 """A server does not acknowledge a choice, so one is repeated, after twice the wait each time."""
+TURN_SHARE, BATTLE_SHARE = 0.5, 0.1
+"""Of the time that the timer has left for each, the most that one decision may take."""
+
+_TIME_LEFT = re.compile(r"Time left: (\d+) sec this turn \| (\d+) sec total")
 
 # Answers to a command that was sent twice, which is safer than not at all.
 _HARMLESS_ERRORS = (
@@ -35,6 +41,8 @@ class Room:
 
     def __init__(self, tag: str, dex: Dex, username: str, entry: Entry) -> None:
         self.tag, self.entry = tag, entry
+        self.game_before: Room | None = None
+        """In its series."""
         self.names: dict[str, str] = {}
         self.role = ""
         self.lines: list[str] = []
@@ -53,6 +61,7 @@ class Room:
         self._sheets_due = 0.0
         self._sheets_answer = ""
         self._chosen_at = self._resend_after = 0.0
+        self._spare_seconds = math.inf
 
     @property
     def opponent(self) -> str:
@@ -103,6 +112,10 @@ class Room:
             self._read_request(orjson.loads(rest))
         elif kind == "error":
             self._read_error(line)
+        elif kind == "inactive" and (left := _TIME_LEFT.match(rest)):
+            self._spare_seconds = min(TURN_SHARE * int(left[1]), BATTLE_SHARE * int(left[2]))
+        elif kind == "inactiveoff":
+            self._spare_seconds = math.inf
         elif kind == "player":
             self._read_player(*rest.split("|")[:2])
         elif kind in ("win", "tie"):
@@ -178,6 +191,8 @@ class Room:
         if not self._request or self.ended or not self.role or self.sheet_wait:
             return False
         self.deliver(self._request)
+        self.seat.seconds_to_think = self._spare_seconds
+        self.seat.game_before = self.game_before.seat if self.game_before else None
         return True
 
     def deliver(self, request: Request | None = None) -> None:

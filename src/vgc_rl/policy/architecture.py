@@ -47,6 +47,10 @@ class Architecture:
     def settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in KEYS}
 
+    def has_inputs_of(self, other: Self) -> bool:
+        """Whether its observations will do for `other`, which has no features of a user's."""
+        return (self.name, self.beliefs) == (other.name, other.beliefs)
+
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
         usage = parse_usage(dex, self.beliefs)

@@ -18,6 +18,7 @@ VERSION = 2
 WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
 MAX_BYTES = 16 * 1024 * 1024
 PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
+PEOPLE_FOLDER = Path(__file__).parent / "people"
 
 
 def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -69,9 +70,17 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
     return name
 
 
-def local_agent(config: Config, dex: Dex, showdown: Showdown, name: str, greedy: bool) -> Agent:
-    """Built in this process, not in a worker. Search thinks in `showdown`."""
-    return build_agent(find_agent(config, dex, name, greedy), dex, Stopwatch(), showdown=showdown)
+def local_agent(
+    config: Config,
+    dex: Dex,
+    showdown: Showdown,
+    name: str,
+    greedy: bool,
+    helpers: Sequence[Showdown] = (),
+) -> Agent:
+    """Built in this process, not in a worker. Search thinks in `showdown` and the `helpers`."""
+    spec = find_agent(config, dex, name, greedy)
+    return build_agent(spec, dex, Stopwatch(), showdown=showdown, helpers=helpers)
 
 
 def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
+from vgc_rl.agents.seat import Agent
 from vgc_rl.config import Config
+from vgc_rl.runtime.agent_names import local_agent
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.library import TeamLibrary
+
+MOST_SIMULATORS = 4
+"""For one search. With more, they would wait for Python to score their leaves."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,15 @@ class RunContext:
         """Another run's settings and files, with the same format and workers."""
         teams, dispatcher = self.teams.for_config(config), self.dispatcher.for_run(config.run_dir)
         return replace(self, config=config, teams=teams, dispatcher=dispatcher)
+
+    @contextlib.contextmanager
+    def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Agent]:
+        """For battles that are played in this process. Only search starts more simulators."""
+        count = min(self.config.num_envs, MOST_SIMULATORS) - 1
+        with contextlib.ExitStack() as stack:
+            package = self.showdown.package
+            helpers = [stack.enter_context(Showdown(package=package)) for _ in range(count)]
+            yield local_agent(self.config, self.dex, self.showdown, name, greedy, helpers)
 
 
 @contextlib.contextmanager

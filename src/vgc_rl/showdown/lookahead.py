@@ -1,10 +1,10 @@
-"""Typed messages about determinizations: battles built from a description, to play one turn."""
+"""Typed messages about determinizations: battles built from a description, to try choices in."""
 
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.showdown.simulator import Request, prng_seed
+from vgc_rl.showdown.simulator import Request, Update, prng_seed
 
 Determinization = dict[str, Any]
 """A battle with every hidden fact filled in, as `js/rebuild.js` reads it."""
@@ -15,16 +15,12 @@ class DeterminizationError(Exception):
 
 
 class Trial(TypedDict):
+    id: int
+    """Below 0, where no real battle's is."""
     determinization: int
-    seed: str
+    dice: tuple[int, int] | None
+    """A seed and a number, as `js/dice.js` reads them."""
     choices: Sequence[str | None]
-
-
-class Result(TypedDict):
-    lines: list[str]
-    request: Request | None
-    """None once the battle has ended."""
-    winner: int | None
 
 
 def requests_in(
@@ -37,23 +33,23 @@ def requests_in(
     answers = showdown.call(
         "requestsIn", determinizations=determinizations, seed=prng_seed(0), showHidden=show_hidden
     )
-    return [answer["requests"] for answer in _checked(answers)]
+    return [answer["requests"] for answer in checked(answers)]
 
 
-def play_turns(
+def start_trials(
     showdown: Showdown,
     determinizations: Sequence[Determinization],
     trials: Sequence[Trial],
-    viewer: int,
-) -> list[Result]:
-    """What `viewer` sees of each trial, up to its next real decision between turns."""
-    return _checked(
-        showdown.call("playTurns", determinizations=determinizations, trials=trials, viewer=viewer)
+    seed: str = prng_seed(0),
+) -> list[Update]:
+    """Play their first choices; `advance` plays them on. `seed` is for those with no `dice`."""
+    return checked(
+        showdown.call("startTrials", determinizations=determinizations, trials=trials, seed=seed)
     )
 
 
-def _checked(answers: list[Any]) -> list[Any]:
+def checked(answers: list[Any]) -> list[Any]:
     for answer in answers:
         if "error" in answer:
-            raise DeterminizationError(answer["error"])
+            raise DeterminizationError(answer["error"].partition("\n")[0])
     return answers

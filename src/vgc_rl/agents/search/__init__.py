@@ -1,4 +1,4 @@
-"""A network that looks one turn ahead. Like any agent, it is given only its own side's view."""
+"""A network that looks ahead. Like any agent, it is given only its own side's view."""
 
 import math
 import sys
@@ -6,23 +6,27 @@ import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from torch import Tensor
 
-from vgc_rl.agents.inference import predict, select_actions
-from vgc_rl.agents.search.solver import solve
-from vgc_rl.agents.search.turn import Lookahead, PayoffMatrix
+from vgc_rl.agents.search.lookahead import Lookahead, Pair, distinct
+from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.agents.search.playouts import Playouts, replaces_fainted
+from vgc_rl.agents.search.race import Race
+from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.seat import JointAction, SearchNote, Seat
 from vgc_rl.battle.state import BattleState
-from vgc_rl.battle.tracker import track
-from vgc_rl.encoder.observations import pair_of
 from vgc_rl.showdown.process import ShowdownCrashError
 
-OUR_ACTIONS = 6
-THEIR_ACTIONS = 4
-OUR_KL_COEF = 0.04
-THEIR_KL_COEF = 0.3
-"""In value, from -1 to 1, for each nat that a player strays from the policy."""
-MOST_DETERMINIZATIONS_AT_ONCE = 64
+BREADTH = 0.85
+"""Our candidates, and the determinizations, each number this times the root of the budget."""
+MOST_DETERMINIZATIONS = 64
+ENOUGH_SCENARIOS = 48
+"""After so many, the value head's errors matter more than luck, and a second turn is played."""
+ENDGAME_POKEMON = 3
+ENDGAME_TURNS = 4
+SAME_FOUR = math.log(0.1)
+"""Added to the log-probability of bringing the four that the foe saw in the game before."""
+FIRST_PACE = 0.002
+"""The seconds that an outcome is taken to need, until a search has been timed."""
 
 
 class _OutOfBudgetError(Exception):
@@ -40,80 +44,85 @@ class SearchAgent:
     ) -> None:
         self._lookahead, self._greedy, self._heartbeat = lookahead, greedy, heartbeat
         self._outcomes, self._seconds = outcomes or sys.maxsize, seconds or math.inf
+        self._pace = FIRST_PACE
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
-        return [self._choose(seat) for seat in seats]
+        # Every seat's clock runs while any is thought about.
+        on_the_clock = min(seat.seconds_to_think for seat in seats) / len(seats)
+        return [self._choose(seat, min(self._seconds, on_the_clock)) for seat in seats]
 
-    def _choose(self, seat: Seat) -> JointAction:
+    def _choose(self, seat: Seat, seconds: float) -> JointAction:
         self._heartbeat()
-        start, lookahead = time.perf_counter(), self._lookahead
-        observation = lookahead.encoder.encode([(seat.state, seat.choices)])
-        log_probs, values = predict(lookahead.network, observation)
-        draws = None if self._greedy else np.array([seat.rng.random()])
-        [action] = select_actions(log_probs, values, draws).actions
-        if not is_between_turns(seat):
-            return JointAction(*pair_of(action))
+        start, policy = time.perf_counter(), self._lookahead.policy(seat.state, seat.choices)
+        pair = self._pick(seat, list(policy), [math.exp(each) for each in policy.values()])
+        if is_in_mid_turn(seat):
+            return JointAction(*pair)
         try:
-            action, fallback = self._search(seat, log_probs[0], start + self._seconds), ""
+            pair, fallback = self._search(seat, policy, start + seconds), ""
         except _OutOfBudgetError:
             fallback = "the budget ran out"
         except ShowdownCrashError:
             raise
         except Exception as error:  # The policy's move is still good, and the note reports this.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
-        note = SearchNote(time.perf_counter() - start, fallback)
-        return JointAction(*pair_of(action), search=note)
+        return JointAction(*pair, search=SearchNote(time.perf_counter() - start, fallback))
 
-    def _search(self, seat: Seat, log_probs: Tensor, deadline: float) -> int:
-        height = min(OUR_ACTIONS, max(2, math.isqrt(self._outcomes)), len(seat.choices.pairs()))
-        priors, actions = log_probs.topk(height)
-        candidates = [seat.choices.text(*pair_of(action)) for action in actions.tolist()]
-        payoffs, theirs, _ = self._payoff_matrix(seat, candidates, deadline)
-        ours = priors.double().numpy()
-        strategy = solve(payoffs, ours, theirs, OUR_KL_COEF, THEIR_KL_COEF)[0].tolist()
-        [drawn] = seat.rng.choices(range(height), strategy)
-        return int(actions[strategy.index(max(strategy)) if self._greedy else drawn])
-
-    def _payoff_matrix(self, seat: Seat, candidates: list[str], deadline: float) -> PayoffMatrix:
-        # A foe has two Pokémon on its bench at most.
-        width = 2 if "forceSwitch" in seat.state.request else THEIR_ACTIONS
-        width = min(width, self._outcomes // len(candidates))
-        determinizations = self._outcomes // (len(candidates) * width) if width else 0
-        at_once = MOST_DETERMINIZATIONS_AT_ONCE if deadline == math.inf else 1
-        matrices, longest = [], 0.0
-        for done in range(0, determinizations, at_once):
-            if (now := time.perf_counter()) + longest > deadline:
-                break
-            shape = min(at_once, determinizations - done), width
-            matrices.append(
-                self._lookahead.payoff_matrix(
-                    seat.state, shown_to_foe(seat), candidates, shape, seat.rng
-                )
-            )
-            longest = max(longest, time.perf_counter() - now)
-            self._heartbeat()
-        if not matrices:
+    def _search(self, seat: Seat, policy: dict[Pair, float], deadline: float) -> Pair:
+        start, lookahead, state = time.perf_counter(), self._lookahead, seat.state
+        outcomes = int(min(self._outcomes, (deadline - start) / self._pace))
+        if outcomes < 2:
+            self._pace = min(self._pace, FIRST_PACE)  # Or one pause would end all search.
             raise _OutOfBudgetError
-        return PayoffMatrix.joined(matrices)
+        breadth = max(2, round(BREADTH * math.sqrt(outcomes)))
+        priors = _priors(seat, policy)
+        pairs = list(priors)[:breadth]
+        notebook = Notebook.of(seat)
+        situation = notebook.situation(lookahead.usage)
+        scenarios = Scenarios(lookahead, situation, min(breadth, MOST_DETERMINIZATIONS), seat.rng)
+        notebook.expect(scenarios.forecast)
+        choices = [seat.choices.text(*pair) for pair in pairs]
+        log_probs = np.array([priors[pair] for pair in pairs])
+        race = Race(Playouts(lookahead, state), scenarios, choices, log_probs)
+
+        def has_time() -> bool:
+            self._heartbeat()
+            return time.perf_counter() < deadline
+
+        race.run(outcomes, lambda played: _depth(state, played), has_time)
+        self._pace = (self._pace + (time.perf_counter() - start) / race.outcomes) / 2
+        return self._pick(seat, [pairs[n] for n in race.runners], race.standing()[0].tolist())
+
+    def _pick(self, seat: Seat, pairs: list[Pair], chances: list[float]) -> Pair:
+        is_known_to_foe = seat.game_before and "teamPreview" in seat.state.request
+        if self._greedy and not is_known_to_foe:
+            return pairs[chances.index(max(chances))]
+        return seat.rng.choices(pairs, chances)[0]
 
 
-def is_between_turns(seat: Seat) -> bool:
-    """Not at preview, nor switching in mid-turn, when moves that we cannot see are under way."""
+def _priors(seat: Seat, policy: dict[Pair, float]) -> dict[Pair, float]:
+    """For the pairs that differ in effect, the likeliest first."""
+    priors = {pair: policy[pair] for pair in distinct(seat.state, seat.choices, list(policy))}
+    if seat.game_before and "teamPreview" in seat.state.request:
+        before = {mon.index for mon in seat.game_before.state.mine.party}
+        leads, back = seat.choices.slots
+        for pair in priors:
+            priors[pair] += SAME_FOUR * (
+                {*leads[pair[0]].members, *back[pair[1]].members} == before
+            )
+    return dict(sorted(priors.items(), key=lambda item: -item[1]))
+
+
+def _depth(state: BattleState, scenarios_played: int) -> int:
+    """The turns to play before the value head is asked."""
+    if state.mine.remaining() + state.foe.remaining() <= ENDGAME_POKEMON:
+        return ENDGAME_TURNS if scenarios_played else 1
+    return 2 if scenarios_played >= ENOUGH_SCENARIOS else 1
+
+
+def is_in_mid_turn(seat: Seat) -> bool:
+    """Switching, while moves that we cannot see are under way."""
     if "forceSwitch" not in seat.state.request:
-        return "active" in seat.state.request
+        return False
     lines = (line for step in reversed(seat.steps) for line in reversed(step.lines))
-    has_ended = (
-        next(line for line in lines if line.startswith(("|upkeep", "|turn|", "|start")))
-        == "|upkeep"
-    )
-    asked = zip(seat.state.request["forceSwitch"], seat.state.mine.party, strict=False)
-    return has_ended and not any(is_asked and mon.hp for is_asked, mon in asked)
-
-
-def shown_to_foe(seat: Seat) -> BattleState:
-    """What the foe has been shown: our own lines, without our requests."""
-    state, read = seat.memory or (BattleState(seat.dex, "p1" if seat.role == "p2" else "p2"), 0)
-    for step in seat.steps[read:]:
-        track(state, step.lines)
-    seat.memory = state, len(seat.steps)
-    return state
+    latest = next(line for line in lines if line.startswith(("|upkeep", "|turn|", "|start")))
+    return latest != "|upkeep" or not replaces_fainted(seat.state.request)

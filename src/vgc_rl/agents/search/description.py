@@ -8,20 +8,20 @@ from vgc_rl.battle.tracker.field import HAZARDS
 from vgc_rl.showdown.lookahead import Determinization
 
 _TURNS = {
-    "disable": 5,
-    "encore": 4,
+    "disable": 4,
+    "encore": 3,
     "healblock": 2,
     "magnetrise": 5,
     "mustrecharge": 2,
     "partiallytrapped": 5,
     "syrupbomb": 4,
-    "taunt": 4,
+    "taunt": 3,
     "throatchop": 2,
     "twoturnmove": 2,
     "uproar": 3,
     "yawn": 2,
 }
-"""How long a volatile lasts, counting the turn in which it began."""
+"""How long a volatile lasts, counting the turn from which it is timed."""
 _FROM_A_FOE = ("leechseed", "octolock", "syrupbomb", "yawn", "attract", "saltcure", "curse")
 
 Facts = dict[str, Any]
@@ -94,6 +94,7 @@ class _Writer:
             "boosts": mon.boosts,
             "times_hit": mon.times_hit,
             "has_acted": mon.has_acted,
+            "just_failed": mon.failed_turn == self._state.turn - 1,
             "last_move": mon.last_move,
             "volatiles": self._volatiles(side, mon) if mon.hp and mon in side.active else {},
         }
@@ -149,7 +150,7 @@ class _Writer:
             "confusion": {"time": max(1, self._rng.randint(2, 5) - age)},
             "disable": {"move": mon.disabled_move},
             "encore": {"move": mon.last_move},
-            "partiallytrapped": {"boundDivisor": 8, "effect": "infestation"},
+            "partiallytrapped": {"boundDivisor": 8, "effect": self._binding_move(mon)},
             "perishsong": {"duration": mon.perish_count},
             "protosynthesis": self._paradox(mon, self._state.weather != "sunnyday"),
             "quarkdrive": self._paradox(mon, self._state.terrain != "electricterrain"),
@@ -162,6 +163,11 @@ class _Writer:
     def _age(self, mon: Pokemon, volatile: str) -> int:
         """A replacement is chosen after this turn's timers have run."""
         return self._state.turn - mon.volatiles[volatile] + ("forceSwitch" in self._state.request)
+
+    def _binding_move(self, mon: Pokemon) -> str:
+        captor, moves = mon.captors.get("partiallytrapped"), self._state.dex.moves
+        known = captor.pp if captor else ()
+        return next((m for m in known if moves[m].volatile == "partiallytrapped"), "infestation")
 
     def _paradox(self, mon: Pokemon, lacks_field: bool) -> Facts:
         return {"bestStat": mon.paradox_stat, "fromBooster": lacks_field or mon.lost_item}

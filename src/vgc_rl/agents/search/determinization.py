@@ -1,66 +1,79 @@
 """Fills in what one side does not know of the other: who is in the back, their sets and stats."""
 
 import functools
+import itertools
 import random
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from vgc_rl.battle.beliefs import fill_in_sets
+from vgc_rl.agents.search.evidence import Evidence
+from vgc_rl.agents.search.sets import Candidate, candidates
+from vgc_rl.battle.beliefs import barred_items, give_set, known_set
 from vgc_rl.battle.copying import copy_state
-from vgc_rl.battle.state import BattleState, Pokemon
-from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor, typical_shares
-from vgc_rl.showdown.dex import STATS, Dex, Move
-from vgc_rl.teams.usage import Usage
+from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.teams.usage import Moveset, Usage
+from vgc_rl.teams.written import MOVES
 
-MOVES = 4
-MOST_POWER = 95
-"""Stronger attacks have a catch, or are one species' own."""
-
-
-def determinize(known: BattleState, usage: Usage, rng: random.Random) -> BattleState:
-    """A copy in which the foe's `party`, and all of its members' sets, are drawn."""
-    state = copy_state(known)
-    foe = state.foe
-    on_field = [mon for mon in foe.active if mon]
-    seen = [mon for mon in foe.team if mon.brought and mon not in on_field]
-    unseen = [mon for mon in foe.team if mon.brought is None and mon not in on_field]
-    back = [*seen, *rng.sample(unseen, len(unseen))][: foe.size - len(on_field)]
-    foe.party = on_field + rng.sample(back, len(back))
-    fill_in_sets(state, foe.party, usage, rng)
-    for mon in foe.party:
-        _draw_set(state.dex, mon, rng)
-    return state
+ODD_BACK = 0.03
+"""Added to the chance of each back pair."""
+ITEM_CLASH = 1e-9
 
 
-def _draw_set(dex: Dex, mon: Pokemon, rng: random.Random) -> None:
-    """Its stats, and whatever the usage statistics left unknown. Such an item does nothing."""
-    mon.base_ability = mon.base_ability or rng.choice(mon.base.abilities)
-    mon.ability = mon.ability or mon.base_ability
-    base = (mon.base if mon.transformed else mon.species).base_stats
-    # Players mostly invest in a stat fully or not at all.
-    shares = typical_shares(dex, mon.base, mon.nature)
-    points = {stat: FULL_INVESTMENT * (rng.random() < shares.get(stat, 0)) for stat in STATS}
-    mon.stats = {
-        stat: level_50_stat(base[stat], stat, points[stat], nature_factor(dex, mon.nature, stat))
-        for stat in STATS
-    }
-    if not mon.moves_known:
-        category = "Physical" if base["atk"] >= base["spa"] else "Special"
-        attacks = (_plain_attack(dex, kind, category) for kind in mon.base.types)
-        for move in (*filter(None, attacks), dex.moves["protect"]):
-            if len(mon.pp) < MOVES:
-                mon.pp.setdefault(move.id, move.pp)
+@dataclass
+class Beliefs:
+    known: BattleState
+    usage: Usage
+    evidence: Evidence = field(default_factory=Evidence)
+    backs: Mapping[frozenset[int], float] = field(default_factory=dict)
+    """The chance of each back pair, as foreseen at team preview."""
+    recalled: Mapping[int, Moveset] = field(default_factory=dict)
+    """What earlier games of the series showed."""
 
+    def __post_init__(self) -> None:
+        self.sets = functools.cache(self._sets)
 
-@functools.cache
-def _plain_attack(dex: Dex, kind: str, category: str) -> Move | None:
-    """A reliable attack of that type, whether or not the species learns it."""
-    plain = (
-        move
-        for move in dex.moves.values()
-        if (move.type, move.category, move.target, move.priority, move.hits)
-        == (kind, category, "normal", 0, 1)
-        and move.accuracy == 1
-        and move.power <= MOST_POWER
-        and "metronome" in move.flags
-        and "charge" not in move.flags
-    )
-    return max(plain, key=lambda move: (move.power, move.id), default=None)
+    def draw(self, rng: random.Random) -> BattleState:
+        """A copy in which the foe's `party`, and all of its members' sets, are drawn."""
+        state = copy_state(self.known)
+        foe, held = state.foe, set[str | None]()
+        foe.party = self._party(foe, rng) if state.turn else foe.team
+        for mon in rng.sample(foe.party, len(foe.party)):
+            sets, weights = self.sets(mon.index)
+            if mon.item is None:
+                clashes = (each.moveset.item in held for each in sets)
+                weights = [
+                    w * (ITEM_CLASH if c else 1) for w, c in zip(weights, clashes, strict=True)
+                ]
+            [(moveset, build)] = rng.choices(sets, weights)
+            if not mon.moves_known:
+                give_set(state, mon, moveset)
+            mon.base_ability = mon.base_ability or build.ability
+            mon.ability, mon.stats = mon.ability or mon.base_ability, build.stats(state.dex, mon)
+            held |= {mon.item} - {None}
+        return state
+
+    def _sets(self, index: int) -> tuple[list[Candidate], list[float]]:
+        """Those that it may have, and how well each fits the evidence."""
+        state, mon = self.known, self.known.foe.team[index]
+        known = known_set(mon)
+        if earlier := self.recalled.get(index):
+            moves = tuple(dict.fromkeys(known.moves + earlier.moves))[:MOVES]
+            known = known._replace(ability=known.ability or earlier.ability, moves=moves)
+        known = known._replace(item=known.item or self.evidence.items.get(index))
+        barred = frozenset[str]() if known.item else barred_items(state, mon)
+        sets = candidates(self.usage, mon.base, known, barred)
+        fit = functools.cache(functools.partial(self.evidence.likelihood, state, mon))
+        return sets, [fit(each.build) for each in sets]
+
+    def _party(self, foe: Side, rng: random.Random) -> list[Pokemon]:
+        on_field = [mon for mon in foe.active if mon]
+        seen = [mon for mon in foe.team if mon.brought and mon not in on_field]
+        unseen = [mon for mon in foe.team if mon.brought is None and mon not in on_field]
+        missing = min(len(unseen), max(0, foe.size - len(on_field) - len(seen)))
+        fours = [[*on_field, *seen, *more] for more in itertools.combinations(unseen, missing)]
+        [party] = rng.choices(fours, [self._chance_of(four) for four in fours])
+        return party[: foe.size]
+
+    def _chance_of(self, party: list[Pokemon]) -> float:
+        members = {mon.index for mon in party}
+        return ODD_BACK + sum(chance for back, chance in self.backs.items() if back <= members)

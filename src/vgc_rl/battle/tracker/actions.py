@@ -38,6 +38,8 @@ def _move(state: BattleState, line: Line) -> None:
     if source == "magicbounce":
         return
     _act(state, mon, keeps_charging=source == "dancer")
+    if "miss" in line.tags or ("still" in line.tags and "charge" not in move.flags):
+        mon.failed_turn = state.turn
     if "still" in line.tags:
         if chosen and state.is_choiced(mon) and mon.first_move not in ("", move.id):
             return  # Dancing locked it into another move, so this one was never used.
@@ -85,7 +87,7 @@ def _pressure(state: BattleState, line: Line, move: Move) -> int:
 
 
 def _act(state: BattleState, mon: Pokemon, keeps_charging: bool = False) -> None:
-    mon.has_acted, state.dancer = True, None
+    mon.has_acted, mon.acted_turn, state.dancer = True, state.turn, None
     if mon.volatiles:
         for volatile in _UNTIL_NEXT_ACTION:
             mon.volatiles.pop(volatile, None)
@@ -100,6 +102,8 @@ def _cant(state: BattleState, line: Line) -> None:
     if "of" in line.tags:  # Armor Tail and its like name their holder, not who was stopped.
         return
     _act(state, mon)
+    if reason != "recharge":
+        mon.failed_turn = state.turn
     if reason in ("slp", "frz"):
         mon.status_turns += 1
 

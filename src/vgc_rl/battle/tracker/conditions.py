@@ -23,6 +23,8 @@ SINGLE_TURN: Final = (
 
 _PARADOX: Final = ("protosynthesis", "quarkdrive")
 _DELAYED_ATTACKS: Final = ("futuresight", "doomdesire")
+_TIMED_BY_MOVES: Final = ("disable", "encore", "taunt")
+"""A turn does not count for one that has already moved in it."""
 _SPLIT_STATS: Final = {"powersplit": ("atk", "spa"), "guardsplit": ("def", "spd")}
 
 
@@ -83,6 +85,8 @@ def _start(state: BattleState, line: Line) -> None:
         mon.volatiles[effect[:-3]], mon.paradox_stat = state.turn, effect[-3:]
     elif effect not in _DELAYED_ATTACKS:
         mon.volatiles[effect if effect.startswith("fallen") else effect.rstrip("123")] = state.turn
+        if effect in _TIMED_BY_MOVES and mon.acted_turn == state.turn and mon is not state.mover:
+            mon.volatiles[effect] += 1
         if effect == "powertrick":
             _swap_attack_and_defence(state, mon)
         elif effect == "disable":

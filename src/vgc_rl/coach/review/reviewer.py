@@ -4,11 +4,15 @@ import itertools
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import fmean
 
 from vgc_rl.agents.search.description import describe
+from vgc_rl.agents.search.determinization import Beliefs
+from vgc_rl.agents.search.forecast import A_PERSON
+from vgc_rl.agents.search.lookahead import Pair, distinct
+from vgc_rl.agents.search.playouts import Playouts, Scenario, replaces_fainted
+from vgc_rl.agents.search.scenarios import Situation
 from vgc_rl.battle.choices import Kind, effect_of
-from vgc_rl.coach.analysis import Analysis, Analyst, Pair, distinct, win_chance
+from vgc_rl.coach.analysis import Analysis, Analyst, win_chance
 from vgc_rl.coach.review.findings import (
     FoeOption,
     Option,
@@ -48,7 +52,7 @@ class Reviewer:
             [replay.dex.species[team.members[place].species].name for place in team.entered]
             for team in replay.teams
         ]
-        lineup = next(iter(self.analyst.policy(preview.state, preview.choices)))
+        lineup = next(iter(self.analyst.lookahead.policy(preview.state, preview.choices)))
         return Review(
             player=replay.players[side],
             opponent=replay.players[1 - side],
@@ -80,8 +84,10 @@ class Reviewer:
             events=narrate(replay.lines_of(state.turn), state.role),
         )
         try:
-            fits, shown = self._likeliest_fits(ours), replay.shown(state.turn)
-            analysis = self.analyst.analyse(state, ours.choices, shown, self.rng, fits)
+            # The player's own stats are guesses too, so damage and order say little of the foe's.
+            beliefs, fits = Beliefs(state, self.analyst.lookahead.usage), self._likeliest_fits(ours)
+            situation = Situation(beliefs, replay.shown(state.turn), A_PERSON)
+            analysis = self.analyst.analyse(situation, ours.choices, self.rng, fits)
             if played := _judge(review, ours, analysis, fits):
                 self._split_swing(review, ours, played, theirs)
         except DeterminizationError as error:
@@ -89,7 +95,10 @@ class Reviewer:
         return review
 
     def _likeliest_fits(self, decision: Decision) -> list[Pair]:
-        policy, fits = self.analyst.policy(decision.state, decision.choices), set(decision.fits)
+        policy, fits = (
+            self.analyst.lookahead.policy(decision.state, decision.choices),
+            set(decision.fits),
+        )
         likeliest = [pair for pair in policy if pair in fits]
         return distinct(decision.state, decision.choices, likeliest)[:MOST_FITS]
 
@@ -102,13 +111,10 @@ class Reviewer:
         whole, swing = with_hindsight(ours.state, theirs.state), review.swing
         reply = theirs.choices.text(*self._likeliest_fits(theirs)[0])
         trials = max(1, self.analyst.outcomes // OUTCOMES_A_HINDSIGHT_TRIAL)
-        values = self.analyst.lookahead.replayed(
-            ours.state,
-            [describe(whole, self.rng) for _ in range(trials)],
-            (ours.choices.text(*played), reply),
-            self.rng,
-        )
-        expected = win_chance(fmean(values))
+        battle, seed = describe(whole, self.rng), self.rng.getrandbits(31)
+        scenarios = [Scenario(battle, theirs.state, reply, (seed, n)) for n in range(trials)]
+        playouts = Playouts(self.analyst.lookahead, ours.state)
+        expected = win_chance(playouts.payoffs([ours.choices.text(*played)], scenarios).mean())
         swing.read = expected - review.win_chance - swing.parts["choice"]
         if (actual := self._chance_after(ours)) is not None:
             swing.dice, lines = actual - expected, self.replay.lines_of(review.turn)
@@ -183,6 +189,4 @@ def _aims_at_somebody(decision: Decision, target: int) -> bool:
 
 def _is_real_replacement(decision: Decision) -> bool:
     """After a knock-out, and with a choice to make."""
-    asked, party = decision.state.request["forceSwitch"], decision.state.mine.party
-    is_mid_turn = any(is_asked and mon.hp for is_asked, mon in zip(asked, party, strict=False))
-    return not (is_mid_turn or decision.choices.only_pair())
+    return replaces_fainted(decision.state.request) and not decision.choices.only_pair()

@@ -28,18 +28,22 @@ function begin({ format, teams, seed }) {
   return battle;
 }
 
-/** @param {Start} start */
-function open(start) {
-  const battle = start.position ? rebuild(start.position, start.seed) : begin(start);
+/** @param {number} id @param {object} battle */
+function seat(id, battle) {
   const table = { battle, refusals: ["", ""] };
-  tables.set(start.id, table);
+  tables.set(id, table);
   battle.send = (type, message) => {
     if (type !== "sideupdate") return;
     const [side, line] = message.split("\n");
     if (line.startsWith("|error|")) table.refusals[SIDES.indexOf(side)] = line;
   };
-  if (start.position) battle.log = []; // The sides have been told all that.
-  else if (start.openSheets) battle.showOpenTeamSheets();
+}
+
+/** @param {Start} start */
+function open(start) {
+  const battle = start.position ? rebuild(start.position, start.seed) : begin(start);
+  seat(start.id, battle);
+  if (start.openSheets && !start.position) battle.showOpenTeamSheets();
 }
 
 /**
@@ -116,9 +120,21 @@ function advance({ drop, start, choices }) {
   ];
 }
 
+/**
+ * Holds a battle that is built elsewhere, and plays its first choices.
+ * @param {number} id @param {() => object} build @param {Array<?string>} choices @returns {Update}
+ */
+function host(id, build, choices) {
+  tables.delete(id);
+  return guarded(id, () => {
+    seat(id, build());
+    choose(id, choices);
+  });
+}
+
 /** @param {number} id @returns {object} */
 function battleById(id) {
   return tables.get(id).battle;
 }
 
-module.exports = { advance, battleById, splitLog };
+module.exports = { advance, battleById, host };

@@ -1,73 +1,29 @@
-// Plays single turns in determinizations, for search. It never touches a real battle.
+// Starts trial battles from determinizations, for search. It never touches a real battle.
 "use strict";
 
-const { splitLog } = require("./battles");
+const { host } = require("./battles");
+const { dealDice } = require("./dice");
 const { rebuild } = require("./rebuild");
-
-const MAX_REQUESTS = 20;
 
 /**
  * @typedef {import("./rebuild").Determinization} Determinization
- * @typedef {{determinization: number, seed: string, choices: Array<?string>}} Trial
- * @typedef {{lines?: string[], request?: ?object, winner?: ?number, error?: string}} Result
- *   There is no request once the battle has ended.
+ * @typedef {{id: number, determinization: number, dice: ?number[], choices: Array<?string>}} Trial
+ *   `dice` are a seed and a number. Without them, Showdown's own are rolled.
  */
-
-/** @param {object} side @returns {object[]} */
-function bench(side) {
-  return side.pokemon.slice(2).filter((pokemon) => !pokemon.fainted);
-}
-
-/** @param {object} side @returns {boolean} Whether it has a real decision between two turns. */
-function isToDecide(side) {
-  const { battle, activeRequest } = side;
-  if (battle.requestState === "move") return true;
-  if (!activeRequest.forceSwitch || battle.queue.peek()) return false;
-  return bench(side).length > 1 || activeRequest.forceSwitch.every(Boolean);
-}
-
-/** @param {object} battle @param {object} side @param {string} choice */
-function choose(battle, side, choice) {
-  if (!battle.choose(side.id, choice))
-    throw new Error(side.choice.error || `${choice} was refused`);
-}
-
-/** @param {Determinization} facts @param {Trial} trial @param {number} viewer @returns {Result} */
-function playTurn(facts, { seed, choices }, viewer) {
-  const battle = rebuild(facts, seed);
-  const logStart = battle.log.length;
-  battle.sides.forEach((side, n) => choices[n] && choose(battle, side, choices[n]));
-  for (let asked = 0; !battle.ended && !isToDecide(battle.sides[viewer]); asked++) {
-    if (asked > MAX_REQUESTS) throw new Error("The turn never ends.");
-    // The first on the bench comes in, as Showdown's default has it.
-    for (const side of battle.sides.filter((one) => !one.isChoiceDone())) {
-      choose(battle, side, "default");
-    }
-  }
-  return {
-    lines: splitLog(battle.log, logStart)[viewer],
-    request: battle.ended ? null : battle.sides[viewer].activeRequest,
-    winner: battle.winner ? battle.sides.findIndex(({ name }) => name === battle.winner) : null,
-  };
-}
-
-/** @template T @param {() => T} work @returns {T | {error: string}} */
-function guarded(work) {
-  try {
-    return work();
-  } catch (error) {
-    return { error: error.message };
-  }
-}
 
 /**
- * @param {{determinizations: Determinization[], trials: Trial[], viewer: number}} args
- * @returns {Result[]}
+ * @param {{determinizations: Determinization[], trials: Trial[], seed: string}} args
+ * @returns {import("./battles").Update[]} `advance` plays them on.
  */
-function playTurns({ determinizations, trials, viewer }) {
-  return trials.map((trial) =>
-    guarded(() => playTurn(determinizations[trial.determinization], trial, viewer)),
-  );
+function startTrials({ determinizations, trials, seed }) {
+  return trials.map(({ id, determinization, dice, choices }) => {
+    const build = () => {
+      const battle = rebuild(determinizations[determinization], seed);
+      if (dice) dealDice(battle, ...dice);
+      return battle;
+    };
+    return host(id, build, choices);
+  });
 }
 
 /** @param {object} side @param {boolean} showHidden @returns {object} */
@@ -86,12 +42,16 @@ function requestOf({ activeRequest, active }, showHidden) {
 
 /**
  * @param {{determinizations: Determinization[], seed: string, showHidden: boolean}} args
- * @returns {object[]} Each side's request.
+ * @returns {Array<{requests: object[]} | {error: string}>} Each side's request.
  */
 function requestsIn({ determinizations, seed, showHidden }) {
-  const requestsOf = (facts) =>
-    rebuild(facts, seed).sides.map((side) => requestOf(side, showHidden));
-  return determinizations.map((facts) => guarded(() => ({ requests: requestsOf(facts) })));
+  return determinizations.map((facts) => {
+    try {
+      return { requests: rebuild(facts, seed).sides.map((side) => requestOf(side, showHidden)) };
+    } catch (error) {
+      return { error: error.message };
+    }
+  });
 }
 
-module.exports = { playTurns, requestsIn };
+module.exports = { requestsIn, startTrials };

@@ -62,6 +62,7 @@ function restorePokemon(pokemon, member) {
   pokemon.hp = member.hp;
   pokemon.timesAttacked = member.times_hit;
   pokemon.activeMoveActions = Number(member.has_acted);
+  if (member.just_failed) pokemon.moveThisTurnResult = false; // Ending the turn makes it the last.
   if (member.terastallized) pokemon.terastallized = member.tera_type;
   if (member.last_move) pokemon.lastMove = battle.dex.getActiveMove(member.last_move);
   for (const slot of pokemon.moveSlots) {
@@ -132,10 +133,17 @@ function restoreField(field, { weather, terrain, turns_left }) {
   }
 }
 
-/** @param {Determinization} facts @param {string} seed @returns {Battle} With its requests made. */
-function rebuild(facts, seed) {
-  const battle = new Battle({ format: formatOf(facts.format), seed });
-  battle.statModify = statInForme;
+/** @param {object} battle @param {Determinization} facts */
+function restorePreview(battle, facts) {
+  facts.sides.forEach(({ members }, n) => {
+    const team = members.map((member) => ({ ...setOf(member), name: member.name }));
+    battle.setPlayer(`p${n + 1}`, { name: `p${n + 1}`, team });
+    battle.sides[n].emitRequest = keepRequest;
+  });
+}
+
+/** @param {object} battle @param {Determinization} facts */
+function restoreTurn(battle, facts) {
   battle.started = true;
   facts.sides.forEach(({ members }, n) => {
     battle.sides[n] = new Side(`p${n + 1}`, battle, n, members.map(setOf));
@@ -154,7 +162,18 @@ function rebuild(facts, seed) {
     battle.turn = facts.turn - 1;
     battle.endTurn(); // Works out who is trapped, and which moves are disabled.
   }
+}
+
+/**
+ * @param {Determinization} facts @param {string} seed
+ * @returns {Battle} With its requests made, and an empty log: the sides have been told all that.
+ */
+function rebuild(facts, seed) {
+  const battle = new Battle({ format: formatOf(facts.format), seed });
+  battle.statModify = statInForme;
+  (facts.turn ? restoreTurn : restorePreview)(battle, facts);
   battle.prng.setSeed(seed);
+  [battle.log, battle.sentLogPos] = [[], 0];
   return battle;
 }
 

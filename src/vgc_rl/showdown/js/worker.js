@@ -8,7 +8,7 @@ const { advance } = require("./battles");
 const { dexTables } = require("./dex-tables");
 const { checkFormat, vgcFormats } = require("./formats");
 const { probeChoices } = require("./legality");
-const { playTurns, requestsIn } = require("./lookahead");
+const { requestsIn, startTrials } = require("./lookahead");
 const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams, legalSpecies } = require("./team-generator");
 const { mutateTeams } = require("./team-mutator");
@@ -25,11 +25,11 @@ const operations = {
   generateTeams,
   legalSpecies,
   mutateTeams,
-  playTurns,
   probeChoices,
   randomBattleTeams,
   requestsIn,
   singlesFormats,
+  startTrials,
   trueStates,
   validateTeams,
   vgcFormats,

@@ -1,0 +1,103 @@
+"""What one event says of a foe's hidden set: who moved first, or how hard a hit was."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from vgc_rl.battle.attack import Attack
+from vgc_rl.battle.damage import damage_range
+from vgc_rl.battle.fighter import Fighter, Scene
+from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.stats import level_50_stat, nature_factor
+from vgc_rl.battle.traits import priority_of
+from vgc_rl.showdown.dex import STATS, Dex, Move
+
+HP_BLUR = 0.011
+"""A foe's HP is shown in hundredths."""
+DAMAGE_SLACK = 0.02
+"""For rounding that the estimate lacks."""
+
+
+class Build(NamedTuple):
+    """The part of a set that clues speak of."""
+
+    item: str | None
+    ability: str | None
+    nature: str | None
+    points: tuple[int, ...]
+    """What each stat gains at level 50."""
+
+    def stats(self, dex: Dex, mon: Pokemon) -> dict[str, int]:
+        base = (mon.base if mon.transformed else mon.species).base_stats
+        return {
+            stat: level_50_stat(base[stat], stat, points, nature_factor(dex, self.nature, stat))
+            for stat, points in zip(STATS, self.points, strict=True)
+        }
+
+
+class Act(NamedTuple):
+    """A move, by its user in the clue's `state`."""
+
+    user: Pokemon
+    move: Move
+
+
+@dataclass
+class Clue(ABC):
+    state: BattleState
+    """A copy, from just before the event."""
+    foe: Pokemon
+    _verdicts: dict[Build, bool] = field(default_factory=dict, init=False)
+
+    def allows(self, build: Build) -> bool:
+        if build not in self._verdicts:
+            foe = self.foe
+            known = foe.item, foe.ability, foe.stats
+            foe.item = build.item if foe.item is None else foe.item
+            foe.ability, foe.stats = foe.ability or build.ability, build.stats(self.state.dex, foe)
+            self._verdicts[build] = self._fits(Scene(self.state))
+            foe.item, foe.ability, foe.stats = known
+        return self._verdicts[build]
+
+    @abstractmethod
+    def _fits(self, scene: Scene) -> bool: ...
+
+    def _fighter(self, scene: Scene, mon: Pokemon) -> Fighter:
+        return Fighter(scene, self.state.foe if mon is self.foe else self.state.mine, mon)
+
+
+@dataclass
+class Order(Clue):
+    first: Act
+    second: Act
+
+    def _fits(self, scene: Scene) -> bool:
+        one, other = self._fighter(scene, self.first.user), self._fighter(scene, self.second.user)
+        lead = priority_of(one.traits, self.first.move) - priority_of(
+            other.traits, self.second.move
+        )
+        faster = int(one.speed) - int(other.speed)
+        # Showdown rounds after each multiplier, so a point either way may be a tie.
+        return lead > 0 if lead else (-faster if scene.trick_room else faster) >= -1
+
+
+@dataclass
+class Blow(Clue):
+    act: Act
+    target: Pokemon
+    is_spread: bool
+    lost: float
+    """A share of the target's full HP."""
+    is_cut_short: bool
+    """It had no more to lose, or held on."""
+
+    def _fits(self, scene: Scene) -> bool:
+        user, target = self._fighter(scene, self.act.user), self._fighter(scene, self.target)
+        attack = Attack(user.traits, self.act.move)
+        if attack.hits != 1 or not attack.is_plain or target.is_disguised:
+            return True
+        least, most = damage_range(attack, user, target, self.is_spread)
+        blur = HP_BLUR if self.target is self.foe else 0.0
+        is_too_weak = most * (1 + DAMAGE_SLACK) / target.max_hp < self.lost - blur
+        is_too_strong = least * (1 - DAMAGE_SLACK) / target.max_hp > self.lost + blur
+        return not is_too_weak and (self.is_cut_short or not is_too_strong)

@@ -1,0 +1,60 @@
+"""What search thinks with: a simulator, a network, and what it knows of how people play."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vgc_rl.agents.inference import predict
+from vgc_rl.battle.choices import Choices, effect_of
+from vgc_rl.battle.state import BattleState
+from vgc_rl.encoder.observations import Encoder, action_of, pair_of
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.usage import Usage
+
+Floats: TypeAlias = NDArray[np.float64]
+Pair: TypeAlias = tuple[int, int]
+Decision: TypeAlias = tuple[BattleState, Choices]
+
+
+@dataclass
+class Lookahead:
+    showdown: Showdown
+    network: PolicyNetwork
+    people: PolicyNetwork
+    """The clone of people's games."""
+    usage: Usage
+    helpers: Sequence[Showdown] = ()
+    """More simulators, to share the playouts among cores."""
+
+    @functools.cached_property
+    def encoder(self) -> Encoder:
+        return self.network.architecture.encoder(self.network.dex)
+
+    def policy(self, state: BattleState, choices: Choices) -> dict[Pair, float]:
+        """Each legal pair's log-probability, the likeliest first."""
+        log_probs = predict(self.network, self.encoder.encode([(state, choices)]))[0][0].tolist()
+        pairs = sorted(choices.pairs(), key=lambda pair: -log_probs[action_of(*pair)])
+        return {pair: log_probs[action_of(*pair)] for pair in pairs}
+
+    def likeliest(self, decisions: Sequence[Decision]) -> list[str]:
+        actions = predict(self.network, self.encoder.encode(decisions))[0].argmax(1).tolist()
+        return [each.text(*pair_of(n)) for (_, each), n in zip(decisions, actions, strict=True)]
+
+    def values(self, states: Sequence[BattleState]) -> list[float]:
+        _, values = predict(self.network, self.encoder.encode_situations(states))
+        return values.clamp(-1, 1).tolist()
+
+
+def distinct(state: BattleState, choices: Choices, pairs: Sequence[Pair]) -> list[Pair]:
+    """Of those that have the same effect, the first."""
+    is_one_foe = len(state.foe.standing()) < 2
+    first, second = ([effect_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    found: dict[object, Pair] = {}
+    for pair in pairs:
+        found.setdefault((first[pair[0]], second[pair[1]]), pair)
+    return list(found.values())

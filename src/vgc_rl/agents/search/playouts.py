@@ -1,0 +1,163 @@
+"""Plays our choices in scenarios, and scores what comes of them."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
+from vgc_rl.battle.choices import legal_choices
+from vgc_rl.battle.copying import copy_state
+from vgc_rl.battle.state import BattleState
+from vgc_rl.battle.tracker import track
+from vgc_rl.battle.view import reward_for
+from vgc_rl.showdown.lookahead import (
+    Determinization,
+    DeterminizationError,
+    Trial,
+    checked,
+    start_trials,
+)
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.simulator import Request, Update, advance
+
+MOST_REQUESTS_A_TURN = 20
+
+
+class Scenario(NamedTuple):
+    """All that is not our choice."""
+
+    battle: Determinization
+    foe: BattleState
+    """What the foe knows there."""
+    reply: str | None
+    dice: tuple[int, int]
+
+
+@dataclass
+class _Playout:
+    roots: list[BattleState]
+    """These three are by side."""
+    lines: list[list[str]] = field(default_factory=lambda: [[], []])
+    answers: list[str | None] = field(default_factory=lambda: [None, None])
+
+    def key(self, side: int) -> tuple[object, ...]:
+        """Many playouts come to the same, as when the dice decide nothing."""
+        return self.roots[side], *self.lines[side]
+
+    def state(self, side: int, request: Request) -> BattleState:
+        state = copy_state(self.roots[side])
+        track(state, self.lines[side], request)
+        return state
+
+
+class Playouts:
+    """From one decision. After the first choices, the policy chooses for both sides."""
+
+    def __init__(self, lookahead: Lookahead, known: BattleState) -> None:
+        self._lookahead, self._known, self._side = lookahead, known, int(known.role == "p2")
+        self._values: dict[object, float] = {}
+        self._answers: dict[object, str] = {}
+
+    def payoffs(self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1) -> Floats:
+        """Values [ours, scenarios], at our first real decision once `turns` have been played."""
+        showdowns = [self._lookahead.showdown, *self._lookahead.helpers][: len(scenarios)]
+        ends = [len(scenarios) * n // len(showdowns) for n in range(len(showdowns) + 1)]
+        shares = [scenarios[start:end] for start, end in itertools.pairwise(ends)]
+        with ThreadPoolExecutor(len(shares)) as pool:
+            run = pool.map if len(shares) > 1 else map
+            return np.hstack([*run(functools.partial(self._play, ours, turns), showdowns, shares)])
+
+    def _play(
+        self, ours: Sequence[str], turns: int, showdown: Showdown, scenarios: Sequence[Scenario]
+    ) -> Floats:
+        side = self._side
+        playouts, updates = self._start(showdown, ours, scenarios)
+        values, leaves = dict.fromkeys(playouts, 0.0), dict[int, Request]()
+        for _ in range(turns * MOST_REQUESTS_A_TURN):
+            going = []
+            for update in updates:
+                number, request = update["id"], update["views"][side]["request"]
+                for lines, view in zip(playouts[number].lines, update["views"], strict=True):
+                    lines.extend(view["lines"])
+                if update["ended"]:
+                    values[number] = reward_for(side, update["winner"])
+                elif request and _is_leaf(request, playouts[number].lines[side], turns):
+                    leaves[number] = request
+                else:
+                    going.append(update)
+            self._answer([(playouts[update["id"]], update) for update in going])
+            answers = {update["id"]: playouts[update["id"]].answers for update in going}
+            finished = [update["id"] for update in updates if update["id"] not in answers]
+            if not (updates := checked(advance(showdown, {}, answers, finished))):
+                break
+        else:
+            raise DeterminizationError("The turn never ends.")
+        scores = self._score([(playouts[number], request) for number, request in leaves.items()])
+        values.update(zip(leaves, scores, strict=True))
+        return np.array(list(values.values())).reshape(len(ours), len(scenarios))
+
+    def _start(
+        self, showdown: Showdown, ours: Sequence[str], scenarios: Sequence[Scenario]
+    ) -> tuple[dict[int, _Playout], list[Update]]:
+        battles = {scenario.foe: scenario.battle for scenario in scenarios}
+        places = {foe: place for place, foe in enumerate(battles)}
+        order, playouts, trials = -1 if self._side else 1, {}, list[Trial]()
+        for number, (choice, scenario) in enumerate(itertools.product(ours, scenarios), start=1):
+            playouts[-number] = _Playout([self._known, scenario.foe][::order])
+            trials.append(
+                Trial(
+                    id=-number,
+                    determinization=places[scenario.foe],
+                    dice=scenario.dice,
+                    choices=[choice, scenario.reply][::order],
+                )
+            )
+        return playouts, start_trials(showdown, list(battles.values()), trials)
+
+    def _answer(self, waiting: list[tuple[_Playout, Update]]) -> None:
+        asked: dict[object, Decision] = {}
+        for (playout, update), side in itertools.product(waiting, (0, 1)):
+            request, key = update["views"][side]["request"], playout.key(side)
+            if request and key not in self._answers and key not in asked:
+                choices = legal_choices(request)
+                if forced := choices.only_pair():
+                    self._answers[key] = choices.text(*forced)
+                else:
+                    asked[key] = playout.state(side, request), choices
+        if asked:
+            answers = self._lookahead.likeliest(list(asked.values()))
+            self._answers.update(zip(asked, answers, strict=True))
+        for playout, update in waiting:
+            playout.answers = [
+                self._answers[playout.key(side)] if view["request"] else None
+                for side, view in enumerate(update["views"])
+            ]
+
+    def _score(self, leaves: list[tuple[_Playout, Request]]) -> list[float]:
+        keys, states = [playout.key(self._side) for playout, _ in leaves], {}
+        for key, (playout, request) in zip(keys, leaves, strict=True):
+            if key not in self._values and key not in states:
+                states[key] = playout.state(self._side, request)
+        if states:
+            values = self._lookahead.values(list(states.values()))
+            self._values.update(zip(states, values, strict=True))
+        return [self._values[key] for key in keys]
+
+
+def _is_leaf(request: Request, lines: list[str], turns: int) -> bool:
+    begun = sum(line.startswith("|turn|") for line in lines)
+    if "forceSwitch" not in request:
+        return begun >= turns
+    is_a_choice = replaces_fainted(request) and not legal_choices(request).only_pair()
+    return is_a_choice and begun + 1 >= turns
+
+
+def replaces_fainted(request: Request) -> bool:
+    """As against a switch in mid-turn."""
+    asked = zip(request["forceSwitch"], request["side"]["pokemon"], strict=False)
+    return all(entry["condition"].endswith(" fnt") for is_asked, entry in asked if is_asked)

@@ -1,0 +1,67 @@
+"""Sequential halving: all our candidates meet a few scenarios, and the better half meet more."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from vgc_rl.agents.search.lookahead import Floats
+from vgc_rl.agents.search.playouts import Playouts
+from vgc_rl.agents.search.scenarios import Scenarios
+from vgc_rl.agents.search.solver import solve
+
+OUR_KL_COEF = 0.02
+NOISE_KL_COEF = 0.2
+"""Ours gains this, over the number of scenarios: the fewer, the more the policy is trusted."""
+THEIR_KL_COEF = 1.0
+"""Each is in value, from -1 to 1, for each nat that a player strays from what was expected."""
+PLAYOUTS_AT_ONCE = 128
+
+
+class Race:
+    def __init__(
+        self, playouts: Playouts, scenarios: Scenarios, choices: Sequence[str], priors: Floats
+    ) -> None:
+        """`priors` are the policy's log-probabilities of the `choices`."""
+        self._playouts, self._scenarios = playouts, scenarios
+        self._choices, self._priors = choices, priors
+        self.runners = np.arange(len(choices))
+        self.payoffs = np.zeros((len(choices), 0))
+        """[runners, scenarios]"""
+        self.outcomes = 0
+
+    def run(self, outcomes: int, depth: Callable[[int], int], has_time: Callable[[], bool]) -> None:
+        """Simulate up to `outcomes` turns. `depth` is a playout's, by the scenarios so far."""
+        for rounds_left in range(max(1, math.ceil(math.log2(len(self.runners)))), 0, -1):
+            turns, size = depth(self.payoffs.shape[1]), len(self.runners)
+            count = (outcomes - self.outcomes) // (rounds_left * size * turns)
+            self.play(count if self.outcomes else max(1, count), turns, has_time)
+            if not has_time():
+                return
+            if rounds_left > 1:
+                kept = np.sort(np.argsort(-self.standing()[0])[: math.ceil(size / 2)])
+                self.runners, self.payoffs = self.runners[kept], self.payoffs[kept]
+
+    def play(self, count: int, turns: int = 1, has_time: Callable[[], bool] = lambda: True) -> None:
+        """Every runner meets `count` more scenarios."""
+        choices = [self._choices[runner] for runner in self.runners.tolist()]
+        at_once = max(1, PLAYOUTS_AT_ONCE // (len(choices) * turns))
+        for done in range(0, count, at_once):
+            scenarios = self._scenarios.draw(min(at_once, count - done))
+            payoffs = self._playouts.payoffs(choices, scenarios, turns)
+            self.payoffs = np.hstack([self.payoffs, payoffs])
+            self.outcomes += payoffs.size * turns
+            if not has_time():
+                return
+
+    def standing(self) -> tuple[Floats, Floats]:
+        """Our strategy over the runners, and the weight of each scenario, as the foe then plays."""
+        averages, chances = self._scenarios.by_reply()
+        ours, theirs = solve(
+            self.payoffs @ averages,
+            self._priors[self.runners],
+            np.log(chances),
+            OUR_KL_COEF + NOISE_KL_COEF / self.payoffs.shape[1],
+            THEIR_KL_COEF,
+        )
+        return ours, averages @ theirs

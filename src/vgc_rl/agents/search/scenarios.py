@@ -1,0 +1,117 @@
+"""Draws what we do not control: the hidden facts, the foe's choice and the dice."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+
+from vgc_rl.agents.search.description import describe
+from vgc_rl.agents.search.determinization import Beliefs
+from vgc_rl.agents.search.forecast import Forecast
+from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead, Pair
+from vgc_rl.agents.search.playouts import Scenario
+from vgc_rl.battle.choices import legal_choices
+from vgc_rl.battle.copying import copy_state
+from vgc_rl.battle.state import BattleState
+from vgc_rl.battle.tracker import track
+from vgc_rl.showdown.lookahead import Determinization, requests_in
+from vgc_rl.showdown.simulator import Request
+
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+"""Its multiples, however many, spread evenly between 0 and 1."""
+REDRAWS = 3
+
+
+class Situation(NamedTuple):
+    beliefs: Beliefs
+    shown: BattleState
+    """What the foe has seen."""
+    styles: Floats
+    """The chance of each of the foe's."""
+
+
+class Scenarios:
+    """The foe's replies come in proportion to their chances."""
+
+    def __init__(
+        self, lookahead: Lookahead, situation: Situation, determinizations: int, rng: random.Random
+    ) -> None:
+        drawn = _determinizations(lookahead, situation.beliefs, determinizations, rng)
+        self._battles, requests = zip(*drawn, strict=True)
+        self._foes = [copy_state(situation.shown) for _ in drawn]
+        for state, request in zip(self._foes, requests, strict=True):
+            track(state, (), request)
+        self._seed, self._offset = rng.getrandbits(31), rng.random()
+        self._drawn: list[int] = []
+        self.forecast = None
+        self._replies, chances = np.zeros(len(drawn), np.intp), np.full(len(drawn), 1 / len(drawn))
+        if "wait" not in requests[0]:
+            self._views = list(zip(self._foes, map(legal_choices, requests), strict=True))
+            self.forecast = Forecast.of(lookahead, self._views)
+            self._replies, chances = self.forecast.replies, situation.styles @ self.forecast.chances
+        self._reply_chances = np.bincount(self._replies, chances)
+        self._order = np.lexsort((self._replies, self._reply_chances[self._replies]))
+        self._cumulative = chances[self._order].cumsum()
+
+    def draw(self, count: int) -> list[Scenario]:
+        numbers = np.arange(len(self._drawn), len(self._drawn) + count)
+        points = (self._offset + numbers * GOLDEN_RATIO) % 1 * self._cumulative[-1]
+        entries = self._order[self._cumulative.searchsorted(points)].tolist()
+        self._drawn += entries
+        return [self._scenario(*each) for each in zip(entries, numbers.tolist(), strict=True)]
+
+    def by_reply(self) -> tuple[Floats, Floats]:
+        """Of those drawn: a matrix [scenarios, replies] that averages each reply's scenarios, and
+        the replies' chances. A rare reply stands for the rare ones that were not drawn, too."""
+        replies, columns = np.unique(self._replies[self._drawn], return_inverse=True)
+        members = np.eye(len(replies))[columns]
+        chances = np.maximum(self._reply_chances[replies], 1 / len(columns))
+        return members / members.sum(0), chances / chances.sum()
+
+    def likeliest_replies(self, count: int) -> list[tuple[Decision, Pair, float]]:
+        if not self.forecast:
+            return []
+        found = []
+        for reply in np.argsort(-self._reply_chances)[:count]:
+            if chance := float(self._reply_chances[reply]):
+                entry = (self._replies == reply).argmax()
+                number, first, second = self.forecast.places[:, entry].tolist()
+                found.append((self._views[number], (first, second), chance))
+        return found
+
+    def _scenario(self, entry: int, dice: int) -> Scenario:
+        number, reply = entry, None
+        if self.forecast:
+            number, first, second = self.forecast.places[:, entry].tolist()
+            reply = self._views[number][1].text(first, second)
+        return Scenario(self._battles[number], self._foes[number], reply, (self._seed, dice))
+
+
+def _determinizations(
+    lookahead: Lookahead, beliefs: Beliefs, count: int, rng: random.Random
+) -> list[tuple[Determinization, Request]]:
+    """Each with the foe's request. Those in which ours could not have been made are drawn again.
+
+    If none fits, the fault is in the rebuilding. A choice that one refuses is then made again.
+    """
+    side, fitting = int(beliefs.known.role == "p2"), []
+    for _ in range(REDRAWS):
+        battles = [describe(beliefs.draw(rng), rng) for _ in range(count)]
+        asked = requests_in(lookahead.showdown, battles, show_hidden=True)
+        drawn = [(battle, pair[1 - side]) for battle, pair in zip(battles, asked, strict=True)]
+        fits = (_could_give(pair[side], beliefs.known.request) for pair in asked)
+        fitting += [each for each, is_fit in zip(drawn, fits, strict=True) if is_fit]
+        if 2 * len(fitting) >= count:
+            break
+    return fitting[:count] or drawn
+
+
+def _could_give(truth: Request, request: Request) -> bool:
+    """Whether a server would send `request`, where `truth` has what it may hide as well."""
+    if "active" not in request:
+        return True
+    allowed, offered = legal_choices(truth).slots, legal_choices(request).slots
+    return all(
+        set(true) <= set(shown) if {"maybeTrapped", "maybeDisabled"} & set(slot) else true == shown
+        for true, shown, slot in zip(allowed, offered, request["active"], strict=True)
+    )

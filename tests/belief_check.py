@@ -1,0 +1,31 @@
+"""Holds what search infers of a foe's sets against the sets that it really had."""
+
+from collections import Counter
+
+from vgc_rl.agents.search.clues import Build
+from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.config import to_id
+
+
+def true_build(dex, packed):
+    _, _, item, ability, _, nature, evs, _, ivs = packed.split("|")[:9]
+    points = [int(ev or 0) for ev in (evs or ",,,,,").split(",")]
+    if not dex.is_champions:
+        ivs = [int(iv or 31) for iv in (ivs or ",,,,,").split(",")]
+        points = [(iv + ev // 4) // 2 - 15 for iv, ev in zip(ivs, points, strict=True)]
+    return Build(to_id(item), to_id(ability), to_id(nature) or None, tuple(points))
+
+
+def check_beliefs(seat, their_team):
+    """Counts of clues and silences, and those that speak against the true set."""
+    evidence, counts, wrong = Notebook.of(seat).evidence, Counter(), []
+    for mon, packed in zip(seat.current_state().foe.team, their_team.split("]"), strict=True):
+        truth = true_build(seat.dex, packed)
+        for clue in evidence.clues[mon.index]:
+            counts[type(clue).__name__] += 1
+            wrong += [] if clue.allows(truth) else [clue]
+        unseen = {truth.item} if mon.item is None else set()
+        unseen |= {truth.ability} if mon.ability is None else set()
+        counts["silence"] += len(evidence.silent[mon.index]) * bool(unseen)
+        wrong += unseen & evidence.silent[mon.index]
+    return counts, wrong
