@@ -7,6 +7,7 @@ import pytest
 from support import DATA, FIXED_SEED, REG_MB
 
 from vgc_rl.config import load_config
+from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.install import ensure_installed
@@ -16,6 +17,8 @@ from vgc_rl.showdown.simulator import prng_seed
 from vgc_rl.teams.files import bundled_teams, load_teams
 
 SLOWEST = ("test_pipeline.py", "test_envs.py", "test_text_env.py", "test_ray.py", "test_live.py")
+
+let_idle_threads_sleep()  # Here, before the tests' workers start, so that they inherit it.
 
 
 def pytest_collection_modifyitems(items):

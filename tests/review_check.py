@@ -1,6 +1,6 @@
 """Measures `review`: its calibration on people's games, and whether it finds planted mistakes.
 
-python tests/review_check.py calibration REVIEWS.json   # the output of `review FOLDER --json`
+python tests/review_check.py calibration REVIEWS.json [away]  # the output of `review FOLDER --json`
 python tests/review_check.py planted TEAMS GAMES
 """
 
@@ -17,7 +17,7 @@ from scipy.special import expit, log_expit, logit
 
 from vgc_rl.agents.roster import Link, build_agent
 from vgc_rl.agents.seat import JointAction
-from vgc_rl.coach import analysis
+from vgc_rl.coach.calibration import IN_ANOTHER_FORMAT, IN_ITS_FORMAT
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.config import Config
@@ -30,7 +30,7 @@ CLOSE = 0.3
 """A value nearer 0 than this."""
 
 
-def calibration(reviews):
+def calibration(reviews, used):
     rows = [
         (turn["win_chance"], review["result"] == "won")
         for review in reviews
@@ -42,15 +42,15 @@ def calibration(reviews):
         inside = np.minimum(chances // 0.2, 4) == fifth
         said, won = chances[inside].mean(), wins[inside].mean()
         print(f"{inside.sum()} turns: said {said:.1%}, won {won:.1%}")
-    raw = (logit(chances.clip(1e-3, 1 - 1e-3)) + analysis.OPTIMISM) / analysis.CONFIDENCE
+    raw = (logit(chances.clip(1e-3, 1 - 1e-3)) + used.optimism) / used.confidence
 
     def surprise(fit):
         return -log_expit((2 * wins - 1) * (fit[0] * raw - fit[1])).mean()
 
     fit = minimize(surprise, [1, 0]).x
     brier = ((chances - wins) ** 2).mean(), ((expit(fit[0] * raw - fit[1]) - wins) ** 2).mean()
-    print("CONFIDENCE, OPTIMISM = {:.2f}, {:.2f}".format(*fit))
-    print("Brier score {:.3f}; with those, {:.3f}".format(*brier))
+    print("The best fit is Calibration({:.2f}, {:.2f})".format(*fit))
+    print("Brier score {:.3f}; with that, {:.3f}".format(*brier))
 
 
 class Saboteur:
@@ -73,7 +73,7 @@ def planted(context, games, judge="pretrained"):
     """For each game: the planted turn's rank among that side's worst, from 0, and the turns."""
     config, rng, teams = context.config, random.Random(0), context.teams.evaluation
     spec = find_judge(config, context.dex, judge)
-    agent = build_agent(spec.network, context.dex, Stopwatch())
+    agent = build_agent(spec.search.network, context.dex, Stopwatch())
     agents = {"saboteur": Saboteur(agent), "other": agent}
     matches = [
         Match(draw_battle(config, rng, teams, teams), tuple(agents)) for _ in range(2 * games)
@@ -92,7 +92,8 @@ def planted(context, games, judge="pretrained"):
 
 if __name__ == "__main__":
     if sys.argv[1] == "calibration":
-        calibration(json.loads(Path(sys.argv[2]).read_bytes())["reviews"])
+        used = IN_ANOTHER_FORMAT if "away" in sys.argv[3:] else IN_ITS_FORMAT
+        calibration(json.loads(Path(sys.argv[2]).read_bytes())["reviews"], used)
     else:
         torch.set_num_threads(1)
         with open_context(Config(eval_teams=sys.argv[2], open_team_sheets=0.5)) as opened:

@@ -8,8 +8,9 @@ from support import REG_I, REG_MB, Duel, configure, matches, mon
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.roster import NeuralSpec, SearchSpec, build_agent
-from vgc_rl.agents.search import playouts, race, scenarios
+from vgc_rl.agents.search import race, scenarios
 from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.solver import solve
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
@@ -142,6 +143,15 @@ def test_it_finds_the_move_that_wins_where_the_policy_has_no_idea(showdown, sear
     assert seat.choices.text(*action[:2]).startswith(("move 2 1,", "move 2 2,"))
 
 
+def test_a_longer_playout_goes_on_by_the_policy_to_the_end(showdown, searcher):
+    duel, lookahead = nearly_won(showdown), searcher()._lookahead
+    situation = Notebook.of(duel.seats[0]).situation(lookahead.usage)
+    met = scenarios.Scenarios(lookahead, situation, 1, duel.seats[0].rng).draw(2)
+    playouts, ours = Playouts(lookahead, duel.state), ["move 1 1, move 1"]
+    assert abs(playouts.payoffs(ours, met, turns=1)).max() < 1
+    assert abs(playouts.payoffs(ours, met, turns=200)).min() == 1
+
+
 def test_it_searches_a_replacement_but_not_a_switch_in_mid_turn(showdown, searcher):
     for move, is_searched in (("memento", True), ("uturn", False)):
         duel = Duel(showdown, [mon("Garchomp", move)], [])
@@ -173,9 +183,13 @@ def test_it_searches_when_imprison_hides_that_moves_are_lost(showdown, searcher,
 
 def test_the_budget_holds_and_each_fall_back_says_why(showdown, searcher, monkeypatch):
     seat, played = Duel(showdown, attackers(), attackers()).seats[0], []
-    monkeypatch.setattr(
-        playouts, "start_trials", lambda *args: played.append(len(args[2])) or start_trials(*args)
-    )
+    payoffs = Playouts.payoffs
+
+    def counted(self, ours, met, turns):
+        played.append(len(ours) * len(met) * turns)
+        return payoffs(self, ours, met, turns)
+
+    monkeypatch.setattr(Playouts, "payoffs", counted)
     for outcomes in (2, 4, 9, 30, 50):
         searcher(outcomes).choose([seat])
         assert outcomes / 2 < sum(played) <= outcomes

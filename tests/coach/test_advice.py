@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from support import DATA, REG_MB, configure, mon
 
-from vgc_rl.agents.roster import build_lookahead
 from vgc_rl.cli import advising
 from vgc_rl.coach.advice import Adviser, all_lineups, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
@@ -78,7 +77,7 @@ def test_the_matchup_is_worked_out_and_its_preview_is_solved(context, teams):
     assert 1 < hit.low < hit.high < 1.25 * hit.low and hit.move == "Thunderbolt"
 
     judge = find_judge(context.config, context.dex, "pretrained")
-    lookahead, lineups = build_lookahead(judge, context.dex, context.showdown), [*all_lineups(5)]
+    lookahead, lineups = judge.analyst(context.dex, context.showdown).lookahead, [*all_lineups(5)]
     solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.6))
     assert sum(solved.their_leads.values()) == pytest.approx(1, abs=0.02)
     assert 0.3 < solved.win_chance < 0.6  # A foe who adapts gains by it.

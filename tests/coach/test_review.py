@@ -10,18 +10,21 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from label_check import own_log, play, spectator_log
-from support import HOSTILE, REG_I, Duel, as_written, configure, mon
+from support import HOSTILE, REG_I, REG_MB, Duel, as_written, configure, mon
 
 from vgc_rl.agents.roster import Link
 from vgc_rl.cli import reviewing
-from vgc_rl.coach.analysis import is_within_noise, win_chance
+from vgc_rl.coach.analysis import is_within_noise
+from vgc_rl.coach.calibration import IN_ITS_FORMAT
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.review.findings import Review
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.coach.review.luck import OTHERWISE, causes_of
 from vgc_rl.coach.review.replay import OpenedReplay
+from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human import decisions
+from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teams.usage import load_usage
 
 
@@ -152,8 +155,16 @@ def test_the_dice_are_named_for_whom_they_favoured(dex):
 
 
 def test_a_difference_counts_only_if_it_is_both_steady_and_large():
-    best, weights = np.array([0.2, -0.2, 0.4, 0.0]), np.full(4, 0.25)
-    assert not is_within_noise(best - 0.3, best, weights)
-    assert is_within_noise(best - 0.01, best, weights)
-    assert is_within_noise(best - [1.2, 0, 0, 0], best, weights)
+    best, weights, win_chance = np.array([0.2, -0.2, 0.4, 0.0]), np.full(4, 0.25), IN_ITS_FORMAT
+    assert not is_within_noise(best - 0.3, best, weights, win_chance)
+    assert is_within_noise(best - 0.01, best, weights, win_chance)
+    assert is_within_noise(best - [1.2, 0, 0, 0], best, weights, win_chance)
     assert (win_chance(-1), win_chance(1.2)) == (0, 1) and win_chance(0.1) > win_chance(0)
+
+
+def test_a_judge_is_less_sure_in_a_format_that_it_never_trained_in(showdown):
+    at_home, away = (
+        find_judge(Config(format=format), load_dex(showdown, format), "pretrained").calibration
+        for format in (REG_MB, REG_I)
+    )
+    assert at_home(-0.8) < away(-0.8) < 0.5 < away(0.8) < at_home(0.8)

@@ -93,7 +93,7 @@ def _against_one(context: RunContext, agent: str, teams: tuple[str, str], advice
         from vgc_rl.coach.preview_game import solve_preview
 
         judge = find_judge(config, context.dex, agent)
-        lookahead = build_lookahead(judge, context.dex, context.showdown)
+        lookahead = build_lookahead(judge.search, context.dex, context.showdown)
         solved = solve_preview(lookahead, spec, advice.estimates)
         found["adaptive"] = {
             "win_chance": solved.win_chance,

@@ -34,7 +34,7 @@ ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
 AGENT_HELP = (
     "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
     "pretrained, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path "
-    "of a checkpoint or an export. Put search: before a neural one to have it look a turn ahead."
+    "of a checkpoint or an export. Put search: before a neural one to have it look ahead."
 )
 Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
 TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]

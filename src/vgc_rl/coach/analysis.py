@@ -14,6 +14,7 @@ from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios, Situation
 from vgc_rl.battle.choices import Choices
+from vgc_rl.coach.calibration import Calibration
 from vgc_rl.reporting.narration import describe_choice
 
 OUR_ACTIONS = 8
@@ -22,16 +23,6 @@ LEAST_SCENARIOS = 2
 SCENARIOS_A_DETERMINIZATION = 3
 LEAST_DIFFERENCE = 0.03
 """In the chance of winning. The value head's own errors show in no standard error."""
-CONFIDENCE, OPTIMISM = 0.7, 0.15
-"""In log-odds: what search's value is multiplied by, and what is then taken off it. They are fitted
-for `pretrained` to people's games, where both sides err and the best choice is not always found."""
-
-
-def win_chance(value: float) -> float:
-    """From a value between -1 and 1."""
-    share = (1 + min(1.0, max(-1.0, value))) / 2
-    wins, loses = math.pow(share, CONFIDENCE), math.pow(1 - share, CONFIDENCE)
-    return wins / (wins + loses * math.exp(OPTIMISM))
 
 
 class Rated(NamedTuple):
@@ -54,6 +45,7 @@ class Analysis(NamedTuple):
 class Analyst:
     lookahead: Lookahead
     outcomes: int
+    win_chance: Calibration
 
     def analyse(
         self,
@@ -78,8 +70,8 @@ class Analyst:
             Rated(
                 pair,
                 describe_choice(state, choices, *pair),
-                win_chance(float(row @ weights)),
-                is_within_noise(row, best, weights),
+                self.win_chance(float(row @ weights)),
+                is_within_noise(row, best, weights, self.win_chance),
             )
             for pair, row in zip(pairs, race.payoffs, strict=True)
         ]
@@ -90,7 +82,7 @@ class Analyst:
         return Analysis(sorted(ratings, key=lambda rated: -rated.win_chance), replies)
 
 
-def is_within_noise(values: Floats, best: Floats, weights: Floats) -> bool:
+def is_within_noise(values: Floats, best: Floats, weights: Floats, win_chance: Calibration) -> bool:
     """All are by scenario, in each of which the two met the same dice."""
     gaps, count = best - values, len(weights)
     error = np.linalg.norm(weights * (gaps - gaps @ weights)) * math.sqrt(count / (count - 1))

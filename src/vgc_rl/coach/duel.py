@@ -4,13 +4,12 @@ import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vgc_rl.agents.roster import SearchSpec, build_lookahead
 from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.lookahead import distinct
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.seat import Agent, Seat
-from vgc_rl.coach.analysis import Analyst
+from vgc_rl.coach.judge import Judge
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.files import write_atomically
@@ -60,17 +59,17 @@ def duel(context: RunContext, match: Match, person: Agent, opponent: Agent) -> G
     return game
 
 
-def hint(context: RunContext, judge: SearchSpec, seat: Seat) -> str:
+def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
     """From what `seat` knows, and no more."""
-    assert judge.outcomes
-    lookahead = build_lookahead(judge, context.dex, context.showdown)
+    analyst = judge.analyst(context.dex, context.showdown)
+    lookahead = analyst.lookahead
     state, choices = seat.state, seat.choices
     if "teamPreview" in state.request or is_in_mid_turn(seat):
         pairs = distinct(state, choices, list(lookahead.policy(state, choices)))[:HINTS]
         lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
         return "\n".join(["Its instinct, without search:", *lines])
     situation = Notebook.of(seat).situation(lookahead.usage)
-    analysis = Analyst(lookahead, judge.outcomes).analyse(situation, choices, seat.rng)
+    analysis = analyst.analyse(situation, choices, seat.rng)
     lines = ["Your chance of winning, by choice (~ is as good as the best):"]
     for rated in analysis.ratings[:HINTS]:
         lines.append(f"{'~' if rated.is_best else ' '}{rated.win_chance:4.0%} {rated.choice}")

@@ -1,8 +1,10 @@
 """The network whose search gives reviews and hints."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from vgc_rl.agents.roster import SearchSpec
+from vgc_rl.agents.roster import SearchSpec, build_lookahead
+from vgc_rl.coach.calibration import IN_ANOTHER_FORMAT, IN_ITS_FORMAT, Calibration
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.runtime.agent_names import (
@@ -10,9 +12,14 @@ from vgc_rl.runtime.agent_names import (
     PRETRAINED_FORMAT,
     SEARCH,
     find_agent,
+    find_stored,
     is_neural,
 )
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
+
+if TYPE_CHECKING:
+    from vgc_rl.coach.analysis import Analyst
 
 PRETRAINED_STRENGTH = (
     "Without search it beats our best scripted player 72% of the time in Reg M-B. It has not been "
@@ -22,14 +29,28 @@ PRETRAINED_STRENGTH = (
 )
 
 
-def find_judge(config: Config, dex: Dex, agent: str) -> SearchSpec:
+@dataclass(frozen=True)
+class Judge:
+    search: SearchSpec
+    calibration: Calibration
+
+    def analyst(self, dex: Dex, showdown: Showdown) -> "Analyst":
+        from vgc_rl.coach.analysis import Analyst
+
+        assert self.search.outcomes
+        lookahead = build_lookahead(self.search, dex, showdown)
+        return Analyst(lookahead, self.search.outcomes, self.calibration)
+
+
+def find_judge(config: Config, dex: Dex, agent: str) -> Judge:
     network = agent.removeprefix(SEARCH)
     if not is_neural(network):
         raise UserError(f"{agent} has no chances to show. Name a neural agent.")
     settings = config.model_copy(update={"search_outcomes": config.review_outcomes})
     spec = find_agent(settings, dex, SEARCH + network, greedy=True)
     assert isinstance(spec, SearchSpec)
-    return replace(spec, seconds=None)
+    is_at_home = find_stored(config, network).format == dex.format
+    return Judge(spec, IN_ITS_FORMAT if is_at_home else IN_ANOTHER_FORMAT)
 
 
 def describe_judge(config: Config, agent: str) -> str:

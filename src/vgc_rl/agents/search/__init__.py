@@ -19,8 +19,8 @@ from vgc_rl.showdown.process import ShowdownCrashError
 BREADTH = 0.85
 """Our candidates, and the determinizations, each number this times the root of the budget."""
 MOST_DETERMINIZATIONS = 64
-ENOUGH_SCENARIOS = 48
-"""After so many, the value head's errors matter more than luck, and a second turn is played."""
+THIRD_TURN_AFTER = 48
+"""Scenarios. Each further turn adds luck, and takes away more of the value head's error."""
 ENDGAME_POKEMON = 3
 ENDGAME_TURNS = 4
 SAME_FOUR = math.log(0.1)
@@ -114,9 +114,11 @@ def _priors(seat: Seat, policy: dict[Pair, float]) -> dict[Pair, float]:
 
 def _depth(state: BattleState, scenarios_played: int) -> int:
     """The turns to play before the value head is asked."""
+    if not scenarios_played:
+        return 1
     if state.mine.remaining() + state.foe.remaining() <= ENDGAME_POKEMON:
-        return ENDGAME_TURNS if scenarios_played else 1
-    return 2 if scenarios_played >= ENOUGH_SCENARIOS else 1
+        return ENDGAME_TURNS
+    return 3 if scenarios_played >= THIRD_TURN_AFTER else 2
 
 
 def is_in_mid_turn(seat: Seat) -> bool:

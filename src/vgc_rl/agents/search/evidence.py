@@ -96,7 +96,8 @@ class Evidence:
 
     def _note_move(self, state: BattleState, line: Line) -> None:
         self._latest, self._odd_hits = None, set()
-        if line.source or state.dancer:
+        # Before any request, as in the replay that a duel goes on from, our own stats are unknown.
+        if line.source or state.dancer or not state.request:
             return
         ident, move = line.args[0], state.dex.moves[to_id(line.args[1])]
         mon = state.find(ident)

@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from vgc_rl.agents.roster import Link, SearchSpec, build_lookahead
-from vgc_rl.coach.analysis import Analyst
+from vgc_rl.agents.roster import Link
+from vgc_rl.coach.judge import Judge
 from vgc_rl.coach.review.findings import Review
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.coach.review.reviewer import Reviewer
@@ -16,7 +16,7 @@ from vgc_rl.showdown.process import Showdown
 @dataclass(frozen=True)
 class ReviewJob:
     format: str
-    judge: SearchSpec
+    judge: Judge
     seed: int
     player: str | None
     my_team: str | None
@@ -25,11 +25,9 @@ class ReviewJob:
 
     def run(self, showdown: Showdown, link: Link) -> Review | UserError:
         """The error says why the game cannot be reviewed."""
-        lookahead = build_lookahead(self.judge, load_dex(showdown, self.format), showdown)
+        analyst = self.judge.analyst(load_dex(showdown, self.format), showdown)
         try:
-            replay = OpenedReplay.of(self.log, lookahead.usage, self.player, self.my_team)
+            replay = OpenedReplay.of(self.log, analyst.lookahead.usage, self.player, self.my_team)
         except UserError as error:
             return error
-        assert self.judge.outcomes
-        analyst, rng = Analyst(lookahead, self.judge.outcomes), random.Random(self.seed)
-        return Reviewer(analyst, replay, rng, link.heartbeat).review()
+        return Reviewer(analyst, replay, random.Random(self.seed), link.heartbeat).review()

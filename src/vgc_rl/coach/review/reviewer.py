@@ -12,7 +12,7 @@ from vgc_rl.agents.search.lookahead import Pair, distinct
 from vgc_rl.agents.search.playouts import Playouts, Scenario, replaces_fainted
 from vgc_rl.agents.search.scenarios import Situation
 from vgc_rl.battle.choices import Kind, effect_of
-from vgc_rl.coach.analysis import Analysis, Analyst, win_chance
+from vgc_rl.coach.analysis import Analysis, Analyst
 from vgc_rl.coach.review.findings import (
     FoeOption,
     Option,
@@ -114,7 +114,8 @@ class Reviewer:
         battle, seed = describe(whole, self.rng), self.rng.getrandbits(31)
         scenarios = [Scenario(battle, theirs.state, reply, (seed, n)) for n in range(trials)]
         playouts = Playouts(self.analyst.lookahead, ours.state)
-        expected = win_chance(playouts.payoffs([ours.choices.text(*played)], scenarios).mean())
+        values = playouts.payoffs([ours.choices.text(*played)], scenarios)
+        expected = self.analyst.win_chance(float(values.mean()))
         swing.read = expected - review.win_chance - swing.parts["choice"]
         if (actual := self._chance_after(ours)) is not None:
             swing.dice, lines = actual - expected, self.replay.lines_of(review.turn)
@@ -133,7 +134,7 @@ class Reviewer:
         return float(replay.game.winner == replay.side)
 
     def _chance_at(self, decision: Decision) -> float:
-        return win_chance(self.analyst.lookahead.values([decision.state])[0])
+        return self.analyst.win_chance(self.analyst.lookahead.values([decision.state])[0])
 
 
 def _judge(review: TurnReview, ours: Decision, analysis: Analysis, fits: list[Pair]) -> Pair | None:
