@@ -15,9 +15,14 @@ from vgc_rl.envs import COLUMNS, FlatObservations, SingleAgentEnv, parallel_env
 from vgc_rl.envs.spaces import GIMMICK, PASS, SWITCH, Translator, mask_of, read_action
 
 
+def quick(**settings):
+    """With fewer teams to generate."""
+    return Config(rollouts_per_episode=16, **settings)
+
+
 @pytest.fixture(scope="module")
 def both():
-    env = parallel_env(Config(max_turns=12), render_mode="ansi")
+    env = parallel_env(quick(max_turns=12), render_mode="ansi")
     yield env
     env.close()
 
@@ -50,7 +55,7 @@ def test_seats_masks_rewards_and_ends(both):
 
 def test_gymnasiums_own_check_and_a_loss_to_the_teacher():
     with gymnasium.make(
-        "vgc_rl.envs:VGC-v0", opponent="fuzzy_heuristic", render_mode="ansi"
+        "vgc_rl.envs:VGC-v0", opponent="fuzzy_heuristic", config=quick(), render_mode="ansi"
     ) as env:
         check_env(env.unwrapped, skip_render_check=True, skip_close_check=True)
         results, seats = [], set()
@@ -88,14 +93,14 @@ def test_a_copy_draws_its_own_battles_until_it_is_seeded(both):
 
 @pytest.mark.parametrize("make", [parallel_env, SingleAgentEnv])
 def test_a_configs_seed_is_the_first_seed(make):
-    env = make(config=Config(seed=0), render_mode="ansi")
+    env = make(config=quick(seed=0), render_mode="ansi")
     assert previews(env, None, None) == previews(env, np.uint8(0), None) != previews(env, 1, None)
     env.close()
 
 
 def test_a_vector_of_them_plays_through_its_resets():
     with leaving_no_process():
-        envs = gymnasium.make_vec("vgc_rl.envs:VGC-v0", 2, config=Config(max_turns=2))
+        envs = gymnasium.make_vec("vgc_rl.envs:VGC-v0", 2, config=quick(max_turns=2))
         seen, _ = envs.reset()
         cuts = sum(envs.step(envs.action_space.sample())[3] for _ in range(12))
         envs.close()

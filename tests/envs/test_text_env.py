@@ -67,7 +67,7 @@ def test_an_illegal_action_is_penalised_flagged_and_replaced(singles):
 
 
 def test_doubles_hide_what_is_hidden_and_refuse_a_clash():
-    config, rng = Config(open_team_sheets=0), random.Random(0)
+    config, rng = Config(open_team_sheets=0, rollouts_per_episode=16), random.Random(0)
     with TextEnv("fuzzy_heuristic", config) as env:
         ours, _, theirs = env.reset(0).partition("The foe's team")
         assert ours.count("Moves:") == 6 and "Moves:" not in theirs
