@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from rebuild_check import compare_rebuilt
+from rebuild_check import compare_rebuilt, true_determinization
 from support import REG_I, REG_MB, Duel, configure, matches, mon
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
@@ -53,6 +53,16 @@ def test_rebuilt_battles_play_their_turn_as_the_true_ones_do(showdown, format):
     )
     assert counts["same choices"] == counts["turns"] > 40
     assert counts["same turn"] > 0.85 * counts["turns"]
+
+
+def test_a_megas_stats_follow_a_nature_that_no_line_names(showdown):
+    ours = [mon("Metagross", item="metagrossite", nature="Jolly", evs="2,32,,,,32")]
+    duel = Duel(showdown, ours, [], open_sheets=False)
+    battle = true_determinization(duel.seats)
+    trial = {"id": -1, "determinization": 0, "choices": ["move 1 mega, move 1", "move 1, move 1"]}
+    [update] = start_trials(showdown, [battle], [trial])
+    advance(showdown, {}, {}, [-1])
+    assert update["views"][0]["request"]["side"]["pokemon"][0]["stats"]["spe"] == 178
 
 
 def attackers(evs=""):

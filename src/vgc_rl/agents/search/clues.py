@@ -17,6 +17,8 @@ HP_BLUR = 0.011
 DAMAGE_SLACK = 0.02
 """For rounding that the estimate lacks."""
 
+_LAGGING = frozenset({"laggingtail", "fullincense", "stall", "myceliummight"})
+
 
 class Build(NamedTuple):
     """The part of a set that clues speak of."""
@@ -76,6 +78,8 @@ class Order(Clue):
         lead = priority_of(one.traits, self.first.move) - priority_of(
             other.traits, self.second.move
         )
+        if not lead and _LAGGING & {one.item, one.ability, other.item, other.ability}:
+            return True
         faster = int(one.speed) - int(other.speed)
         # Showdown rounds after each multiplier, so a point either way may be a tie.
         return lead > 0 if lead else (-faster if scene.trick_room else faster) >= -1

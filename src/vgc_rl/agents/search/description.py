@@ -1,10 +1,14 @@
 """Describes a determinized battle, for Showdown to build."""
 
+import functools
+import math
 import random
 from typing import Any
 
 from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor
 from vgc_rl.battle.tracker.field import HAZARDS
+from vgc_rl.showdown.dex import STATS, Dex, Species
 from vgc_rl.showdown.lookahead import Determinization
 
 _TURNS = {
@@ -23,6 +27,7 @@ _TURNS = {
 }
 """How long a volatile lasts, counting the turn from which it is timed."""
 _FROM_A_FOE = ("leechseed", "octolock", "syrupbomb", "yawn", "attract", "saltcure", "curse")
+ALL_POINTS = 66
 
 Facts = dict[str, Any]
 
@@ -68,7 +73,7 @@ class _Writer:
             "base": mon.base.id,
             "species": mon.species.id,
             "level": mon.level,
-            "nature": mon.nature or "",
+            "nature": mon.nature or _nature_behind(self._state.dex, mon),
             "stats": mon.stats,
             "stats_forme": (mon.base if mon.transformed else mon.species).id,
             "altered_stats": mon.altered_stats,
@@ -171,3 +176,27 @@ class _Writer:
 
     def _paradox(self, mon: Pokemon, lacks_field: bool) -> Facts:
         return {"bestStat": mon.paradox_stat, "fromBooster": lacks_field or mon.lost_item}
+
+
+def _nature_behind(dex: Dex, mon: Pokemon) -> str:
+    """A request gives stats but no nature, and a Mega's stats will depend on that."""
+    if not (dex.is_champions and mon.stats) or mon.transformed:
+        return ""
+    return _nature_for(dex, mon.species, tuple(mon.stats[stat] for stat in STATS))
+
+
+@functools.lru_cache(maxsize=1024)
+def _nature_for(dex: Dex, species: Species, stats: tuple[int, ...]) -> str:
+    """The one that leaves the fewest points unspent."""
+
+    def points_behind(stat: str, value: int, nature: str) -> float:
+        base, factor = species.base_stats[stat], nature_factor(dex, nature, stat)
+        tried = range(FULL_INVESTMENT + 1)
+        return next((n for n in tried if level_50_stat(base, stat, n, factor) == value), math.inf)
+
+    def misfit(nature: str) -> float:
+        spent = sum(points_behind(*each, nature) for each in zip(STATS, stats, strict=True))
+        return ALL_POINTS - spent if spent <= ALL_POINTS else math.inf
+
+    nature = min(dex.natures, key=misfit)
+    return nature if misfit(nature) < math.inf else ""
