@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from vgc_rl.agents.search.clues import Act, Blow, Build, Clue, Order
+from vgc_rl.agents.search.clues import HP_BLUR, Act, Blow, Build, Clue, Order
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.fighter import WEATHER_ABILITIES, Scene
 from vgc_rl.battle.state import BattleState, Pokemon
@@ -86,11 +86,10 @@ class Evidence:
             self._note_turns_end(state)
         elif line.kind == "turn":
             self._note_entrances(state)
-        elif line.kind == "-end" and line.args[1].startswith("move: "):  # A delayed attack.
+        elif (line.kind == "-end" and line.args[1].startswith("move: ")) or line.kind in ("switch", "drag"):  # A delayed attack.
             self._latest = None
-        elif line.kind in ("switch", "drag", "swap", "replace", "-transform"):
-            self._latest = None
-            self._moves = [each for each in self._moves if line.kind in ("switch", "drag")]
+        elif line.kind in ("swap", "replace", "-transform"):
+            self._latest, self._moves = None, []
         elif any(effect_id(arg) in _REORDERING for arg in line.args[1:2]):
             self._is_in_order = False
 
@@ -123,7 +122,7 @@ class Evidence:
             self._attackers.add(state.find(moment.ident))
         if mon not in self._odd_hits:
             act, lost = Act(user, moment.move), before - mon.hp
-            blow = Blow(then, foe, act, target, moment.is_spread, lost, mon.hp <= 0.011)
+            blow = Blow(then, foe, act, target, moment.is_spread, lost, mon.hp <= HP_BLUR)
             self.clues[foe.index].append(blow)
         self._odd_hits.add(mon)
 
