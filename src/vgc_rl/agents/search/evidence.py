@@ -86,7 +86,7 @@ class Evidence:
             self._note_turns_end(state)
         elif line.kind == "turn":
             self._note_entrances(state)
-        elif (line.kind == "-end" and line.args[1].startswith("move: ")) or line.kind in ("switch", "drag"):  # A delayed attack.
+        elif line.kind in ("switch", "drag") or _may_be_delayed_attack(line):
             self._latest = None
         elif line.kind in ("swap", "replace", "-transform"):
             self._latest, self._moves = None, []
@@ -157,3 +157,7 @@ class Evidence:
         for mon in state.foe.standing():
             if not self.silent[mon.index] >= _HERALDS:  # Later, the weather may only have run out.
                 self.silent[mon.index] |= _HERALDS | weathers
+
+
+def _may_be_delayed_attack(line: Line) -> bool:
+    return line.kind == "-end" and line.args[1].startswith("move: ")
