@@ -45,4 +45,16 @@ def test_a_battle_is_tallied_turn_by_turn(showdown):
     for choice in ("move 2 2", "move 3 1", "move 3 1", "move 2 1"):
         duel.play(f"{choice}, move 1")
     tally = BlunderTally.of(duel.seats[0]).as_json()
-    assert tally == {"turns": 4, ALLY_HARM: 0, IMMUNITY: 1, MUST_FAIL: 1, "per_100_turns": 50}
+    kinds = {ALLY_HARM: 0, IMMUNITY: 1, MUST_FAIL: 1}
+    assert tally == {"turns": 4, **kinds, "forced": 0, "per_100_turns": 50}
+
+
+def test_a_move_with_no_better_choice_is_counted_apart(showdown):
+    ours = [mon("Garchomp", "recover"), mon("Snorlax", "splash,recover")]
+    duel = Duel(showdown, ours, [mon("Umbreon", "splash,meanlook"), mon("Arcanine")])
+    duel.play("move 1, move 1", "move 2 1, move 1")  # It could still have switched.
+    duel.play("move 1, move 1")
+    duel.play("move 1, move 2")
+    tally = BlunderTally.of(duel.seats[0])
+    assert (tally.forced, tally.counts) == (1, {MUST_FAIL: 3})
+    assert tally.describe("A").endswith("Another 33.33 had no better choice.")

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from vgc_rl.agents.seat import Seat
 from vgc_rl.battle.blunders import ALLY_HARM, IMMUNITY, KINDS, MUST_FAIL, blunders_in
-from vgc_rl.battle.choices import legal_choices
+from vgc_rl.battle.choices import Choices, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
 
@@ -21,6 +21,8 @@ _WORDS = {
 class BlunderTally:
     turns: int = 0
     counts: Counter[str] = field(default_factory=Counter)
+    forced: int = 0
+    """Moves that would have counted, had any legal pair held fewer."""
 
     @classmethod
     def of(cls, seat: Seat) -> Self:
@@ -31,24 +33,35 @@ class BlunderTally:
                 continue
             tally.turns += 1
             choices = legal_choices(step.request)
-            first, second = choices.slots
             if not choices.only_pair():
-                pair = first[step.action.first], second[step.action.second]
-                tally.counts.update(blunders_in(state, pair))
+                tally._judge(state, choices, step.action.first, step.action.second)
         return tally
+
+    def _judge(self, state: BattleState, choices: Choices, first: int, second: int) -> None:
+        firsts, seconds = choices.slots
+        made = blunders_in(state, (firsts[first], seconds[second]))
+        others = (blunders_in(state, (firsts[i], seconds[j])) for i, j in choices.pairs())
+        if made and all(len(other) >= len(made) for other in others):
+            self.forced += len(made)
+        else:
+            self.counts.update(made)
 
     def add(self, other: "BlunderTally") -> None:
         self.turns += other.turns
         self.counts += other.counts
+        self.forced += other.forced
 
     def describe(self, agent: str) -> str:
         kinds = ", ".join(f"{self._rate(self.counts[k]):.2f} {_WORDS[k]}" for k in KINDS)
         total = self._rate(self.counts.total())
-        return f"{agent} makes {total:.2f} blunders in 100 turns, over {self.turns:,}: {kinds}."
+        said = f"{agent} makes {total:.2f} blunders in 100 turns, over {self.turns:,}: {kinds}."
+        forced = f" Another {self._rate(self.forced):.2f} had no better choice."
+        return said + forced * bool(self.forced)
 
     def as_json(self) -> dict[str, Any]:
         counts = {kind: self.counts[kind] for kind in KINDS}
-        return {"turns": self.turns, **counts, "per_100_turns": self._rate(self.counts.total())}
+        rate = self._rate(self.counts.total())
+        return {"turns": self.turns, **counts, "forced": self.forced, "per_100_turns": rate}
 
     def _rate(self, count: int) -> float:
         return 100 * count / max(1, self.turns)
