@@ -12,12 +12,15 @@ from support import DATA, FIXED_SEED, REG_I, REG_MB, leaving_no_process
 
 import vgc_rl
 from vgc_rl.agents.roster import Link
+from vgc_rl.config import Config
 from vgc_rl.live import room
 from vgc_rl.live.connection import websocket_url
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.loaded_agent import spec_of
 from vgc_rl.showdown.simulator import BattleSpec
+from vgc_rl.teams.usage import Moveset
+from vgc_rl.teams.usage_tally import Member, UsageTally, members_of
 
 
 @pytest.fixture(scope="module")
@@ -147,3 +150,16 @@ def test_a_subclass_has_the_last_word(join, teams, caplog):
 def test_what_a_server_would_refuse_is_refused_at_once(pretrained, arguments, message):
     with leaving_no_process(), pytest.raises(vgc_rl.UserError, match=message):
         vgc_rl.PokeEnvPlayer(pretrained, start_listening=False, **arguments)
+
+
+def test_a_team_of_names_is_filled_in_from_the_agents_own_usage(dex, tmp_path):
+    moves = ("dig", "protect", "rest", "surf")
+    tally = UsageTally(dex)
+    tally.add([Member("garchomp", Moveset("leftovers", "sandveil", "calm", None, moves))], True)
+    (tmp_path / "usage.json").write_text(tally.usage().to_text(), "utf-8")
+    agent = vgc_rl.load_agent("pretrained", Config(usage=tmp_path / "usage.json"))
+    others = "Milotic Charizard Venusaur Incineroar Whimsicott".split()
+    sets = zip(others, "Competitive Blaze Overgrow Intimidate Prankster".split(), strict=True)
+    text = "Garchomp\n\n" + "".join(f"{name}\nAbility: {a}\n- Protect\n\n" for name, a in sets)
+    ours = vgc_rl.PokeEnvPlayer(agent, team=text, start_listening=False)
+    assert members_of(dex, ours.next_team)[0].moveset.in_order().moves == moves

@@ -64,7 +64,8 @@ class PokeEnvPlayer(Player):
             self._agent = build_agent(spec, self._dex, Stopwatch(), showdown=self._showdown)
             # poke-env would wait for ever on a team that the server refuses.
             if isinstance(team, str):
-                checked = teams_in(self._showdown, self._dex.format, team, "The text in `team`")
+                source = "The text in `team`"
+                checked = teams_in(self._showdown, self._dex.format, team, source, config.usage)
                 team = RandomTeams([each.packed for each in checked])
             elif not isinstance(team, Teambuilder):
                 team = RandomTeams(context.teams.for_playing(Path(team) if team else None))

@@ -50,10 +50,12 @@ def load_teams(
     return _validated(showdown, format_id, _read(path), str(path), usage_path)
 
 
-def teams_in(showdown: Showdown, format_id: str, text: str, source: str) -> list[Team]:
+def teams_in(
+    showdown: Showdown, format_id: str, text: str, source: str, usage_path: Path | None = None
+) -> list[Team]:
     """The same for a file's text, which messages call `source`."""
     entries = ((source, team.name, team) for team in parse_teams(text))
-    return _validated(showdown, format_id, entries, source)
+    return _validated(showdown, format_id, entries, source, usage_path)
 
 
 def legal_among(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str]:
