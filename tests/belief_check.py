@@ -4,16 +4,13 @@ from collections import Counter
 
 from vgc_rl.agents.search.clues import Build
 from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.checks.damage_accuracy import true_points
 from vgc_rl.config import to_id
 
 
 def true_build(dex, packed):
-    _, _, item, ability, _, nature, evs, _, ivs = packed.split("|")[:9]
-    points = [int(ev or 0) for ev in (evs or ",,,,,").split(",")]
-    if not dex.is_champions:
-        ivs = [int(iv or 31) for iv in (ivs or ",,,,,").split(",")]
-        points = [(iv + ev // 4) // 2 - 15 for iv, ev in zip(ivs, points, strict=True)]
-    return Build(to_id(item), to_id(ability), to_id(nature) or None, tuple(points))
+    _, _, item, ability, _, nature = packed.split("|")[:6]
+    return Build(to_id(item), to_id(ability), to_id(nature) or None, true_points(dex, packed))
 
 
 def check_beliefs(seat, their_team):

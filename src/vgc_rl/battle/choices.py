@@ -103,6 +103,17 @@ def legal_choices(request: Request) -> Choices:
     return Choices((first, second))
 
 
+def replaces_fainted(request: Request) -> bool:
+    """Of a forced switch, as against one in mid-turn."""
+    asked = zip(request["forceSwitch"], request["side"]["pokemon"], strict=False)
+    return all(_fainted(entry) for is_asked, entry in asked if is_asked)
+
+
+def is_choice_of_replacement(request: Request) -> bool:
+    """Of a forced switch: after a knock-out, and with more than one answer."""
+    return replaces_fainted(request) and not legal_choices(request).only_pair()
+
+
 def _fainted(entry: dict[str, Any]) -> bool:
     return bool(entry["condition"].endswith(" fnt"))
 

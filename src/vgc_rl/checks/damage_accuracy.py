@@ -80,13 +80,18 @@ def _estimates(
     }
 
 
+def true_points(dex: Dex, packed: str) -> tuple[int, ...]:
+    """A packed set's investment in each stat, in Champions' points."""
+    evs, _, ivs = ((field or ",,,,,").split(",") for field in packed.split("|")[6:9])
+    if dex.is_champions:
+        return tuple(int(ev or 0) for ev in evs)
+    spread = zip(evs, ivs, strict=True)
+    return tuple((int(iv or 31) + int(ev or 0) // 4) // 2 - 15 for ev, iv in spread)
+
+
 def _true_stats(dex: Dex, mon: Pokemon, packed: str) -> dict[str, int]:
-    nature, evs, _, ivs = packed.split("|")[5:9]
-    stats = {}
-    for stat, ev, iv in zip(
-        STATS, (evs or ",,,,,").split(","), (ivs or ",,,,,").split(","), strict=True
-    ):
-        points = int(ev or 0) if dex.is_champions else (int(iv or 31) + int(ev or 0) // 4) // 2 - 15
+    nature, stats = packed.split("|")[5], {}
+    for stat, points in zip(STATS, true_points(dex, packed), strict=True):
         base = (mon.base if stat == "hp" else mon.species).base_stats[stat]
         stats[stat] = level_50_stat(base, stat, points, nature_factor(dex, to_id(nature), stat))
     return stats

@@ -74,7 +74,7 @@ def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
     for rated in analysis.ratings[:HINTS]:
         lines.append(f"{'~' if rated.is_best else ' '}{rated.win_chance:4.0%} {rated.choice}")
     lines += ["The foe is likely to play:"] * bool(analysis.replies)
-    lines += [f" {chance:4.0%} {choice}" for choice, chance in analysis.replies[:HINTS]]
+    lines += [f" {chance:4.0%} {choice}" for choice, chance in analysis.replies]
     return "\n".join(lines)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from vgc_rl.agents.search.lookahead import Lookahead, Pair, distinct
 from vgc_rl.agents.search.notebook import Notebook
-from vgc_rl.agents.search.playouts import Playouts, replaces_fainted
+from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.seat import JointAction, SearchNote, Seat
+from vgc_rl.battle.choices import replaces_fainted
 from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.process import ShowdownCrashError
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
-from vgc_rl.battle.choices import legal_choices
+from vgc_rl.battle.choices import is_choice_of_replacement, legal_choices
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
@@ -153,11 +153,4 @@ def _is_leaf(request: Request, lines: list[str], turns: int) -> bool:
     begun = sum(line.startswith("|turn|") for line in lines)
     if "forceSwitch" not in request:
         return begun >= turns
-    is_a_choice = replaces_fainted(request) and not legal_choices(request).only_pair()
-    return is_a_choice and begun + 1 >= turns
-
-
-def replaces_fainted(request: Request) -> bool:
-    """As against a switch in mid-turn."""
-    asked = zip(request["forceSwitch"], request["side"]["pokemon"], strict=False)
-    return all(entry["condition"].endswith(" fnt") for is_asked, entry in asked if is_asked)
+    return is_choice_of_replacement(request) and begun + 1 >= turns

@@ -9,9 +9,9 @@ from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.determinization import Beliefs
 from vgc_rl.agents.search.forecast import A_PERSON
 from vgc_rl.agents.search.lookahead import Pair, distinct
-from vgc_rl.agents.search.playouts import Playouts, Scenario, replaces_fainted
+from vgc_rl.agents.search.playouts import Playouts, Scenario
 from vgc_rl.agents.search.scenarios import Situation
-from vgc_rl.battle.choices import Kind, effect_of
+from vgc_rl.battle.choices import Kind, effect_of, is_choice_of_replacement
 from vgc_rl.coach.analysis import Analysis, Analyst
 from vgc_rl.coach.review.findings import (
     FoeOption,
@@ -126,7 +126,7 @@ class Reviewer:
         replay = self.replay
         decisions = replay.decisions[replay.side]
         for later in decisions[decisions.index(decision) + 1 :]:
-            if later.phase == "turn" or _is_real_replacement(later):
+            if later.phase == "turn" or is_choice_of_replacement(later.state.request):
                 return self._chance_at(later)
         end = replay.shown(decision.state.turn + 1)
         if replay.game.winner is None or (end.mine.remaining() and end.foe.remaining()):
@@ -143,7 +143,7 @@ def _judge(review: TurnReview, ours: Decision, analysis: Analysis, fits: list[Pa
     played = next((rated for rated in analysis.ratings if rated.pair in fits), None)
     review.win_chance, review.best = best.win_chance, best.choice
     review.options = [Option(*rated[1:]) for rated in analysis.ratings[:OPTIONS_SHOWN]]
-    review.foe_options = [FoeOption(*reply) for reply in analysis.replies[:OPTIONS_SHOWN]]
+    review.foe_options = [FoeOption(*reply) for reply in analysis.replies]
     if played is None:
         return None
     review.swing.choice = played.win_chance - best.win_chance
@@ -186,8 +186,3 @@ def _as_shown(decision: Decision, whose: str) -> str:
 
 def _aims_at_somebody(decision: Decision, target: int) -> bool:
     return target <= 0 or decision.state.foe.active[target - 1] in decision.state.foe.standing()
-
-
-def _is_real_replacement(decision: Decision) -> bool:
-    """After a knock-out, and with a choice to make."""
-    return replaces_fainted(decision.state.request) and not decision.choices.only_pair()
