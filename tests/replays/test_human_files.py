@@ -16,6 +16,7 @@ from vgc_rl.replays.human import files
 from vgc_rl.replays.human.files import Skip, logs_in
 from vgc_rl.replays.human.games import UnusableGameError, read_game, rules_of
 from vgc_rl.replays.shards import read_games
+from vgc_rl.runtime.context import open_context
 from vgc_rl.teams.files import teams_in
 from vgc_rl.teams.packed import species_of
 from vgc_rl.teams.usage import parse_usage
@@ -194,6 +195,14 @@ def test_open_sheets_give_legal_teams_and_usage_statistics(context, games, battl
     assert parse_usage(context.dex, counted.to_text()).species == counted.species
     everyone = {name for b in battles for team in b.match.spec.teams for name in species_of(team)}
     assert len(counted.species) == len(everyone)
+
+
+@pytest.mark.parametrize("key", ["eval_teams", "validation_teams"])
+def test_a_team_with_the_six_of_one_held_out_is_not_listed(context, games, key):
+    first, *others = human_games.sheet_teams(context, [Path("games")], None)
+    Path("held.txt").write_text("]".join(reversed(first.split("]"))), "utf-8")
+    with open_context(context.config.model_copy(update={key: Path("held.txt")})) as judged:
+        assert list(human_games.sheet_teams(judged, [Path("games")], None)) == others != []
 
 
 def test_games_that_were_stored_earlier_still_open(dex):

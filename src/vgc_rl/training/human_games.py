@@ -18,6 +18,7 @@ from vgc_rl.runtime.agent_names import find_checkpoint, is_neural
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.workspace import sole_recorder
 from vgc_rl.teams.files import legal_among
+from vgc_rl.teams.realistic import roster_of
 from vgc_rl.teams.usage import Usage
 from vgc_rl.teams.usage_tally import MOST_APPEARANCES, UsageTally, members_of
 from vgc_rl.training.replay_gen import next_shard_number, usable_shards
@@ -88,8 +89,11 @@ def count_usage(
 def sheet_teams(
     context: RunContext, paths: Sequence[Path], min_rating: int | None
 ) -> Iterator[str]:
-    """The distinct legal teams on open sheets, packed."""
-    reading, seen, legal = Reading(), set[int](), 0
+    """The distinct legal teams on open sheets, packed, but for those that are held out."""
+    config, dex, reading, seen = context.config, context.dex, Reading(), set[int]()
+    judged = filter(None, (config.eval_teams, config.validation_teams))
+    barred = {roster_of(dex, team) for path in judged for team in context.teams.load(path)}
+    legal = held_out = 0
 
     def distinct_sheets() -> Iterator[str]:
         for checked in _usable_games(context, paths, reading, min_rating, only_teams=True):
@@ -102,10 +106,13 @@ def sheet_teams(
     sheets = distinct_sheets()
     while batch := list(itertools.islice(sheets, SHEETS_AT_ONCE)):
         teams = legal_among(context.showdown, context.teams.usage, batch)
-        legal += len(teams)
-        yield from teams
-    _require_some(context.config, reading)
+        kept = [team for team in teams if roster_of(dex, team) not in barred]
+        legal, held_out = legal + len(teams), held_out + len(teams) - len(kept)
+        yield from kept
+    _require_some(config, reading)
     log.info("Open sheets showed %d teams, of which %d are legal.", len(seen), legal)
+    if held_out:
+        log.info("Left out %d with the six species of a team that is held out.", held_out)
 
 
 def score_agent(
