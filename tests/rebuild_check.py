@@ -19,20 +19,16 @@ def true_determinization(seats):
         state = seat.state
         state.foe.party, rng = [], random.Random(0)
         views.append(describe(state, rng))
-    return copy.deepcopy(views[0] | {"sides": [views[0]["sides"][0], views[1]["sides"][1]]})
+    first, second = (view["sides"][n] for n, view in enumerate(views))
+    first["delayed"] += views[1]["sides"][0]["delayed"]  # Each view has those of its own users.
+    second["delayed"] += views[0]["sides"][1]["delayed"]
+    return copy.deepcopy(views[0] | {"sides": [first, second]})
 
 
 def events(lines):
-    """Up to the first request, and without genders, which are drawn anew."""
-    kept = [
-        line.replace(", M|", "|").replace(", F|", "|").replace(", M,", ",").replace(", F,", ",")
-        for line in lines
-    ]
-    return [
-        line.removesuffix(", M").removesuffix(", F").replace(", shiny", "")
-        for line in kept
-        if not line.startswith(("|-hint", "|debug"))
-    ]
+    """Those that bear on play."""
+    told = (line for line in lines if not line.startswith(("|-hint", "|debug")))
+    return [line.replace(", shiny", "") for line in told]
 
 
 def compare_rebuilt(showdown, dex, agents, matches):

@@ -1,5 +1,7 @@
 """Search: its solver, its rebuilt battles, that it cannot cheat, and its budget."""
 
+import random
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from support import REG_I, REG_MB, Duel, configure, matches, mon
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.roster import NeuralSpec, SearchSpec, build_agent
 from vgc_rl.agents.search import race, scenarios
+from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.solver import solve
@@ -23,6 +26,7 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
+from vgc_rl.teams.usage import load_usage
 
 
 @pytest.fixture
@@ -63,6 +67,49 @@ def test_a_megas_stats_follow_a_nature_that_no_line_names(showdown):
     [update] = start_trials(showdown, [battle], [trial])
     advance(showdown, {}, {}, [-1])
     assert update["views"][0]["request"]["side"]["pokemon"][0]["stats"]["spe"] == 178
+
+
+def next_turn(showdown, duel, seed=0):
+    """As the first seat's search would play it, with everybody's first move."""
+    beliefs = Notebook.of(duel.seats[0]).situation(load_usage(duel.dex)).beliefs
+    rng = random.Random(seed)
+    battle = describe(beliefs.draw(rng), rng)
+    trial = {"id": -1, "determinization": 0, "choices": ["move 1, move 1"] * 2}
+    [update] = start_trials(showdown, [battle], [trial])
+    advance(showdown, {}, {}, [-1])
+    return update["views"][0]["lines"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "landing", "turns"),
+    [("move 2", "[from] move: Wish", [2]), ("move 3 2", "|-end|p2b: Chansey|move: Future", [3])],
+)
+def test_a_delayed_move_lands_on_its_turn(showdown, choice, landing, turns):
+    ours = [mon("Slowking", "splash,wish,futuresight")]
+    duel = Duel(showdown, ours, [mon("Snorlax", "splash,tackle"), mon("Chansey")])
+    duel.play(f"{choice}, move 1", "move 2 1, move 1")
+    landed = []
+    for turn in (2, 3, 4):
+        landed += [turn for line in next_turn(showdown, duel) if landing in line]
+        duel.play()
+    assert landed == turns
+
+
+@pytest.mark.parametrize(("aim", "victim"), [(1, "p2a"), (2, "p2b")])
+def test_our_charging_move_keeps_its_target(showdown, aim, victim):
+    duel = Duel(showdown, [mon("Venusaur", "solarbeam")], [mon("Snorlax"), mon("Chansey")])
+    duel.play(f"move 1 {aim}, move 1")
+    for seed in range(6):
+        lines = next_turn(showdown, duel, seed)
+        assert [line[9:12] for line in lines if line.startswith("|-damage|")] == [victim]
+
+
+def test_leech_seed_feeds_its_sower(showdown):
+    duel = Duel(showdown, [mon("Snorlax"), mon("Venusaur", "splash,leechseed", "noguard")], [])
+    duel.play("move 1, move 2 1")
+    for seed in range(6):
+        [drain] = (line for line in next_turn(showdown, duel, seed) if "[from] Leech" in line)
+        assert drain.endswith("[of] p1b: Venusaur")
 
 
 def attackers(evs=""):

@@ -42,7 +42,7 @@ def _copy(mon: Pokemon) -> Pokemon:
     twin.stats = mon.stats.copy() if mon.stats else None
     twin.brought, twin.hp, twin.times_hit = mon.brought, mon.hp, mon.times_hit
     twin.status, twin.status_turns = mon.status, mon.status_turns
-    twin.may_have_recovered = mon.may_have_recovered
+    twin.may_have_recovered, twin.gender, twin.aim = mon.may_have_recovered, mon.gender, mon.aim
     twin.species, twin.types, twin.added_type = mon.species, mon.types, mon.added_type
     twin.ability, twin.ability_replaced = mon.ability, mon.ability_replaced
     twin.announced_pressure, twin.transformed = mon.announced_pressure, mon.transformed

@@ -46,6 +46,9 @@ class Pokemon:
     terastallized: bool = False
     times_hit: int = 0
     entrance: Entrance | None = None
+    gender: str = ""
+    aim: int = 0
+    """The target that was last chosen for it, where search has noted that. No line gives it."""
 
     # The rest lasts only while it is on the field.
     species: Species = field(init=False)
@@ -60,7 +63,7 @@ class Pokemon:
     volatiles: dict[str, int] = field(init=False)
     """By id, with the turn from which each is timed."""
     captors: dict[str, "Pokemon"] = field(init=False)
-    """For each volatile that ends when its source leaves, that source."""
+    """For each volatile that depends on its source, that source."""
     perish_count: int = field(init=False)
     paradox_stat: str = field(init=False)
     """The stat that Protosynthesis or Quark Drive is raising."""
@@ -134,6 +137,16 @@ class Pokemon:
         return (*types, self.added_type) if self.added_type else types
 
 
+class DelayedMove(NamedTuple):
+    """It lands at the end of `turn`, on whoever then holds the slot."""
+
+    move: str
+    user: tuple[int, int]
+    """Its side, from 0, and its `index`."""
+    slot: int
+    turn: int
+
+
 @dataclass(slots=True, eq=False)
 class Side:
     team: list[Pokemon] = field(default_factory=list)
@@ -145,6 +158,7 @@ class Side:
     """How many it brings."""
     conditions: dict[str, int] = field(default_factory=dict)
     """Turns left, or layers for entry hazards."""
+    delayed: tuple[DelayedMove, ...] = ()
     gimmick_used: bool = False
     faints: int = 0
     open_sheet: bool = False

@@ -5,7 +5,7 @@ import math
 import random
 from typing import Any
 
-from vgc_rl.battle.state import BattleState, Pokemon, Side
+from vgc_rl.battle.state import BattleState, DelayedMove, Pokemon, Side
 from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor
 from vgc_rl.battle.tracker.field import HAZARDS
 from vgc_rl.showdown.dex import STATS, Dex, Species
@@ -50,6 +50,8 @@ class _Writer:
     def __init__(self, state: BattleState, sides: list[Side], rng: random.Random) -> None:
         self._state, self._sides, self._rng = state, sides, rng
         self._places = {mon: (n, i) for n, s in enumerate(sides) for i, mon in enumerate(s.party)}
+        # A replacement is chosen after this turn's timers have run.
+        self._coming_turn = state.turn + ("forceSwitch" in state.request)
 
     def side(self, side: Side) -> Facts:
         can_replace = "forceSwitch" in self._state.request and any(m.hp for m in side.party[2:])
@@ -59,10 +61,18 @@ class _Writer:
                 name: {"layers" if name in HAZARDS else "duration": count}
                 for name, count in side.conditions.items()
             },
+            "delayed": [facts for each in side.delayed if (facts := self._delayed(each))],
             "gimmick_used": side.gimmick_used,
             "faints": side.faints,
             "replacing": [can_replace and not mon.hp for mon in side.party[:2]],
         }
+
+    def _delayed(self, delayed: DelayedMove) -> Facts | None:
+        """None if its user was an Illusion of somebody who is not here."""
+        move, (side, index), slot, turn = delayed
+        user = self._places.get(self._sides[side].team[index])
+        duration = turn - self._coming_turn + 1
+        return {"move": move, "user": user, "slot": slot, "duration": duration} if user else None
 
     def _member(self, side: Side, mon: Pokemon) -> Facts:
         assert mon.stats
@@ -73,6 +83,7 @@ class _Writer:
             "base": mon.base.id,
             "species": mon.species.id,
             "level": mon.level,
+            "gender": mon.gender,
             "nature": mon.nature or _nature_behind(self._state.dex, mon),
             "stats": mon.stats,
             "stats_forme": (mon.base if mon.transformed else mon.species).id,
@@ -133,7 +144,7 @@ class _Writer:
         if mon.lost_item and mon.ability == "unburden" and not mon.item:
             found["unburden"] = {}
         if "twoturnmove" in found:
-            found[mon.last_move] = {"duration": 1, "targetLoc": self._rng.choice((1, 2))}
+            found[mon.last_move] = {"duration": 1, "targetLoc": mon.aim or self._rng.choice((1, 2))}
         elif side is state.mine and "active" in state.request:
             # Only a request tells of a rampage, by offering its one move with no target.
             [first, *others] = state.request["active"][side.party.index(mon)]["moves"]
@@ -147,8 +158,9 @@ class _Writer:
         age = self._age(mon, name)
         if name in _TURNS:
             facts["duration"] = max(1, _TURNS[name] - age)
-        if mon.captors.get(name) in self._places:
-            facts["captor"] = self._places[mon.captors[name]]
+        place = self._places.get(mon.captors[name]) if name in mon.captors else None
+        if place and (name != "leechseed" or place[1] < 2):  # Seeds outlast their sower's stay.
+            facts["captor"] = place
         elif name in _FROM_A_FOE:
             facts["captor"] = 1 - self._sides.index(side), self._rng.randrange(2)
         details: dict[str, Facts] = {
@@ -166,8 +178,7 @@ class _Writer:
         return facts | details.get(name, {})
 
     def _age(self, mon: Pokemon, volatile: str) -> int:
-        """A replacement is chosen after this turn's timers have run."""
-        return self._state.turn - mon.volatiles[volatile] + ("forceSwitch" in self._state.request)
+        return self._coming_turn - mon.volatiles[volatile]
 
     def _binding_move(self, mon: Pokemon) -> str:
         captor, moves = mon.captors.get("partiallytrapped"), self._state.dex.moves

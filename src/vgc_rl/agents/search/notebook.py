@@ -6,8 +6,9 @@ from vgc_rl.agents.search.determinization import Beliefs
 from vgc_rl.agents.search.evidence import Evidence
 from vgc_rl.agents.search.forecast import ANY_FOE, Forecast, Intent
 from vgc_rl.agents.search.scenarios import Situation
-from vgc_rl.agents.seat import Seat
+from vgc_rl.agents.seat import Seat, Step
 from vgc_rl.battle.beliefs import known_set
+from vgc_rl.battle.choices import legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line
@@ -37,7 +38,9 @@ class Notebook:
         """The seat's own, read up to its latest step."""
         notebook: Self = seat.memory or cls(seat)
         seat.memory = notebook
-        for step in seat.steps[notebook._steps_read :]:
+        for number, step in enumerate(seat.steps[notebook._steps_read :], notebook._steps_read):
+            if number:
+                notebook._note_aims(seat.steps[number - 1])
             track(notebook._shown, step.lines)
             for text in step.lines:
                 notebook.evidence.read(notebook._state, text)
@@ -54,6 +57,13 @@ class Notebook:
         """Of the choice that the foe is making now."""
         self._forecast, self._has_turn_begun = forecast, False
         self._acts: list[Intent | None] = [None, None]
+
+    def _note_aims(self, answered: Step) -> None:
+        """A move that charges keeps its target, which its line hides."""
+        if answered.request and (action := answered.action) and "active" in answered.request:
+            for slot, options in enumerate(legal_choices(answered.request).slots):
+                mon = self._state.mine.party[slot]
+                mon.aim = options[(action.first, action.second)[slot]].target or mon.aim
 
     def _watch(self, text: str) -> None:
         """See what the foe chose, as far as a line that has been tracked shows it."""

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.state import BattleState, DelayedMove, Pokemon
 from vgc_rl.battle.tracker import illusion, possessions
 from vgc_rl.battle.tracker.line import Handler, Line, effect_id, read_health
 from vgc_rl.config import to_id
@@ -12,6 +12,7 @@ from vgc_rl.showdown.dex import Move
 _COMBINED_MOVES: Final = ("round", "firepledge", "grasspledge", "waterpledge")
 _UNTIL_NEXT_ACTION: Final = ("destinybond", "glaiverush", "grudge", "mustrecharge")
 _HITS_ALL_FOES: Final = ("all", "allAdjacent", "allAdjacentFoes")
+_DELAYS: Final = {"wish": 1, "futuresight": 2, "doomdesire": 2}
 
 
 def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
@@ -47,6 +48,10 @@ def _move(state: BattleState, line: Line) -> None:
             mon.protect_streak = 0
     elif move.id in ("wideguard", "quickguard"):  # A side's second one has no line of its own.
         mon.extend_protect_streak(state.turn)
+    elif move.id in _DELAYS and "notarget" not in line.tags:
+        side, slot = state.side(line.args[2]), int(line.args[2][2] == "b")
+        user = int(ident[1] == "2"), mon.index
+        side.delayed += (DelayedMove(move.id, user, slot, state.turn + _DELAYS[move.id]),)
     mon.first_move = mon.first_move or move.id
     if chosen:
         mon.last_move = move.id

@@ -91,6 +91,9 @@ def _start(state: BattleState, line: Line) -> None:
             _swap_attack_and_defence(state, mon)
         elif effect == "disable":
             mon.disabled_move = to_id(line.args[2])
+        elif effect in ("attract", "leechseed"):
+            if source := state.find(line.tags["of"]) if "of" in line.tags else state.mover:
+                mon.captors[effect] = source
         elif effect == "smackdown":
             _bring_down(mon)
 

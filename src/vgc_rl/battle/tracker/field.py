@@ -78,6 +78,9 @@ def _upkeep(state: BattleState, line: Line) -> None:
             if left and effect not in HAZARDS:
                 # Still here after its last turn: an item that we had not seen extends it.
                 timers[effect] = left - 1 or EXTENSION
+    for side in (state.mine, state.foe):
+        if side.delayed:
+            side.delayed = tuple(each for each in side.delayed if each.turn > state.turn)
     for mon in state.standing():
         if mon.volatiles:
             for volatile in SINGLE_TURN:

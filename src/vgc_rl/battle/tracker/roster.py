@@ -38,6 +38,7 @@ def _poke(state: BattleState, line: Line) -> None:
     side = state.side(line.args[0])
     species, level, _ = read_details(state.dex, line.args[1])
     mon = Pokemon(len(side.team), species, level)
+    mon.gender = next((part for part in line.args[1].split(", ") if part in ("M", "F")), "")
     change_base(mon, species)
     side.team.append(mon)
 

@@ -6,8 +6,10 @@ const { Battle, Side } = require("./sim");
 
 /**
  * @typedef {object} Member One Pokémon, as `agents/search/description.py` describes it.
- * @typedef {{members: Member[], conditions: Object<string, object>, gimmick_used: boolean,
- *   faints: number, replacing: boolean[]}} SideFacts The first two members are on the field.
+ * @typedef {{move: string, user: number[], slot: number, duration: number}} DelayedMove
+ * @typedef {{members: Member[], conditions: Object<string, object>, delayed: DelayedMove[],
+ *   gimmick_used: boolean, faints: number, replacing: boolean[]}} SideFacts The first two members
+ *   are on the field.
  * @typedef {{format: string, turn: number, weather: string, terrain: string,
  *   turns_left: Object<string, number>, sides: SideFacts[]}} Determinization
  */
@@ -28,6 +30,7 @@ function setOf(member) {
     moves: Object.keys(pp),
     nature,
     level,
+    gender: member.gender,
     teraType: tera_type,
     known: { stats, forme: stats_forme },
   };
@@ -119,6 +122,27 @@ function restoreSide(side, facts) {
   }
 }
 
+/** @param {object} side @param {DelayedMove} delayed */
+function restoreDelayedMove(side, { move, user, slot, duration }) {
+  const { battle } = side;
+  const source = battle.sides[user[0]].pokemon[user[1]];
+  const { name, accuracy, basePower, category, flags, type } = battle.dex.moves.get(move);
+  const id = move === "wish" ? move : "futuremove";
+  side.slotConditions[slot][id] = battle.initEffectState({
+    id,
+    target: side,
+    source,
+    isSlotCondition: true,
+    duration,
+    // Newer Showdowns count turns for themselves. These leave it to the duration.
+    startingTurn: Infinity,
+    endingTurn: Infinity,
+    hp: source.maxhp / 2,
+    move,
+    moveData: { id: move, name, accuracy, basePower, category, flags, type, effectType: "Move" },
+  });
+}
+
 /** @param {object} field @param {Determinization} facts */
 function restoreField(field, { weather, terrain, turns_left }) {
   for (const [id, duration] of Object.entries(turns_left)) {
@@ -150,6 +174,9 @@ function restoreTurn(battle, facts) {
     battle.sides[n].emitRequest = keepRequest;
   });
   battle.sides.forEach((side, n) => restoreSide(side, facts.sides[n]));
+  for (const side of battle.sides) {
+    for (const delayed of facts.sides[side.n].delayed) restoreDelayedMove(side, delayed);
+  }
   restoreField(battle.field, facts);
   battle.updateSpeed();
   if (facts.sides.some(({ replacing }) => replacing.includes(true))) {
