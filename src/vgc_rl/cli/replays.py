@@ -117,7 +117,7 @@ def teams(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Print the legal teams seen on open sheets, packed, with stat points filled in."""
+    """Print the legal teams seen on open sheets, packed, with stat points drawn for each."""
     with open_context(load_config(config, overrides or ())) as context:
         for packed in human_games.sheet_teams(context, paths, min_rating):
             print(packed)

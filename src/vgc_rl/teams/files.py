@@ -58,10 +58,12 @@ def teams_in(
     return _validated(showdown, format_id, entries, source, usage_path)
 
 
-def legal_among(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str]:
-    """Those that are legal, with their spreads filled in."""
+def legal_among(
+    showdown: Showdown, usage: Usage, packed: list[str], rng: random.Random
+) -> list[str]:
+    """Those that are legal, each with spreads drawn for it."""
     texts = [TeamText(packed=team) for team in packed]
-    verdicts = _verdicts(showdown, usage.dex.format, texts, lambda: usage)
+    verdicts = _verdicts(showdown, usage.dex.format, texts, lambda: usage, rng)
     return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
 
 

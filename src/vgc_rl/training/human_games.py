@@ -93,7 +93,7 @@ def sheet_teams(
     config, dex, reading, seen = context.config, context.dex, Reading(), set[int]()
     judged = filter(None, (config.eval_teams, config.validation_teams))
     barred = {roster_of(dex, team) for path in judged for team in context.teams.load(path)}
-    legal = held_out = 0
+    rng, legal, held_out = config.rng("spreads"), 0, 0
 
     def distinct_sheets() -> Iterator[str]:
         for checked in _usable_games(context, paths, reading, min_rating, only_teams=True):
@@ -105,7 +105,7 @@ def sheet_teams(
 
     sheets = distinct_sheets()
     while batch := list(itertools.islice(sheets, SHEETS_AT_ONCE)):
-        teams = legal_among(context.showdown, context.teams.usage, batch)
+        teams = legal_among(context.showdown, context.teams.usage, batch, rng)
         kept = [team for team in teams if roster_of(dex, team) not in barred]
         legal, held_out = legal + len(teams), held_out + len(teams) - len(kept)
         yield from kept
