@@ -13,17 +13,21 @@ from vgc_rl.config import Config
 from vgc_rl.encoder import columns
 from vgc_rl.learning import cloning, losses, ppo
 from vgc_rl.learning.experience import experience_from
-from vgc_rl.policy.architecture import RELATIONAL, Architecture
+from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.training.networks import with_turn_head
 
 CONFIG = Config(ppo_epochs=1)
 
 
-def new_network(dex, seed=0):
+def new_network(dex, seed=0, name=PLANNING):
     torch.manual_seed(seed)
-    return build_network(dex, Architecture(32, 1, RELATIONAL))
+    network = build_network(dex, Architecture(32, 1, name))
+    if name == PLANNING:
+        network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
+    return network
 
 
 def play(showdown, teams, network, opponent="learner", max_turns=100, battles=4):
@@ -143,8 +147,34 @@ def test_sampling_follows_the_probabilities_to_the_very_ends():
     assert sample(log_probs, np.array([0, 0.24, 0.26, 1 - 1e-12])).tolist() == [1, 1, 3, 3]
 
 
-def test_cloning_overfits_a_tiny_set(showdown, dex, teams, network):
-    name = "fuzzy_heuristic"
+def test_a_new_turn_head_changes_no_output(dex, batch):
+    clone = new_network(dex, name=RELATIONAL)
+    grown = with_turn_head(clone, CONFIG)
+    assert grown.architecture.name == PLANNING
+    assert all(map(torch.equal, clone(batch), grown(batch)))
+
+
+def test_the_turn_head_acts_on_moves_alone(network, batch):
+    is_turn = batch["replies"].flatten(1).any(1)
+    before = network(batch)[0].softmax(1)
+    torch.nn.init.zeros_(network.turn_head.judge_out.weight)
+    moved = (network(batch)[0].softmax(1) - before).abs().amax(1)
+    assert (~is_turn).any() and not moved[~is_turn].any()
+    assert moved[is_turn].mean() > 1e-3
+
+
+def test_the_turn_head_learns_from_the_foes_choices_and_the_advantages(network, experience):
+    config = Config(ppo_epochs=40, target_kl=None)
+    optimizer, rng = ppo.make_optimizer(network, config), np.random.default_rng(0)
+    before = update(copy.deepcopy(network), experience)
+    ppo.update(network, optimizer, experience, config, 1, rng)
+    after = update(network, experience)
+    assert after["reply_loss"] < before["reply_loss"] / 2
+    assert after["judge_loss"] < before["judge_loss"] / 2
+
+
+def test_cloning_overfits_a_tiny_set(showdown, dex, teams):
+    name, network = "fuzzy_heuristic", new_network(dex, name=RELATIONAL)
     job = PlayJob(matches(teams, (name, name), 2), {name: name}, 2, 100, "replays", name)
     replays = [outcome.replay for outcome in job.run(showdown, Link()).outcomes]
     data = examples_in(replays, dex, architecture=network.architecture)

@@ -11,7 +11,7 @@ from support import DATA, REG_I, REG_MB, Duel, mon
 from vgc_rl.agents.inference import predict
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import Encoder
-from vgc_rl.policy.architecture import ENTITY, RELATIONAL, Architecture
+from vgc_rl.policy.architecture import ENTITY, PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import build_network
 from vgc_rl.replays.human.decisions import players_decisions
 from vgc_rl.replays.human.examples import examples_in
@@ -130,10 +130,14 @@ def exchanged(lines, role):
 
 
 @pytest.mark.parametrize("role", ["p1", "p2"])
-@pytest.mark.parametrize(("name", "is_symmetric"), [(RELATIONAL, True), (ENTITY, False)])
+@pytest.mark.parametrize(
+    ("name", "is_symmetric"), [(PLANNING, True), (RELATIONAL, True), (ENTITY, False)]
+)
 def test_the_network_is_blind_to_the_order_of_the_slots(dex, battles, role, name, is_symmetric):
     torch.manual_seed(0)
     network, usage = build_network(dex, Architecture(16, 1, name)), load_usage(dex)
+    if name == PLANNING:
+        network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
     game = read_game(dex, spectator_log(next(b for b in battles if b.match.spec.open_sheets)))
     game = replace(game, lines=game.lines[: game.lines.index("|turn|2")])
 

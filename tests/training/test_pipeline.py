@@ -73,7 +73,7 @@ def test_replays_are_recorded_for_each_teacher(seeded):
 
 def test_training_moves_the_policy_and_keeps_the_pool_bounded(seeded, trained):
     seed = Path("checkpoints/pool/seed_fuzzy_heuristic.pt")
-    assert same_weights(trained / CHECKPOINT, trained / seed) == set()
+    assert same_weights(trained / seed, trained / CHECKPOINT) == set()
     assert (trained / seed).read_bytes() == (seeded / seed).read_bytes()
     pool = Checkpoint.load(trained / CHECKPOINT).training["pool"]
     assert pool["seeds"] == [f"seed_{teacher}.pt" for teacher in TEACHERS]

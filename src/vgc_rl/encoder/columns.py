@@ -79,3 +79,18 @@ MOVE: Final = (
     *(f"inflicts_{status}" for status in STATUSES),
     *(f"{whose}_{stat}" for whose in ("self", "target") for stat in BOOSTS[:5]),
 )
+
+PLAN: Final = (
+    *"occupant hp reserve able priority speed accuracy attacks needs_attack".split(),
+    *"toll recoil mends mends_ally upkeep barbs contact".split(),
+    *"aim_0 aim_1 stops_0 stops_1 single spread ignores_powder".split(),
+    *"protects wide_guard redirects powder helps hastens intimidates if_intimidated".split(),
+    *(f"{part}_{weather}" for part in ("brings", "in") for weather in ("sun", "rain", "other")),
+    *(f"hits_{token}" for token in range(12)),
+)
+"""What the turn model reads. No weight does, so checkpoints do not store these."""
+
+REPLY: Final = (
+    *"move switch other chance_brought futile repeats priority accuracy protect_odds".split(),
+    *"deals ko ally_damage before_target stops spread redirects helps".split(),
+)

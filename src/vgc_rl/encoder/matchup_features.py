@@ -26,8 +26,8 @@ _THEIRS: Final = _Columns("theirs")
 def describe_matchups(table: FeatureTable, first_row: int, matchups: Matchups) -> None:
     """A row for each pair that may still meet, at six times our index plus theirs."""
     our_chance, their_chance = (
-        _chance_brought(matchups.state.mine),
-        _chance_brought(matchups.state.foe),
+        chance_brought(matchups.state.mine),
+        chance_brought(matchups.state.foe),
     )
     for ours in matchups.mine:
         for theirs in matchups.foes:
@@ -39,7 +39,7 @@ def describe_matchups(table: FeatureTable, first_row: int, matchups: Matchups) -
             _describe_threat(table, _THEIRS, matchups, theirs, ours)
 
 
-def _chance_brought(side: Side) -> float:
+def chance_brought(side: Side) -> float:
     """For a Pokémon of which that is not known."""
     seen = unknown = 0
     for mon in side.team:

@@ -17,12 +17,12 @@ from vgc_rl.encoder.matchup_features import describe_matchups
 from vgc_rl.encoder.option_features import OptionWriter, describe_pairs
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.encoder.tables import FeatureTable, IdTable
-from vgc_rl.encoder.tokens import NOBODY, TEAM, TOKENS, token_of
+from vgc_rl.encoder.tokens import MOVES, NOBODY, TEAM, TOKENS, token_of
+from vgc_rl.encoder.turn_tables import TurnTables
 from vgc_rl.plug_ins import finite
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import Usage
 
-MOVES: Final = 4
 IDS: Final = 3 + MOVES
 
 Index: TypeAlias = dict[str, dict[str, int]]
@@ -40,6 +40,13 @@ option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
 matchups     [6, 6, columns] ours by theirs; only `with_matchups`
 extra        [columns]      only with `extra_features`
+
+Only `with_plans`, and all zero at a preview or a replacement:
+
+plans        [60, columns]  what each option would do
+replies      [30, columns]  the foe's first slot's, then from 15 on its second's
+reply_ids    [30, 3]        as `option_ids`
+reply_plans  [30, columns]
 """
 
 
@@ -52,7 +59,7 @@ def pair_of(action: int) -> tuple[int, int]:
 
 
 @functools.cache
-def _index_for(dex: Dex) -> Index:
+def index_for(dex: Dex) -> Index:
     axes = schema_for(dex).items()
     return {axis: {name: i for i, name in enumerate(names)} for axis, names in axes}
 
@@ -64,11 +71,12 @@ class Encoder:
         extras: Sequence[tuple[str, Feature]] = (),
         usage: Usage | None = None,
         with_matchups: bool = False,
+        with_plans: bool = False,
     ) -> None:
         """`extras` are a user's own features, with their names. With `usage`, what is unseen of a
         foe's set is taken to be the likeliest."""
-        self._dex, self._extras, self._index = dex, extras, _index_for(dex)
-        self._usage, self._with_matchups = usage, with_matchups
+        self._dex, self._extras, self._index = dex, extras, index_for(dex)
+        self._usage, self._with_matchups, self._with_plans = usage, with_matchups, with_plans
 
     def _matchups(self, state: BattleState) -> Matchups:
         return Matchups(with_likeliest_sets(state, self._usage) if self._usage else state)
@@ -77,12 +85,16 @@ class Encoder:
         listed = list(decisions)
         situations = _Situations(self._index, len(listed), self._with_matchups)
         options = _Options(self._index, len(listed))
+        turns = TurnTables(self._index, len(listed)) if self._with_plans else None
         # Each is finished before the next, while its objects are still in the processor's cache.
         for number, (state, choices) in enumerate(listed):
             matchups = self._matchups(state)
             situations.add(number, matchups, state)
             options.add(number, matchups, choices)
-        return self._extra([state for state, _ in listed]) | situations.arrays() | options.arrays()
+            if turns and "active" in state.request:
+                turns.add(number, matchups, choices)
+        arrays = situations.arrays() | options.arrays() | (turns.arrays() if turns else {})
+        return self._extra([state for state, _ in listed]) | arrays
 
     def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
         """All but the options, which the value head does not read."""

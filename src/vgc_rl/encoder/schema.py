@@ -19,6 +19,7 @@ def schema_for(dex: Dex) -> Schema:
         "field_columns": list(columns.FIELD),
         "option_columns": list(columns.OPTION),
         "matchup_columns": list(columns.MATCHUP),
+        "reply_columns": list(columns.REPLY),
         "move_columns": list(columns.MOVE),
         "species": [NONE, *sorted({species.id for species in dex.species.values()})],
         "items": sorted(dex.items),

@@ -6,6 +6,7 @@ from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.state import BattleState
 
 TEAM: Final = 6
+MOVES: Final = 4
 TOKENS: Final = 2 * TEAM
 NOBODY: Final = TOKENS
 

@@ -1,10 +1,12 @@
 """The PPO update, for any model that maps a batch to masked logits and values."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -20,14 +22,29 @@ from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin, whole
 
 KL_MARGIN = 1.5
+MOST_RATIO = 10.0
+"""A rare pair that joins the turn head's shortlist can leap in probability, and swamp its batch."""
+TURN_HEAD_RATE = 4.0
+"""Times `lr`. It starts from nothing, and its targets are far less noisy than the policy's."""
+OWN_LOSS_WEIGHTS = {"reply_loss": 0.2, "judge_loss": 0.5}
 
 Blunders = Callable[[Batch], Tensor]
 """How many blunders each action [batch, actions] is known to be."""
 
 
+@runtime_checkable
+class HasOwnLosses(Protocol):
+    def with_own_losses(self, batch: Batch) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        """Logits, values, and some of `OWN_LOSS_WEIGHTS`, each [batch]."""
+
+
 def make_optimizer(model: nn.Module, config: Config) -> Muon:
-    """Each group is of one `part`: the shared layers, the policy head or the value head."""
-    heads = {"policy": getattr(model, "policy_head", ()), "value": ("value_head",)}
+    """Each group is of one `part`: the shared layers, the policy head, or another head."""
+    heads = {
+        "policy": getattr(model, "policy_head", ()),
+        "value": ("value_head",),
+        "turn": ("turn_head",),
+    }
     parts = {
         weight: next((head for head, starts in heads.items() if name.startswith(starts)), "shared")
         for name, weight in model.named_parameters()
@@ -44,7 +61,11 @@ def make_optimizer(model: nn.Module, config: Config) -> Muon:
 
 def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
     """`rate` is that of the shared layers; each head's keeps its proportion to it."""
-    starts = {"policy": config.policy_lr, "value": config.value_lr}
+    starts = {
+        "policy": config.policy_lr,
+        "value": config.value_lr,
+        "turn": TURN_HEAD_RATE * config.lr,
+    }
     for group in optimizer.groups:
         group["lr"] = rate * ((starts.get(group["part"]) or config.lr) / config.lr)
 
@@ -98,10 +119,13 @@ def ppo_loss(
     model: nn.Module, config: Config, batch: Batch, blunders: Blunders | None = None
 ) -> dict[str, Tensor]:
     """The clipped objective as `loss`, with its parts and statistics beside it."""
-    logits, values = model(batch)
+    if isinstance(model, HasOwnLosses):
+        logits, values, own_losses = model.with_own_losses(batch)
+    else:
+        (logits, values), own_losses = model(batch), {}
     log_probs = logits.log_softmax(1)
     log_ratio = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
-    weight = batch["weight"]
+    log_ratio, weight = log_ratio.clamp(max=math.log(MOST_RATIO)), batch["weight"]
     clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()
@@ -109,6 +133,9 @@ def ppo_loss(
     if blunders:
         terms["blunders"] = (weight * (log_probs.softmax(1) * blunders(batch)).sum(1)).mean()
         loss = loss + config.blunder_coef * terms["blunders"]
+    for name, by_row in own_losses.items():
+        terms[name] = (weight * by_row).mean()
+        loss = loss + OWN_LOSS_WEIGHTS[name] * terms[name]
     return terms | {
         "loss": loss,
         "policy_loss": clipped,

@@ -11,7 +11,8 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import parse_usage, usage_text
 
-ENTITY, RELATIONAL = "entity", "relational"
+_NAMES = ENTITY, RELATIONAL, PLANNING = "entity", "relational", "planning"
+"""Each reads all that those before it do."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,14 @@ class Architecture:
 
     def has_inputs_of(self, other: Self) -> bool:
         """Whether its observations will do for `other`, which has no features of a user's."""
-        return (self.name, self.beliefs) == (other.name, other.beliefs)
+        return self.beliefs == other.beliefs and _NAMES.index(self.name) >= _NAMES.index(other.name)
 
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
         usage = parse_usage(dex, self.beliefs)
-        return Encoder(dex, extra_features_of(self), usage, with_matchups=self.name != ENTITY)
+        return Encoder(
+            dex, extra_features_of(self), usage, self.name != ENTITY, self.name == PLANNING
+        )
 
 
 KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.model_fields)

@@ -3,6 +3,7 @@
 import io
 import pickle
 import zipfile
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -13,9 +14,10 @@ from torch import Tensor
 from vgc_rl.encoder.schema import Schema, schema_for
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.files import write_atomically
-from vgc_rl.policy.architecture import ENTITY, RELATIONAL, Architecture
+from vgc_rl.policy.architecture import ENTITY, PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.entity_network import EntityNetwork
 from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
+from vgc_rl.policy.planning_network import PlanningNetwork
 from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.package import FIRST_VERSION
@@ -27,7 +29,11 @@ VERSION = 3
 
 def build_network(dex: Dex, architecture: Architecture) -> PolicyNetwork:
     """With new weights."""
-    kinds = {ENTITY: EntityNetwork, RELATIONAL: RelationalNetwork}
+    kinds: dict[str, Callable[[Dex, Architecture], PolicyNetwork]] = {
+        ENTITY: EntityNetwork,
+        RELATIONAL: RelationalNetwork,
+        PLANNING: PlanningNetwork,
+    }
     return kinds[architecture.name](dex, architecture)
 
 

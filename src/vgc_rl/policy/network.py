@@ -36,6 +36,7 @@ NAMED_AXES = {
     "field_in.weight": (1, "field_columns"),
     "option_in.weight": (1, "option_columns"),
     "matchup_in.weight": (1, "matchup_columns"),
+    "turn_head.reply_in.weight": (1, "reply_columns"),
     "move_in.weight": (1, "move_columns"),
     **{
         f"{kind}_in.{moment}": (0, f"{kind}_columns")

@@ -1,4 +1,4 @@
-"""The network that new runs train. Exchanging a side's two slots changes none of its outputs.
+"""The network of a clone. Exchanging a side's two slots changes none of its outputs.
 
 Before attention, each Pokémon reads its matchup with each opposing one. An option is scored from
 its features, its user, its target, its move, the summary, and what it does to each foe. A pair's
@@ -86,14 +86,19 @@ class RelationalNetwork(PolicyNetwork):
     def score_pairs(
         self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor
     ) -> Tensor:
-        size, width = len(tokens), tokens.shape[2]
-        by_foe = batch["options"][..., _BY_FOE].float()
-        deals, kos, targets = by_foe.chunk(3, dim=2)
-        foes = tokens.gather(1, batch["active"][:, 2:, None].long().expand(-1, -1, width))
-        victims = torch.cat(self.as_victim(foes).chunk(2, dim=2), dim=1)
-        context = torch.baddbmm(self.as_situation(summary)[:, None], by_foe[..., :4], victims)
-
         rows = offered_rows(batch["legal"])
+        return self.score_embedded(
+            batch, tokens, rows, self.embed_options(batch, tokens, summary, moves, rows)
+        )
+
+    def embed_options(
+        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor, rows: Tensor
+    ) -> Tensor:
+        """[rows, width], for the offered options."""
+        width, by_foe = tokens.shape[2], batch["options"][..., _BY_FOE[:4]].float()
+        victims = torch.cat(self.as_victim(_foes(batch, tokens)).chunk(2, dim=2), dim=1)
+        context = torch.baddbmm(self.as_situation(summary)[:, None], by_foe, victims)
+
         decision = rows // (2 * MAX_OPTIONS)
         user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
         features = batch["options"].flatten(0, 1).index_select(0, rows).float()
@@ -101,17 +106,28 @@ class RelationalNetwork(PolicyNetwork):
         # At a preview the two Pokémon of an option are alike, so both are its users.
         is_target = batch["field"][:, _PREVIEW].eq(0).index_select(0, decision)
         first_token = decision * (NOBODY + 1)
-        inputs = (
+        embedded: Tensor = (
             self.option_in(features * self.is_slotless)
             + roles.index_select(0, 2 * (first_token + user))
             + roles.index_select(0, 2 * (first_token + target) + is_target)
             + self.as_move(moves).index_select(0, move)
             + context.flatten(0, 1).index_select(0, rows)
         )
-        scores = self.score_options(inputs, rows, size)
+        return embedded
+
+    def score_embedded(
+        self, batch: Observations, tokens: Tensor, rows: Tensor, options: Tensor
+    ) -> Tensor:
+        deals, kos, targets = batch["options"][..., _BY_FOE].float().chunk(3, dim=2)
+        scores = self.score_options(options, rows, len(tokens))
         logits = _pair_up(scores, aims=torch.maximum(targets, deals.sign()))
-        joint: Tensor = self.option_stakes(foes).mT @ _joint_knock_outs(deals, kos)
+        joint: Tensor = self.option_stakes(_foes(batch, tokens)).mT @ _joint_knock_outs(deals, kos)
         return logits + joint.view_as(logits)
+
+
+def _foes(batch: Observations, tokens: Tensor) -> Tensor:
+    """Their tokens [batch, slot, width]."""
+    return tokens.gather(1, batch["active"][:, 2:, None].long().expand(-1, -1, tokens.shape[2]))
 
 
 def _pair_up(scores: Tensor, aims: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from vgc_rl.battle.view import View, reward_for, view_of
 from vgc_rl.encoder.observations import Arrays
 from vgc_rl.plug_ins import finite, load_function
 from vgc_rl.rollout.arena import Game
+from vgc_rl.rollout.reply_labels import reply_labels
 
 
 class Trajectory(NamedTuple):
@@ -20,6 +21,7 @@ class Trajectory(NamedTuple):
 
     side: int
     observations: Arrays
+    """With the foe's real `reply`, for a network that predicts it."""
     actions: NDArray[np.int64]
     log_probs: NDArray[np.float32]
     values: NDArray[np.float32]
@@ -46,17 +48,21 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
     else:
         rewards = [0.0] * (len(outputs) - 1) + [result or 0.0]
     batches, rows, actions, log_probs, values = zip(*outputs, strict=True)
+    observations = {
+        name: np.array([batch[name][row] for batch, row in zip(batches, rows, strict=True)])
+        for name in batches[0]
+    }
+    turns = [step.turn for step in decisions] + [game.turn] * game.ended
+    if "replies" in observations:
+        observations["reply"] = reply_labels(observations, turns[:-1], game.seats[1 - side])
     return Trajectory(
         side,
-        {
-            name: np.array([batch[name][row] for batch, row in zip(batches, rows, strict=True)])
-            for name in batches[0]
-        },
+        observations,
         np.array(actions, np.int64),
         np.array(log_probs, np.float32),
         np.array(values, np.float32),
         np.array(rewards, np.float32),
-        np.array([step.turn for step in decisions] + [game.turn] * game.ended, np.int64),
+        np.array(turns, np.int64),
         next_value,
     )
 

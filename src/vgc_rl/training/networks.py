@@ -1,13 +1,13 @@
 """Makes networks for a config, and checks that stored ones fit it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import torch
 
 from vgc_rl.config import Config
 from vgc_rl.config.settings import value_text
 from vgc_rl.errors import UserError
-from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.dex import Dex
@@ -19,6 +19,16 @@ def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
     network = build_network(dex, Architecture.of(config))
     network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
     return network
+
+
+def with_turn_head(network: PolicyNetwork, config: Config) -> PolicyNetwork:
+    """One that plays the same. A clone has none, since only PPO sees the foe's choices."""
+    if network.architecture.name != RELATIONAL:
+        return network
+    torch.manual_seed(config.rng("weights", "turn head").getrandbits(63))
+    grown = build_network(network.dex, replace(network.architecture, name=PLANNING))
+    grown.load_state_dict(network.state_dict(), strict=False)
+    return grown
 
 
 def require_fit(checkpoint: Checkpoint, config: Config) -> None:

@@ -22,7 +22,7 @@ from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.training.evaluator import Standings
-from vgc_rl.training.networks import new_network, require_fit
+from vgc_rl.training.networks import new_network, require_fit, with_turn_head
 from vgc_rl.training.ownership import missing_members, require_whole_pool, run_id_of, signature
 
 STARTING_TEACHER = "fuzzy_heuristic"
@@ -122,14 +122,20 @@ def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
     if start := start or _clone(config, STARTING_TEACHER):
         require_fit(start, config)
         log.info("Starting from %s.", start.source)
-        return _resume(replace(start, training=None), dex, device, config)
-    network = new_network(config, dex, "scratch").to(device)
-    log.warning(
-        "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
-        "replay-gen` and `vgc-rl seed-pool` make it.",
-        workspace.clone_path(config, STARTING_TEACHER),
-    )
-    return RunState(network, make_optimizer(network, config))
+        network, lineage = start.network(dex), _lineage_of(start)
+    else:
+        network, lineage = new_network(config, dex, "scratch"), {}
+        log.warning(
+            "There is no %s, so training starts from scratch, which is far slower. `vgc-rl "
+            "replay-gen` and `vgc-rl seed-pool` make it.",
+            workspace.clone_path(config, STARTING_TEACHER),
+        )
+    network = with_turn_head(network, config).to(device)
+    return RunState(network, make_optimizer(network, config), lineage=lineage)
+
+
+def _lineage_of(checkpoint: Checkpoint) -> dict[str, str]:
+    return {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
 
 
 def _clone(config: Config, teacher: str) -> Checkpoint | None:
@@ -156,8 +162,7 @@ def _is_untrained(checkpoint: Checkpoint) -> bool:
 
 def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Config) -> RunState:
     network = checkpoint.network(dex).to(device)
-    lineage = {key: checkpoint.origin[key] for key in _LINEAGE if checkpoint.origin.get(key)}
-    state = RunState(network, make_optimizer(network, config), lineage=lineage)
+    state = RunState(network, make_optimizer(network, config), lineage=_lineage_of(checkpoint))
     if checkpoint.training is None:  # A clone or a snapshot.
         return state
     state.progress = progress_of(checkpoint)

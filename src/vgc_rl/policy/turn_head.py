@@ -1,0 +1,188 @@
+"""Improves a policy's likeliest pairs, by setting each against the foe's likeliest replies.
+
+One part predicts the foe's reply. The turn model works out what each pair and reply would come to,
+and the other part judges that, as an advantage. Both learn from what happened in real battles,
+which says far more than a reward does.
+"""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from vgc_rl.encoder import columns
+from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
+from vgc_rl.policy.layers import ILLEGAL, Activation, perceptron
+from vgc_rl.policy.network import MOVE_SIZE, Observations
+from vgc_rl.policy.turn_model import play_turn
+
+SHORTLIST = 16
+"""Of our pairs, and of the foe's."""
+JUDGE_WIDTH = 32
+REPLY_RANK = 8
+FIRST_TRUST = (15.0, 2.0)
+"""The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
+
+_OCCUPANT = columns.PLAN.index("occupant")
+
+
+class Situation(NamedTuple):
+    """What the rest of the network made of some choices of moves."""
+
+    observations: Observations
+    tokens: Tensor
+    summary: Tensor
+    moves: Tensor
+    options: Tensor
+    """[batch, 60, width]"""
+    logits: Tensor
+    """[batch, 900]"""
+
+
+class _Side(NamedTuple):
+    """One side's options, [batch, both slots' options, ...]."""
+
+    plans: Tensor
+    vectors: Tensor
+    """What each adds to the judge's hidden layer: always, if it lands, if its user also lives."""
+
+
+class TurnHead(nn.Module):
+    same_switch: Tensor
+
+    def __init__(self, width: int, activation: Activation) -> None:
+        super().__init__()
+        self.activation = activation()
+        self.reply_in = nn.Linear(len(columns.REPLY), width)
+        self.reply_roles = nn.Linear(width, 2 * width, bias=False)
+        self.reply_move = nn.Linear(MOVE_SIZE, width, bias=False)
+        self.reply_situation = nn.Linear(4 * width, width, bias=False)
+        self.reply_out = perceptron([width, width], activation)
+        self.reply_out.append(nn.Linear(width, 1 + 2 * REPLY_RANK))
+
+        self.judge_option = nn.Linear(width, 3 * JUDGE_WIDTH)
+        self.judge_reply = nn.Linear(width, 3 * JUDGE_WIDTH)
+        self.judge_stakes = perceptron([width, width], activation)
+        self.judge_stakes.append(nn.Linear(width, 2 * JUDGE_WIDTH))
+        self.judge_situation = nn.Linear(4 * width, JUDGE_WIDTH)
+        self.judge_hidden = nn.Linear(JUDGE_WIDTH, JUDGE_WIDTH)
+        self.judge_out = nn.Linear(JUDGE_WIDTH, 1, bias=False)
+        self.log_trust = nn.Parameter(torch.tensor([math.log(each) for each in FIRST_TRUST]))
+
+        nn.init.normal_(self.reply_in.weight, std=0.5)
+        nn.init.zeros_(self.judge_out.weight)  # So that adding the head changes no choice.
+        clashes = torch.zeros(REPLIES).index_fill(0, torch.arange(FIRST_SWITCH, OTHER), ILLEGAL)
+        self.register_buffer("same_switch", clashes.diag(), persistent=False)
+
+    def forward(self, situation: Situation) -> tuple[Tensor, dict[str, Tensor]]:
+        """Better logits. If the observations come with what happened, the head's losses too."""
+        seen, act = situation.observations, self.activation
+        reply_logits, reply_vectors = self._predict_reply(situation)
+        ours = _Side(seen["plans"], self.judge_option(act(situation.options)))
+        theirs = _Side(seen["reply_plans"], reply_vectors)
+        stakes, context = (
+            self.judge_stakes(situation.tokens),
+            self.judge_situation(situation.summary),
+        )
+
+        def judge(pairs: Tensor, replies: Tensor) -> Tensor:
+            chosen = _chosen(ours, pairs, stakes), _chosen(theirs, replies, stakes)
+            return self._advantages(*chosen, context)
+
+        with torch.no_grad():
+            priors, pairs = situation.logits.topk(SHORTLIST)
+            forecast, replies = reply_logits.topk(SHORTLIST)
+            table = judge(pairs, replies)
+            our_trust, their_trust = self.log_trust.exp()
+            # The foe foresees our answer to its habits, and we answer that.
+            answer = (priors + our_trust * _expected(table, forecast)).softmax(1)
+            their_gains = -(answer[:, None] @ table)[:, 0]
+            our_gains = _expected(table, forecast + their_trust * their_gains)
+        our_trust, their_trust = self.log_trust.exp()
+        logits = _tilted(situation.logits, pairs, our_gains, our_trust)
+        if "advantage" not in seen:
+            return logits, {}
+        reply = seen["reply"][:, 0] * REPLIES + seen["reply"][:, 1]
+        reply_logits = _tilted(reply_logits, replies, their_gains, their_trust)
+        judged = judge(seen["action"][:, None], reply[:, None]).flatten()
+        return logits, {
+            "reply_loss": functional.cross_entropy(reply_logits, reply, reduction="none"),
+            "judge_loss": (judged - seen["advantage"]).square(),
+        }
+
+    def _predict_reply(self, situation: Situation) -> tuple[Tensor, Tensor]:
+        """Logits [batch, 225] over the foe's pairs, and each reply's vectors for the judge."""
+        features, tokens = situation.observations["replies"], situation.tokens
+        is_listed = features.any(2)
+        rows = is_listed.flatten().nonzero()[:, 0]
+        decision = rows // (2 * REPLIES)
+        user, target, move = (
+            situation.observations["reply_ids"].flatten(0, 1)[rows].long().unbind(1)
+        )
+        roles = self.reply_roles(tokens).view(-1, tokens.shape[2])
+        first_token = decision * tokens.shape[1]
+        hidden = self.activation(
+            self.reply_in(features.flatten(0, 1).index_select(0, rows).float())
+            + roles.index_select(0, 2 * (first_token + user))
+            + roles.index_select(0, 2 * (first_token + target) + 1)
+            + self.reply_move(situation.moves).index_select(0, move)
+            + self.reply_situation(situation.summary).index_select(0, decision)
+        )
+        scores = padded(self.reply_out(hidden), rows, is_listed.shape)
+        own = scores[..., 0].masked_fill(~is_listed, ILLEGAL)
+        first, second = scores[..., 1:].unflatten(2, (2, -1)).chunk(2, dim=1)
+        sums = own[:, :REPLIES, None] + own[:, None, REPLIES:] + self.same_switch
+        logits = torch.baddbmm(sums, first.flatten(2), second.flip(2).flatten(2).mT)
+        return logits.flatten(1), padded(self.judge_reply(hidden), rows, is_listed.shape)
+
+    def _advantages(self, ours: _Side, theirs: _Side, context: Tensor) -> Tensor:
+        """[batch, pairs, replies]"""
+        outcomes = play_turn(ours.plans, theirs.plans)
+        hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3), context)
+        hidden = hidden + _effects(theirs.vectors, outcomes[1], 0 * context).transpose(1, 2)
+        hidden = self.activation(self.judge_hidden(self.activation(hidden)))
+        advantages: Tensor = self.judge_out(hidden)
+        return advantages[..., 0]
+
+
+def padded(values: Tensor, rows: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """`values` at those `rows` of `shape` flattened, and zeros elsewhere."""
+    zeros = values.new_zeros(math.prod(shape), values.shape[1])
+    return torch.unflatten(zeros.index_copy_(0, rows, values), 0, shape)
+
+
+def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Side:
+    """For `pairs` [batch, count], [batch, count, slot, ...].
+
+    The vectors gain two, from whoever then stands in the slot: for its HP, and for its life.
+    """
+    each = side.plans.shape[1] // 2
+    places = torch.stack([pairs // each, each + pairs % each], dim=2)
+    plans = _select(side.plans, places).float()
+    vectors = _select(side.vectors, places), _select(stakes, plans[..., _OCCUPANT].long())
+    return _Side(plans, torch.cat(vectors, dim=3).unflatten(3, (-1, JUDGE_WIDTH)))
+
+
+def _select(table: Tensor, places: Tensor) -> Tensor:
+    starts = torch.arange(len(table), device=table.device)[:, None, None] * table.shape[1]
+    rows = table.flatten(0, 1).index_select(0, (starts + places).flatten())
+    return torch.unflatten(rows, 0, places.shape)
+
+
+def _effects(vectors: Tensor, outcomes: Tensor, context: Tensor) -> Tensor:
+    """[batch, own, other, JUDGE_WIDTH], from outcomes [slot, kind, other, own, batch]."""
+    always = vectors[:, :, :, 0].sum(2) + context[:, None]
+    weights = outcomes.flatten(0, 1).permute(3, 2, 1, 0).contiguous()
+    return (weights @ vectors[:, :, :, 1:].flatten(2, 3)).add_(always[:, :, None])
+
+
+def _expected(table: Tensor, reply_logits: Tensor) -> Tensor:
+    return (table @ reply_logits.softmax(1)[..., None])[..., 0]
+
+
+def _tilted(logits: Tensor, places: Tensor, gains: Tensor, trust: Tensor) -> Tensor:
+    """What is not among `places` is taken to gain as much as their average."""
+    chances = logits.detach().gather(1, places).softmax(1)
+    return logits.scatter_add(1, places, trust * (gains - (chances * gains).sum(1, keepdim=True)))

@@ -1,0 +1,47 @@
+"""Which of the replies that we listed the foe really chose. Only training may know."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vgc_rl.agents.seat import Seat
+from vgc_rl.battle.choices import Kind, Option, legal_choices
+from vgc_rl.encoder.observations import Arrays, index_for
+from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
+
+
+def reply_labels(observations: Arrays, turns: list[int], foe: Seat) -> NDArray[np.int64]:
+    """[decisions, slot], for decisions made on those `turns`. Where no reply is listed, `OTHER`."""
+    chosen = {
+        step.turn: (step.request, step.choice)
+        for step in foe.steps
+        if step.request and step.choice and "active" in step.request
+    }
+    preview = foe.steps[0].request
+    assert preview
+    team = [entry["ident"] for entry in preview["side"]["pokemon"]]
+    is_listed = observations["replies"].any(2).reshape(-1, 2, REPLIES).tolist()
+    moves = observations["reply_ids"][..., 2].reshape(-1, 2, REPLIES).tolist()
+    move_ids = index_for(foe.dex)["moves"]
+    labels = np.full((len(turns), 2), OTHER)
+    for row, turn in enumerate(turns):
+        if not is_listed[row][0][OTHER] or turn not in chosen:
+            continue
+        request, choice = chosen[turn]
+        choices = legal_choices(request)
+        for slot, index in enumerate(choices.find(choice)):
+            option = choices.slots[slot][index]
+            if option.kind is Kind.SWITCH:
+                coming = request["side"]["pokemon"][option.members[0]]["ident"]
+                place = FIRST_SWITCH + team.index(coming)
+            else:
+                place = _place_of_move(option, move_ids.get(option.move, 0), moves[row][slot])
+            if is_listed[row][slot][place]:
+                labels[row, slot] = place
+    return labels
+
+
+def _place_of_move(option: Option, move: int, listed: list[int]) -> int:
+    places = [place for place in range(FIRST_SWITCH) if move and listed[place] == move]
+    if not places or (option.target < 0 and len(places) > 1):
+        return OTHER
+    return places[-1] if option.target == 2 else places[0]
