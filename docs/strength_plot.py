@@ -13,6 +13,7 @@ RUNS = {
         (0.23, 0.585, 2000),
         (1, 0.653, 4000),
         (2.6, 0.672, 4000),
+        (7.3, 0.733, 4000),
     ],
     "run, with people's games": [(0.7, 0.645, 4000)],
     "From nothing": [(0.5, 0.511, 2000), (0.67, 0.54, 4000)],
@@ -32,7 +33,7 @@ for label, points in RUNS.items():
     axes.errorbar(hours, elo(shares), abs(elo(ends) - elo(shares)), marker="o", label=label)
 axes.plot(REFERENCE_HOURS, 0, "ks", label="The reference")
 axes.set(xscale="log", xlabel="CPU-hours", ylabel="Elo over the reference")
-axes.set_xticks([0.25, 0.5, 1, 2, 4], ["0.25", "0.5", "1", "2", "4"])
+axes.set_xticks([0.25, 0.5, 1, 2, 4, 8], ["0.25", "0.5", "1", "2", "4", "8"])
 axes.minorticks_off()
 axes.grid(alpha=0.3)
 axes.legend(loc="center right")
