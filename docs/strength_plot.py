@@ -15,8 +15,8 @@ RUNS = {
         (2.6, 0.672, 4000),
         (7.3, 0.733, 4000),
     ],
-    "run, with people's games": [(0.7, 0.645, 4000)],
-    "From nothing": [(0.5, 0.511, 2000), (0.67, 0.54, 4000)],
+    "run, with people's games and no turn head": [(0.7, 0.645, 4000)],
+    "run, from nothing": [(0.67, 0.601, 4000)],
 }
 REFERENCE_HOURS = 4
 
@@ -36,5 +36,5 @@ axes.set(xscale="log", xlabel="CPU-hours", ylabel="Elo over the reference")
 axes.set_xticks([0.25, 0.5, 1, 2, 4, 8], ["0.25", "0.5", "1", "2", "4", "8"])
 axes.minorticks_off()
 axes.grid(alpha=0.3)
-axes.legend(loc="center right")
+axes.legend(loc="lower left")
 figure.savefig(Path(__file__).with_name("strength.png"), dpi=110)

@@ -24,8 +24,9 @@ from vgc_rl.learning.thinning import Sample, thin, whole
 KL_MARGIN = 1.5
 MOST_RATIO = 10.0
 """A rare pair that joins the turn head's shortlist can leap in probability, and swamp its batch."""
-TURN_HEAD_RATE = 4.0
-"""Times `lr`. It starts from nothing, and its targets are far less noisy than the policy's."""
+TURN_HEAD_RATE, MOST_TURN_HEAD_LR = 4.0, 2e-3
+"""Times `lr`, and its limit. The head's targets are far less noisy than the policy's, but each of
+its steps moves the policy too."""
 OWN_LOSS_WEIGHTS = {"reply_loss": 0.2, "judge_loss": 0.5}
 
 Blunders = Callable[[Batch], Tensor]
@@ -64,7 +65,7 @@ def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
     starts = {
         "policy": config.policy_lr,
         "value": config.value_lr,
-        "turn": TURN_HEAD_RATE * config.lr,
+        "turn": min(TURN_HEAD_RATE * config.lr, MOST_TURN_HEAD_LR),
     }
     for group in optimizer.groups:
         group["lr"] = rate * ((starts.get(group["part"]) or config.lr) / config.lr)
