@@ -164,7 +164,7 @@ def test_the_turn_head_acts_on_moves_alone(network, batch):
 
 
 def test_the_turn_head_learns_from_the_foes_choices_and_the_advantages(network, experience):
-    config = Config(ppo_epochs=40, target_kl=None)
+    config = Config(ppo_epochs=140, target_kl=None)
     optimizer, rng = ppo.make_optimizer(network, config), np.random.default_rng(0)
     before = update(copy.deepcopy(network), experience)
     ppo.update(network, optimizer, experience, config, 1, rng)
