@@ -44,10 +44,12 @@ def team(*members):
 class Duel:
     """One battle, played choice by choice. Each step is checked against the true state."""
 
-    def __init__(self, showdown, ours, theirs, format=REG_MB, open_sheets=True, order="1234"):
+    def __init__(
+        self, showdown, ours, theirs, format=REG_MB, open_sheets=True, order="1234", seed=1
+    ):
         self.showdown, self.id, self.dex = showdown, next(_ids), load_dex(showdown, format)
         self.seats = [Seat(self.dex, side, 0) for side in (0, 1)]
-        spec = BattleSpec(format, (team(*ours), team(*theirs)), 1, open_sheets)
+        spec = BattleSpec(format, (team(*ours), team(*theirs)), seed, open_sheets)
         self._deliver(advance(showdown, {self.id: spec}, {}))
         if order:
             self.play("team 1234", f"team {order}")

@@ -130,13 +130,17 @@ class Attack:
                 factor *= 1 + int(volatile[-1]) / 10
         return factor
 
+    def weather_boost(self, weather: str) -> float:
+        weather = "sunnyday" if self.user.ability == "megasol" else weather
+        if self.type not in ("Fire", "Water") or weather not in SUN + RAIN:
+            return 1.0
+        favoured = (self.type == "Fire") == (weather in SUN) or self.move.id == "hydrosteam"
+        return 1.5 if favoured else 0.5 if weather in ("sunnyday", "raindance") else 0.0
+
     def _damage_boosts(self) -> float:
-        user, move, kind = self.user, self.move, self.type
+        user, move = self.user, self.move
         factor = self._same_type_bonus() * (1.5 if move.always_crits else 1.0)
-        weather = "sunnyday" if user.ability == "megasol" else user.weather
-        if kind in ("Fire", "Water") and weather in SUN + RAIN:
-            favoured = (kind == "Fire") == (weather in SUN) or move.id == "hydrosteam"
-            factor *= 1.5 if favoured else 0.5 if weather in ("sunnyday", "raindance") else 0.0
+        factor *= self.weather_boost(user.weather)
         if self.physical and user.burned and user.ability != "guts" and move.id != "facade":
             factor *= 0.5
         if move.id in FIRST_TURN_ONLY and user.has_acted:

@@ -12,6 +12,8 @@ from vgc_rl.showdown.dex import Move
 
 ROLLS: Final = 16
 MEAN_ROLL: Final = (1 + LOWEST_ROLL) / 2
+ROLL_SPREAD: Final = 0.2
+"""Hits whose mean rolls just take all of a target's HP fall within this share of it."""
 ALMOST_ALL: Final = 0.99
 """What a blow takes from one that holds on."""
 SPEED_CERTAINTY: Final = 8
@@ -144,7 +146,7 @@ class Matchups:
 
     def _arsenal(self, user: Fighter) -> tuple[str, ...]:
         mon, moves = user.mon, self.state.dex.moves
-        if locked := mon.last_move if "encore" in mon.volatiles else self.state.choice_lock(mon):
+        if locked := self.state.move_lock(mon):
             return (locked,)
         usable = mon.usable_moves()
         if mon.moves_known or len(mon.pp) >= 4:

@@ -233,6 +233,10 @@ class BattleState:
         """The move that a known Choice item holds it to, or empty."""
         return mon.first_move if mon.first_move in mon.pp and self.is_choiced(mon) else ""
 
+    def move_lock(self, mon: Pokemon) -> str:
+        """The same, or the move that Encore holds it to."""
+        return mon.last_move if "encore" in mon.volatiles else self.choice_lock(mon)
+
     def is_choiced(self, mon: Pokemon) -> bool:
         return self.working_item(mon).startswith("choice")
 

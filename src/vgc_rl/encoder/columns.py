@@ -89,6 +89,7 @@ PLAN: Final = (
     *(f"hits_{token}" for token in range(12)),
 )
 """What the turn model reads. No weight does, so checkpoints do not store these."""
+PLAN_PLACES: Final = {name: place for place, name in enumerate(PLAN)}
 
 REPLY: Final = (
     *"move switch other chance_brought futile repeats priority accuracy protect_odds".split(),

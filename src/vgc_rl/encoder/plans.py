@@ -6,8 +6,8 @@ from typing import Final
 from vgc_rl.battle.attack import SPREAD, Attack
 from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
 from vgc_rl.battle.futility import KEEPS_STATS, REDIRECTION, is_futile
+from vgc_rl.battle.hindrance import chance_to_act
 from vgc_rl.battle.matchups import ALMOST_ALL, MEAN_ROLL, Matchups
-from vgc_rl.battle.modifiers import RAIN, SUN
 from vgc_rl.battle.traits import accuracy_of, priority_of
 from vgc_rl.encoder.tables import FeatureTable
 from vgc_rl.encoder.tokens import NOBODY, TOKENS, token_of
@@ -22,7 +22,7 @@ _HITS: Final = [f"hits_{token}" for token in range(TOKENS)]
 _AIMS: Final = ("aim_0", "aim_1")
 _STOPS: Final = ("stops_0", "stops_1")
 _BRINGS: Final = {"sunnyday": "brings_sun", "raindance": "brings_rain"}
-_ABLE: Final = {"slp": 0.3, "frz": 0.25, "par": 0.875}
+_IN_WEATHER: Final = {"in_sun": "sunnyday", "in_rain": "raindance", "in_other": ""}
 _TOLLS: Final = {"steelbeam": 0.5, "bellydrum": 0.5, "clangoroussoul": 0.33}
 _SIXTEENTHS_LOST: Final = {"brn": 1, "psn": 2, "leechseed": 2, "partiallytrapped": 2, "saltcure": 1}
 _SANDPROOF: Final = frozenset({"Rock", "Ground", "Steel"})
@@ -76,8 +76,7 @@ class PlanWriter:
             self._arrive(user.ability)
         pace = -1 if matchups.scene.trick_room else 1
         table.put("speed", pace * math.log(user.speed / 120))
-        is_awake = move.id == "sleeptalk" or "mustrecharge" not in user.mon.volatiles
-        table.put("able", _ABLE.get(user.mon.status, 1.0) if is_awake else 0.0)
+        table.put("able", chance_to_act(matchups.state.dex, user.mon, move))
         table.put("toll", _toll(user, move))
         if move.category == "Status":
             plan.priority, plan.accuracy = (
@@ -167,12 +166,9 @@ class PlanWriter:
             table.put("if_intimidated", _IF_INTIMIDATED.get(user.ability, -1 / 3))
         elif user.ability == "competitive":
             table.put("if_intimidated", 1)
-        if attack.type in ("Fire", "Water"):
-            sun, rain = (1.5, 0.5) if attack.type == "Fire" else (0.5, 1.5)
-            now = sun if user.weather in SUN else rain if user.weather in RAIN else 1.0
-            table.put("in_sun", sun / now - 1)
-            table.put("in_rain", rain / now - 1)
-            table.put("in_other", 1 / now - 1)
+        if attack.type in ("Fire", "Water") and (now := attack.weather_boost(user.weather)):
+            for column, weather in _IN_WEATHER.items():
+                table.put(column, attack.weather_boost(weather) / now - 1)
 
     def _shares_of(self, attack: Attack, user: Fighter) -> list[float]:
         """By token, for all who might be in its way once the switches are made."""

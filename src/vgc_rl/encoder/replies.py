@@ -58,8 +58,7 @@ class ReplyWriter:
         self, first_row: int, matchups: Matchups, writer: PlanWriter, foe: Fighter
     ) -> None:
         state, mon = matchups.state, foe.mon
-        is_held = "encore" in mon.volatiles or "twoturnmove" in mon.volatiles
-        locked = mon.last_move if is_held else state.choice_lock(mon)
+        locked = mon.last_move if "twoturnmove" in mon.volatiles else state.move_lock(mon)
         for place, name in enumerate(mon.usable_moves()[:MOVES]):
             move = state.dex.moves[name]
             is_taunted = move.category == "Status" and "taunt" in mon.volatiles

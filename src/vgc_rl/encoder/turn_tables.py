@@ -1,25 +1,21 @@
 """The turn model's inputs for a batch: our options and the foe's replies, as plans."""
 
-from typing import Final
-
 import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind
 from vgc_rl.battle.matchups import Matchups
-from vgc_rl.encoder import columns
+from vgc_rl.encoder.columns import PLAN_PLACES
 from vgc_rl.encoder.plans import PlanWriter
 from vgc_rl.encoder.replies import REPLIES, ReplyWriter
 from vgc_rl.encoder.tables import FeatureTable, IdTable
-
-_PLAN: Final = {name: place for place, name in enumerate(columns.PLAN)}
 
 
 class TurnTables:
     def __init__(self, index: dict[str, dict[str, int]], size: int) -> None:
         self._size, height = size, size * 2 * REPLIES
-        self._plans = FeatureTable(_PLAN, size * 2 * MAX_OPTIONS)
-        self._reply_plans, self._ids = FeatureTable(_PLAN, height), IdTable(height, 3)
+        self._plans = FeatureTable(PLAN_PLACES, size * 2 * MAX_OPTIONS)
+        self._reply_plans, self._ids = FeatureTable(PLAN_PLACES, height), IdTable(height, 3)
         self._replies = FeatureTable(index["reply_columns"], height)
         self._writer = ReplyWriter(self._reply_plans, self._replies, self._ids, index["moves"])
 

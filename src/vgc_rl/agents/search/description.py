@@ -5,6 +5,7 @@ import math
 import random
 from typing import Any
 
+from vgc_rl.battle.hindrance import LONGEST_FREEZE, turns_to_waking
 from vgc_rl.battle.state import BattleState, DelayedMove, Pokemon, Side
 from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor
 from vgc_rl.battle.tracker.field import HAZARDS
@@ -123,11 +124,9 @@ class _Writer:
         return max(1, round(share * most)) if mon.hp else 0
 
     def _status_state(self, mon: Pokemon) -> Facts:
-        spent = mon.status_turns
         if mon.status == "slp":
-            lengths = (2, 3, 3) if self._state.dex.is_champions else (2, 3, 4)
-            return {"time": self._rng.choice([n - spent for n in lengths if n > spent] or [1])}
-        return {"time": 3 - spent, "stage": spent}
+            return {"time": self._rng.choice(turns_to_waking(self._state.dex, mon))}
+        return {"time": LONGEST_FREEZE - mon.status_turns, "stage": mon.status_turns}
 
     def _volatiles(self, side: Side, mon: Pokemon) -> dict[str, Facts]:
         state = self._state
