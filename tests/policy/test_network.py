@@ -148,13 +148,24 @@ def test_sampling_follows_the_probabilities_to_the_very_ends():
 
 
 def test_a_new_turn_head_changes_no_output(dex, batch):
+    del batch["advantage"]  # As in play.
     clone = new_network(dex, name=RELATIONAL)
     grown = with_turn_head(clone, CONFIG)
     assert grown.architecture.name == PLANNING
     assert all(map(torch.equal, clone(batch), grown(batch)))
 
 
+def test_what_the_judge_learns_is_kept_out_of_the_ratio(network, experience, batch):
+    in_play = {name: column for name, column in batch.items() if name != "advantage"}
+    before = network(in_play)[0]
+    with torch.no_grad():
+        network.turn_head.judge_out.weight *= -5
+    assert not torch.allclose(network(in_play)[0], before, atol=0.1)
+    assert update(network, experience)["kl"] == pytest.approx(0, abs=1e-6)
+
+
 def test_the_turn_head_acts_on_moves_alone(network, batch):
+    del batch["advantage"]  # As in play.
     is_turn = batch["replies"].flatten(1).any(1)
     before = network(batch)[0].softmax(1)
     torch.nn.init.zeros_(network.turn_head.judge_out.weight)
@@ -164,7 +175,7 @@ def test_the_turn_head_acts_on_moves_alone(network, batch):
 
 
 def test_the_turn_head_learns_from_the_foes_choices_and_the_advantages(network, experience):
-    config = Config(ppo_epochs=140, target_kl=None)
+    config = Config(ppo_epochs=60, target_kl=None)
     optimizer, rng = ppo.make_optimizer(network, config), np.random.default_rng(0)
     before = update(copy.deepcopy(network), experience)
     ppo.update(network, optimizer, experience, config, 1, rng)

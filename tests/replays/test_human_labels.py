@@ -144,7 +144,7 @@ def test_the_network_is_blind_to_the_order_of_the_slots(dex, battles, role, name
     def outputs(lines):
         rows = examples_in([replace(game, lines=lines)], usage, network.architecture.encoder(dex))
         rows["options"][..., columns.OPTION.index("overkill")] = 0  # That of the later victim.
-        log_probs, values = predict(network, rows)
+        log_probs, values, _ = predict(network, rows)
         likelihoods = (log_probs.exp().numpy() * rows["fits"].reshape(-1, 900)).sum(1)
         return np.stack([np.log(likelihoods), values])[:, rows["field"][:, 0] == 0]
 

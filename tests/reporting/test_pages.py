@@ -130,7 +130,7 @@ def test_habits_count_what_was_on_offer(dex):
     ("tag", "value", "key"),
     [
         ("train/entropy", 0.05, "entropy_coef"),
-        ("train/kl", 0.25, "lr"),
+        ("train/kl", 0.08, "lr"),
         ("train/explained_variance", 0.01, "value_coef"),
         ("battle/cut_share", 0.3, "max_turns"),
     ],

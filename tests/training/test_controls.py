@@ -166,7 +166,7 @@ def test_version_2_opens_whole_and_plays_the_same(dex, examples):
 def test_a_stored_relational_network_plays_the_same(dex, examples):
     network = Checkpoint.load(DATA / "v3" / "relational.pt").network(dex)
     expected = json.loads((DATA / "v3" / "relational.json").read_bytes())
-    log_probs, values = predict(network, examples)
+    log_probs, values, _ = predict(network, examples)
     taken = log_probs[range(len(values)), examples["action"]]
     assert values == pytest.approx(expected["values"], abs=1e-3)
     assert taken == pytest.approx(expected["log_probs"], abs=1e-3)

@@ -127,8 +127,8 @@ def test_central_inference_waits_for_enough_and_answers_each_its_own(
         assert central.host(spec).key != hosted.key
     assert central.rows == 10 and passes in (None, central.passes)
     for found, request in zip(answers, requests, strict=True):
-        for part, expected in zip(found, respond(network, request), strict=True):
-            assert np.allclose(part, expected, atol=1e-5)
+        *parts, notes = respond(network, request)
+        assert np.allclose(found[:-1], parts, atol=1e-5) and found.notes.keys() == notes.keys()
 
 
 @pytest.mark.parametrize(("overlap", "actors"), [(False, [0, 1, 2, 3]), (True, [0, 0, 1, 2])])

@@ -1,5 +1,7 @@
 """Runs a network on a batch of observations, on whichever device holds it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,30 +11,40 @@ from vgc_rl.encoder.observations import Arrays
 from vgc_rl.policy.network import PolicyNetwork
 
 
-@torch.inference_mode()
-def predict(network: PolicyNetwork, observations: Arrays) -> tuple[Tensor, Tensor]:
-    """Log-probabilities [batch, 900] and values [batch], on the CPU.
+class Prediction(NamedTuple):
+    """On the CPU."""
 
-    Observations without options have one action, a certain one.
-    """
+    log_probs: Tensor
+    """[batch, 900]"""
+    values: Tensor
+    notes: Arrays
+
+    def part(self, rows: slice) -> "Prediction":
+        notes = {name: note[rows] for name, note in self.notes.items()}
+        return Prediction(self.log_probs[rows], self.values[rows], notes)
+
+
+@torch.inference_mode()
+def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
+    """Observations without options have one action, a certain one."""
     device = network.moves.weight.device
     batch = {name: torch.from_numpy(array).to(device) for name, array in observations.items()}
     if "options" not in batch:
-        return torch.zeros(len(batch["field"]), 1), network.value(batch).cpu()
-    logits, values = network(batch)
-    return logits.log_softmax(1).cpu(), values.cpu()
+        return Prediction(torch.zeros(len(batch["field"]), 1), network.value(batch).cpu(), {})
+    policy, values = network.policy_and_values(batch)
+    notes = {name: note.cpu().numpy() for name, note in policy.notes.items()}
+    return Prediction(policy.logits.log_softmax(1).cpu(), values.cpu(), notes)
 
 
 def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceResponse:
-    return select_actions(*predict(network, request.observations), request.draws)
+    return select_actions(predict(network, request.observations), request.draws)
 
 
-def select_actions(
-    log_probs: Tensor, values: Tensor, draws: np.ndarray | None
-) -> InferenceResponse:
+def select_actions(prediction: Prediction, draws: np.ndarray | None) -> InferenceResponse:
+    log_probs, values, notes = prediction
     actions = log_probs.argmax(1) if draws is None else sample(log_probs, draws)
     chosen = log_probs.gather(1, actions[:, None])[:, 0]
-    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist())
+    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), notes)
 
 
 def sample(log_probs: Tensor, uniforms: np.ndarray) -> Tensor:

@@ -21,6 +21,8 @@ class InferenceResponse(NamedTuple):
     actions: list[int]
     log_probs: list[float]
     values: list[float]
+    notes: Arrays
+    """What an update needs beside the observations."""
 
 
 class NeuralAgent:
@@ -44,6 +46,8 @@ class NeuralAgent:
             )
         with self._stopwatch("infer"):
             draws = None if self._greedy else np.array([seat.rng.random() for seat in seats])
-            figures = zip(*self._ask(InferenceRequest(observations, draws)), strict=True)
-        outputs = (PolicyOutput(observations, row, *each) for row, each in enumerate(figures))
+            response = self._ask(InferenceRequest(observations, draws))
+        kept = observations | response.notes
+        figures = zip(response.actions, response.log_probs, response.values, strict=True)
+        outputs = (PolicyOutput(kept, row, *each) for row, each in enumerate(figures))
         return [JointAction(*pair_of(output.action), output=output) for output in outputs]

@@ -67,7 +67,7 @@ class Commentator:
         from vgc_rl.agents.inference import predict
 
         arrays = self._encoder.encode([(seat.state, seat.choices)])
-        log_probs, values = predict(network, arrays)
+        log_probs, values, _ = predict(network, arrays)
         chances, actions = log_probs[0].exp().topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
         return values.item(), list(zip(actions.tolist(), chances.tolist(), strict=True))
 

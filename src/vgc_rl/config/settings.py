@@ -202,7 +202,7 @@ class Config(BaseModel):
     """Weight of the value loss."""
     max_grad_norm: float = Field(default=1.0, gt=0)
     """Gradients are scaled down to this norm."""
-    target_kl: float | None = Field(default=0.2, gt=0)
+    target_kl: float | None = Field(default=0.1, gt=0)
     """An update stops early once a minibatch's KL passes 1.5 times this. `off`: never."""
     warmup_episodes: int = Field(default=2, ge=0)
     """First iterations that train the value head only; at most a quarter of a run."""

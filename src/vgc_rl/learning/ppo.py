@@ -1,7 +1,6 @@
 """The PPO update, for any model that maps a batch to masked logits and values."""
 
 import functools
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,11 +21,8 @@ from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin, whole
 
 KL_MARGIN = 1.5
-MOST_RATIO = 10.0
-"""A rare pair that joins the turn head's shortlist can leap in probability, and swamp its batch."""
-TURN_HEAD_RATE, MOST_TURN_HEAD_LR = 4.0, 2e-3
-"""Times `lr`, and its limit. The head's targets are far less noisy than the policy's, but each of
-its steps moves the policy too."""
+TURN_HEAD_RATE = 4.0
+"""Times `lr`. It starts from nothing, and its targets are far less noisy than the policy's."""
 OWN_LOSS_WEIGHTS = {"reply_loss": 0.2, "judge_loss": 0.5}
 
 Blunders = Callable[[Batch], Tensor]
@@ -65,7 +61,7 @@ def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
     starts = {
         "policy": config.policy_lr,
         "value": config.value_lr,
-        "turn": min(TURN_HEAD_RATE * config.lr, MOST_TURN_HEAD_LR),
+        "turn": TURN_HEAD_RATE * config.lr,
     }
     for group in optimizer.groups:
         group["lr"] = rate * ((starts.get(group["part"]) or config.lr) / config.lr)
@@ -126,7 +122,7 @@ def ppo_loss(
         (logits, values), own_losses = model(batch), {}
     log_probs = logits.log_softmax(1)
     log_ratio = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
-    log_ratio, weight = log_ratio.clamp(max=math.log(MOST_RATIO)), batch["weight"]
+    weight = batch["weight"]
     clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
     value_loss = (weight * (values - batch["target"]).square()).mean()
     entropy = (weight * losses.entropy(log_probs)).mean()

@@ -1,6 +1,7 @@
 """The network's building blocks."""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import torch
@@ -87,3 +88,9 @@ def residual_branch(width: int, hidden: int, activation: Activation) -> nn.Modul
     return nn.Sequential(
         nn.LayerNorm(width), nn.Linear(width, hidden), activation(), nn.Linear(hidden, width)
     )
+
+
+def padded(values: Tensor, rows: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """`values` at those `rows` of `shape` flattened, and zeros elsewhere."""
+    zeros = values.new_zeros(math.prod(shape), *values.shape[1:])
+    return torch.unflatten(zeros.index_copy_(0, rows, values), 0, shape)

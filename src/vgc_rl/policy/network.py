@@ -8,7 +8,7 @@ the legal pairs.
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor, nn
@@ -24,6 +24,7 @@ from vgc_rl.policy.layers import (
     ILLEGAL,
     AttentionLayer,
     StandardisedLinear,
+    padded,
     perceptron,
     residual_branch,
 )
@@ -51,6 +52,15 @@ NAMED_AXES = {
 """The weights that have an axis of the schema: which dimension, and which axis."""
 
 Observations: TypeAlias = Mapping[str, Tensor]
+
+
+class Policy(NamedTuple):
+    logits: Tensor
+    """[batch, 900], over the pairs."""
+    notes: dict[str, Tensor]
+    """What was worked out in play, and must be kept with the observations for an update."""
+    losses: dict[str, Tensor]
+    """The network's own in an update, each [batch]."""
 
 
 class PolicyNetwork(nn.Module, ABC):
@@ -99,14 +109,23 @@ class PolicyNetwork(nn.Module, ABC):
 
     def forward(self, batch: Observations) -> tuple[Tensor, Tensor]:
         """Logits [batch, 900] over the pairs, and values [batch]."""
+        policy, values = self.policy_and_values(batch)
+        return policy.logits, values
+
+    def with_own_losses(self, batch: Observations) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        policy, values = self.policy_and_values(batch)
+        return policy.logits, values, policy.losses
+
+    def policy_and_values(self, batch: Observations) -> tuple[Policy, Tensor]:
         moves = self._move_vectors()
         tokens, summary = self.trunk(batch, moves)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
         with torch.autocast(moves.device.type, enabled=False):
             tokens, summary, moves = tokens.float(), summary.float(), moves.float()
-            logits = self.score_pairs(batch, tokens, summary, moves)
-            values = self.value_head(summary)[:, 0]
-        return logits.masked_fill(~batch["legal"], ILLEGAL).flatten(1), values
+            return self.policy(batch, tokens, summary, moves), self.value_head(summary)[:, 0]
+
+    def policy(self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor) -> Policy:
+        return Policy(masked(self.score_pairs(batch, tokens, summary, moves), batch), {}, {})
 
     def value(self, batch: Observations) -> Tensor:
         values: Tensor = self.value_head(self.trunk(batch, self._move_vectors())[1])
@@ -184,12 +203,16 @@ class PolicyNetwork(nn.Module, ABC):
         """Scores [batch, 60, scores], from the inputs [rows, width] of the offered options."""
         hidden = self.activation(self.option_hidden(self.activation(inputs)))
         scored: Tensor = self.option_out(self.option_deeper(hidden))
-        padded = scored.new_zeros(batch_size * 2 * MAX_OPTIONS, scored.shape[1])
-        return padded.index_copy(0, rows, scored).view(batch_size, 2 * MAX_OPTIONS, -1)
+        return padded(scored, rows, (batch_size, 2 * MAX_OPTIONS))
 
     def _move_vectors(self) -> Tensor:
         described: Tensor = self.move_in(_move_table(self.dex, self.moves.weight.device))
         return self.moves.weight + described
+
+
+def masked(scores: Tensor, batch: Observations) -> Tensor:
+    """Logits [batch, 900], from the scores [batch, 30, 30] of all pairs."""
+    return scores.masked_fill(~batch["legal"], ILLEGAL).flatten(1)
 
 
 def absent_tokens(batch: Observations) -> Tensor:

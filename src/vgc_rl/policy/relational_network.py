@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from vgc_rl.battle.choices import MAX_OPTIONS
+from vgc_rl.battle.matchups import ROLL_SPREAD
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
@@ -18,8 +19,6 @@ from vgc_rl.showdown.dex import Dex
 POOLS = 5
 PAIR_RANK = 8
 SAME_FOE_RANK = 4
-ROLL_SPREAD = 0.2
-"""Two hits whose mean rolls just add up to a foe's HP fall within this share of it."""
 
 _BY_FOE = [
     columns.OPTION.index(f"{name}_{foe}") for name in ("deals", "ko", "at_foe") for foe in (0, 1)

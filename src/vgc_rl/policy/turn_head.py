@@ -6,6 +6,7 @@ which says far more than a reward does.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -14,8 +15,8 @@ from torch.nn import functional
 
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
-from vgc_rl.policy.layers import ILLEGAL, Activation, perceptron
-from vgc_rl.policy.network import MOVE_SIZE, Observations
+from vgc_rl.policy.layers import ILLEGAL, Activation, padded, perceptron
+from vgc_rl.policy.network import MOVE_SIZE, Observations, Policy
 from vgc_rl.policy.turn_model import play_turn
 
 SHORTLIST = 16
@@ -25,7 +26,7 @@ REPLY_RANK = 8
 FIRST_TRUST = (15.0, 2.0)
 """The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
 
-_OCCUPANT = columns.PLAN.index("occupant")
+_OCCUPANT = columns.PLAN_PLACES["occupant"]
 
 
 class Situation(NamedTuple):
@@ -76,41 +77,36 @@ class TurnHead(nn.Module):
         clashes = torch.zeros(REPLIES).index_fill(0, torch.arange(FIRST_SWITCH, OTHER), ILLEGAL)
         self.register_buffer("same_switch", clashes.diag(), persistent=False)
 
-    def forward(self, situation: Situation) -> tuple[Tensor, dict[str, Tensor]]:
-        """Better logits. If the observations come with what happened, the head's losses too."""
+    def forward(self, situation: Situation) -> Policy:
+        """A batch of PPO's brings back the notes that were made in play, with what happened.
+
+        Working the gains out anew would count the judge's learning in PPO's ratios, where it
+        dwarfs the policy's own steps.
+        """
         seen, act = situation.observations, self.activation
         reply_logits, reply_vectors = self._predict_reply(situation)
         ours = _Side(seen["plans"], self.judge_option(act(situation.options)))
         theirs = _Side(seen["reply_plans"], reply_vectors)
-        stakes, context = (
-            self.judge_stakes(situation.tokens),
-            self.judge_situation(situation.summary),
-        )
+        stakes = self.judge_stakes(situation.tokens)
+        context = self.judge_situation(situation.summary)
+        trust = self.log_trust.exp()
 
         def judge(pairs: Tensor, replies: Tensor) -> Tensor:
             chosen = _chosen(ours, pairs, stakes), _chosen(theirs, replies, stakes)
             return self._advantages(*chosen, context)
 
-        with torch.no_grad():
-            priors, pairs = situation.logits.topk(SHORTLIST)
-            forecast, replies = reply_logits.topk(SHORTLIST)
-            table = judge(pairs, replies)
-            our_trust, their_trust = self.log_trust.exp()
-            # The foe foresees our answer to its habits, and we answer that.
-            answer = (priors + our_trust * _expected(table, forecast)).softmax(1)
-            their_gains = -(answer[:, None] @ table)[:, 0]
-            our_gains = _expected(table, forecast + their_trust * their_gains)
-        our_trust, their_trust = self.log_trust.exp()
-        logits = _tilted(situation.logits, pairs, our_gains, our_trust)
+        def tilted(logits: Tensor, side: int, notes: Observations) -> Tensor:
+            places, gains = notes["shortlists"][:, side], notes["gains"][:, side]
+            return logits.scatter_add(1, places, trust[side] * gains)
+
         if "advantage" not in seen:
-            return logits, {}
+            notes = _look_ahead(situation.logits, reply_logits, judge, trust)
+            return Policy(tilted(situation.logits, 0, notes), notes, {})
         reply = seen["reply"][:, 0] * REPLIES + seen["reply"][:, 1]
-        reply_logits = _tilted(reply_logits, replies, their_gains, their_trust)
+        surprise = functional.cross_entropy(tilted(reply_logits, 1, seen), reply, reduction="none")
         judged = judge(seen["action"][:, None], reply[:, None]).flatten()
-        return logits, {
-            "reply_loss": functional.cross_entropy(reply_logits, reply, reduction="none"),
-            "judge_loss": (judged - seen["advantage"]).square(),
-        }
+        losses = {"reply_loss": surprise, "judge_loss": (judged - seen["advantage"]).square()}
+        return Policy(tilted(situation.logits, 0, seen), {}, losses)
 
     def _predict_reply(self, situation: Situation) -> tuple[Tensor, Tensor]:
         """Logits [batch, 225] over the foe's pairs, and each reply's vectors for the judge."""
@@ -140,17 +136,28 @@ class TurnHead(nn.Module):
     def _advantages(self, ours: _Side, theirs: _Side, context: Tensor) -> Tensor:
         """[batch, pairs, replies]"""
         outcomes = play_turn(ours.plans, theirs.plans)
-        hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3), context)
-        hidden = hidden + _effects(theirs.vectors, outcomes[1], 0 * context).transpose(1, 2)
+        hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3))
+        hidden += _effects(theirs.vectors, outcomes[1]).transpose(1, 2)
+        hidden += context[:, None, None]
         hidden = self.activation(self.judge_hidden(self.activation(hidden)))
         advantages: Tensor = self.judge_out(hidden)
         return advantages[..., 0]
 
 
-def padded(values: Tensor, rows: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """`values` at those `rows` of `shape` flattened, and zeros elsewhere."""
-    zeros = values.new_zeros(math.prod(shape), values.shape[1])
-    return torch.unflatten(zeros.index_copy_(0, rows, values), 0, shape)
+@torch.no_grad()
+def _look_ahead(
+    logits: Tensor, reply_logits: Tensor, judge: Callable[[Tensor, Tensor], Tensor], trust: Tensor
+) -> dict[str, Tensor]:
+    """Each side's likeliest pairs, and what each gains it: both [batch, side, SHORTLIST]."""
+    priors, pairs = logits.topk(SHORTLIST)
+    forecast, replies = reply_logits.topk(SHORTLIST)
+    table = judge(pairs, replies)
+    # The foe foresees our answer to its habits, and we answer that.
+    answer = (priors + trust[0] * _expected(table, forecast)).softmax(1)
+    their_gains = -(answer[:, None] @ table)[:, 0]
+    our_gains = _expected(table, forecast + trust[1] * their_gains)
+    gains = _over_average(our_gains, priors), _over_average(their_gains, forecast)
+    return {"shortlists": torch.stack([pairs, replies], 1), "gains": torch.stack(gains, 1)}
 
 
 def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Side:
@@ -171,9 +178,9 @@ def _select(table: Tensor, places: Tensor) -> Tensor:
     return torch.unflatten(rows, 0, places.shape)
 
 
-def _effects(vectors: Tensor, outcomes: Tensor, context: Tensor) -> Tensor:
+def _effects(vectors: Tensor, outcomes: Tensor) -> Tensor:
     """[batch, own, other, JUDGE_WIDTH], from outcomes [slot, kind, other, own, batch]."""
-    always = vectors[:, :, :, 0].sum(2) + context[:, None]
+    always = vectors[:, :, :, 0].sum(2)
     weights = outcomes.flatten(0, 1).permute(3, 2, 1, 0).contiguous()
     return (weights @ vectors[:, :, :, 1:].flatten(2, 3)).add_(always[:, :, None])
 
@@ -182,7 +189,6 @@ def _expected(table: Tensor, reply_logits: Tensor) -> Tensor:
     return (table @ reply_logits.softmax(1)[..., None])[..., 0]
 
 
-def _tilted(logits: Tensor, places: Tensor, gains: Tensor, trust: Tensor) -> Tensor:
-    """What is not among `places` is taken to gain as much as their average."""
-    chances = logits.detach().gather(1, places).softmax(1)
-    return logits.scatter_add(1, places, trust * (gains - (chances * gains).sum(1, keepdim=True)))
+def _over_average(gains: Tensor, logits: Tensor) -> Tensor:
+    """So that a pair which is not on the shortlist is taken to be an average one."""
+    return gains - (logits.softmax(1) * gains).sum(1, keepdim=True)

@@ -11,23 +11,21 @@ The batch comes last so that every operation runs over long rows.
 import torch
 from torch import Tensor
 
-from vgc_rl.encoder import columns
+from vgc_rl.battle.matchups import ROLL_SPREAD
+from vgc_rl.encoder.columns import PLAN_PLACES
 from vgc_rl.encoder.tokens import TOKENS
 
 OUTCOMES = 4
 """For each slot, the chance that its move lands; that it lands and lives; the HP that it loses;
 and the chance that it faints."""
-ROLL_SPREAD = 0.2
-"""A hit whose mean roll just takes all of a target's HP falls within this share of it."""
 SPEED_CERTAINTY = 4.0
 """The chance of moving first rises by this for each unit of log speed."""
 PRIORITY_STEP = 32.0
 LAST_LEGS = 0.95
 """The most of its HP that a survivor is taken to have lost to the foe."""
 
-_COLUMN = {name: place for place, name in enumerate(columns.PLAN)}
 _WEATHERS = ("sun", "rain", "other")
-_HITS = _COLUMN["hits_0"]
+_HITS = PLAN_PLACES["hits_0"]
 
 
 class _Side:
@@ -37,7 +35,7 @@ class _Side:
         """`plans` are [batch, pairs or replies, slot, columns]."""
         self._columns = plans[..., :_HITS].permute(3, 2, 1, 0).contiguous().unsqueeze(spare_axis)
         self.hits = plans[..., _HITS:].flatten(1, 2)
-        occupants = plans[..., _COLUMN["occupant"], None].flatten(1, 2)
+        occupants = plans[..., PLAN_PLACES["occupant"], None].flatten(1, 2)
         self.occupants = (occupants == torch.arange(TOKENS, device=plans.device)).to(plans.dtype)
         speed = self["speed"] + self["hastens"].flip(0)
         self.pace = SPEED_CERTAINTY * speed + PRIORITY_STEP * self["priority"]
@@ -47,10 +45,10 @@ class _Side:
         self.at_ally = at_ally.permute(2, 1, 0).contiguous().unsqueeze(spare_axis - 1)
 
     def __getitem__(self, name: str) -> Tensor:
-        return self._columns[_COLUMN[name]]
+        return self._columns[PLAN_PLACES[name]]
 
     def by_target(self, name: str) -> Tensor:
-        first = _COLUMN[f"{name}_0"]
+        first = PLAN_PLACES[f"{name}_0"]
         return self._columns[first : first + 2].transpose(0, 1)
 
 
@@ -84,7 +82,7 @@ class _Volley:
         moved = aim.flip(1) * lures
         return aim + moved - moved.flip(1)
 
-    def unhindered(self, other: "_Volley", theirs: Tensor | float) -> Tensor:
+    def unhindered(self, other: "_Volley", theirs: Tensor) -> Tensor:
         """[user, target]: the chance that the target's ally has not stopped the user first.
 
         The target is left out, or each of two that may strike first would count the other twice.

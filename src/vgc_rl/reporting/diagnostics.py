@@ -8,7 +8,7 @@ from vgc_rl.reporting.training_log import Curves
 
 LEAST_ITERATIONS = 10
 LEAST_ENTROPY = 0.25
-HIGH_KL = 0.2
+HIGH_KL = 0.05
 SPIKE_SHARE = 0.1
 LEAST_EXPLAINED = 0.1
 MOST_CUT = 0.05

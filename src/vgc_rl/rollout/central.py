@@ -96,12 +96,12 @@ class CentralInference:
     def _answer(self, network: PolicyNetwork, group: list[_Waiting]) -> None:
         parts, sizes = [w.request.observations for w in group], [w.rows for w in group]
         observations = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        log_probs, values = predict(network, observations)
+        prediction = predict(network, observations)
         self.passes, self.rows = self.passes + 1, self.rows + sum(sizes)
-        shares = zip(group, log_probs.split(sizes), values.split(sizes), strict=True)
+        ends = itertools.accumulate(sizes)
         responses = [
-            select_actions(rows, own_values, waiting.request.draws)
-            for waiting, rows, own_values in shares
+            select_actions(prediction.part(slice(end - waiting.rows, end)), waiting.request.draws)
+            for waiting, end in zip(group, ends, strict=True)
         ]
         for waiting, response in zip(group, responses, strict=True):
             waiting.response.set_result(response)

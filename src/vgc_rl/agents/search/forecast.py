@@ -81,8 +81,8 @@ class Forecast:
         )
         harm = observations["options"][..., _HARM].astype(float) @ np.array([1, 1, -1])
         parts = [
-            predict(ours, observations)[0].numpy(),
-            predict(people, theirs)[0].numpy(),
+            predict(ours, observations).log_probs.numpy(),
+            predict(people, theirs).log_probs.numpy(),
             (harm[:, :MAX_OPTIONS, None] + harm[:, None, MAX_OPTIONS:]).reshape(len(views), -1),
         ]
         chances = softmax(np.tensordot(STYLES, np.stack(parts), 1), axis=2) / len(views)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.inference import predict
+from vgc_rl.agents.inference import Prediction, predict
 from vgc_rl.battle.choices import Choices, effect_of
 from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder.observations import Encoder, action_of, pair_of
@@ -37,17 +37,20 @@ class Lookahead:
 
     def policy(self, state: BattleState, choices: Choices) -> dict[Pair, float]:
         """Each legal pair's log-probability, the likeliest first."""
-        log_probs = predict(self.network, self.encoder.encode([(state, choices)]))[0][0].tolist()
+        [log_probs] = self._predict([(state, choices)]).log_probs.tolist()
         pairs = sorted(choices.pairs(), key=lambda pair: -log_probs[action_of(*pair)])
         return {pair: log_probs[action_of(*pair)] for pair in pairs}
 
     def likeliest(self, decisions: Sequence[Decision]) -> list[str]:
-        actions = predict(self.network, self.encoder.encode(decisions))[0].argmax(1).tolist()
+        actions = self._predict(decisions).log_probs.argmax(1).tolist()
         return [each.text(*pair_of(n)) for (_, each), n in zip(decisions, actions, strict=True)]
 
     def values(self, states: Sequence[BattleState]) -> list[float]:
-        _, values = predict(self.network, self.encoder.encode_situations(states))
+        values = predict(self.network, self.encoder.encode_situations(states)).values
         return values.clamp(-1, 1).tolist()
+
+    def _predict(self, decisions: Sequence[Decision]) -> Prediction:
+        return predict(self.network, self.encoder.encode(decisions))
 
 
 def distinct(state: BattleState, choices: Choices, pairs: Sequence[Pair]) -> list[Pair]:

@@ -32,7 +32,8 @@ class ScoreJob:
         rows: dict[str, Any] = examples_in(
             self.games, usage, network.architecture.encoder(dex), link.heartbeat
         )
-        log_probs, values = (tensor.numpy() for tensor in predict(network, rows))
+        prediction = predict(network, rows)
+        log_probs, values = prediction.log_probs.numpy(), prediction.values.numpy()
         field = dict(zip(columns.FIELD, rows["field"].T, strict=True))
         is_preview, is_turn = field["preview"] > 0, field["preview"] + field["replacing"] == 0
 
