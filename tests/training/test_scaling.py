@@ -14,7 +14,8 @@ from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.learning.hardware import CPU, Hardware, require_device
-from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.policy.architecture import PLANNING, Architecture
+from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_replays
 from vgc_rl.rollout.central import CentralInference
@@ -39,6 +40,16 @@ def examples(dex):
 @pytest.fixture
 def network(dex):
     return Checkpoint.load(DATA / "v2" / "checkpoint.pt").network(dex)
+
+
+@pytest.fixture(scope="module")
+def planner(dex):
+    """A network with a turn head, and decisions as it reads them."""
+    torch.manual_seed(0)
+    network = build_network(dex, Architecture(16, 1, PLANNING))
+    network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
+    replays = read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz")
+    return network, examples_in(replays, dex, architecture=network.architecture)
 
 
 def test_an_absent_device_is_an_error_and_auto_finds_what_there_is(monkeypatch):
@@ -110,8 +121,9 @@ def test_a_run_moves_to_a_device_with_central_inference_and_back(device, context
     [(10, 60, 9, 1), (999, 60, 2, 1), (5, 60, 9, 2), (999, 0.01, 9, None)],
 )
 def test_central_inference_waits_for_enough_and_answers_each_its_own(
-    network, examples, least_rows, wait, workers, passes
+    planner, least_rows, wait, workers, passes
 ):
+    network, examples = planner
     spec = NeuralSpec(Checkpoint.of(network).to_bytes(), greedy=False)
     requests = [
         InferenceRequest({name: column[rows] for name, column in examples.items()}, draws)
@@ -128,7 +140,8 @@ def test_central_inference_waits_for_enough_and_answers_each_its_own(
     assert central.rows == 10 and passes in (None, central.passes)
     for found, request in zip(answers, requests, strict=True):
         *parts, notes = respond(network, request)
-        assert np.allclose(found[:-1], parts, atol=1e-5) and found.notes.keys() == notes.keys()
+        assert np.allclose(found[:-1], parts, atol=1e-5)
+        assert notes["gains"].any() and np.allclose(found.notes["gains"], notes["gains"], atol=1e-5)
 
 
 @pytest.mark.parametrize(("overlap", "actors"), [(False, [0, 1, 2, 3]), (True, [0, 0, 1, 2])])
