@@ -14,9 +14,10 @@ RUNS = {
         (1, 0.653, 4000),
         (2.6, 0.672, 4000),
         (7.3, 0.733, 4000),
+        (8.9, 0.724, 4000),
     ],
-    "run, with people's games and no turn head": [(0.7, 0.645, 4000)],
-    "run, from nothing": [(0.67, 0.601, 4000)],
+    "run, with people's games": [(0.7, 0.638, 4000)],
+    "run, from nothing": [(0.67, 0.589, 4000)],
 }
 REFERENCE_HOURS = 4
 
