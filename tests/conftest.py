@@ -2,10 +2,13 @@ import contextlib
 import json
 import logging
 import shutil
+from pathlib import Path
 
 import pytest
 from support import DATA, FIXED_SEED, REG_MB
 
+from vgc_rl.cli import judging, stages, tools, viewing
+from vgc_rl.cli.main import app
 from vgc_rl.config import load_config
 from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.runtime.context import open_context
@@ -66,6 +69,24 @@ def context(shared_context, workspace, caplog):
     shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
     caplog.set_level(logging.INFO, "vgc_rl")
     return shared_context.for_run(shared_context.config)
+
+
+@pytest.fixture
+def command(context, monkeypatch, capsys):
+    """Runs a command line in this process, on the shared workers, and returns its output."""
+    for module in (stages, judging, viewing, tools):
+        monkeypatch.setattr(
+            module, "open_context", lambda config: contextlib.nullcontext(context.for_run(config))
+        )
+    settings = Path("settings.ppoconfig").read_text("utf-8")
+    Path(".ppoconfig").write_text(f"{settings}realistic_teams=0\n", "utf-8")
+
+    def run(line, *more):
+        capsys.readouterr()
+        app([*line.split(), *map(str, more)], standalone_mode=False)
+        return capsys.readouterr().out
+
+    return run
 
 
 @pytest.fixture(scope="session")

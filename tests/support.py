@@ -12,7 +12,9 @@ import psutil
 
 from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.checks.differential import differences
+from vgc_rl.config.file import GivenSettings
 from vgc_rl.rollout.arena import Match
+from vgc_rl.runtime.workspace import named_run
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.simulator import BattleSpec, advance
 
@@ -117,6 +119,16 @@ def switch(context, config):
 
 def configure(context, **changes):
     switch(context, context.config.model_copy(update=changes))
+
+
+def fork_into(context, start=None, target=None, name=None, fresh=False):
+    """In place, as `train --from`, `--exploit` and `--name` would."""
+    from vgc_rl.training.forked_runs import ForkedRun, open_forked_run
+
+    given, fork = GivenSettings.of(context.config), ForkedRun(start, target, name)
+    given.flags.pop("width", None)  # The tests' small networks come from a file, not a flag.
+    config = named_run(context.config, fork.run_name(context.config))
+    switch(context, open_forked_run(config, given, context.dex, fork, fresh))
 
 
 def curves(run_dir):

@@ -37,7 +37,8 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = ".live.poke_env_player" if name == "PokeEnvPlayer" else ".api"
+        homes = {"PokeEnvPlayer": ".live.poke_env_player", "load_config": ".config"}
+        module = homes.get(name, ".api")
         return getattr(importlib.import_module(module, __name__), name)
 
     def __dir__() -> list[str]:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vgc_rl.config import Config, load_config
+from vgc_rl.config import Config
 from vgc_rl.config.cores import let_idle_threads_sleep
+from vgc_rl.config.file import GivenSettings, read_settings
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.runtime.context import RunContext, open_context
@@ -75,27 +76,35 @@ def train(
 ) -> Agent:
     """Record, clone and train as `vgc-rl run` does, and return `latest`. Called again, it goes on.
 
-    It ends after `minutes`, or sooner at the config's `num_episodes` or `max_decisions`.
+    It ends after `minutes`, or sooner at the config's `num_episodes` or `max_decisions`. A run that
+    goes on keeps the settings that `config` does not change.
     """
     if not isinstance(minutes, numbers.Real) or not 0 < minutes < math.inf:
         raise UserError(f"minutes must be a number above 0, not {minutes!r:.80}.")
     started = time.monotonic()
     let_idle_threads_sleep()
     from vgc_rl.training import pipeline
+    from vgc_rl.training.remembered import settings_of_run
 
-    with _opened(config) as context:
-        pipeline.run(context, started, minutes, fresh)
+    settings, files = settings_of_run(_given(config), fresh=fresh)
+    with _opened(settings) as context:
+        pipeline.run(context, started, minutes, fresh, files)
         return load("latest", context.config, context.dex)
+
+
+def _given(config: Config | PathOrText | None) -> GivenSettings:
+    if isinstance(config, str | os.PathLike):
+        return read_settings(config)
+    if not isinstance(config, Config | None):
+        raise UserError(f"config is a vgc_rl.Config or a config file's path, not {config!r:.80}.")
+    return GivenSettings.of(config or Config())
 
 
 @contextlib.contextmanager
 def _opened(config: Config | PathOrText | None) -> Iterator[RunContext]:
-    if isinstance(config, str | os.PathLike):
-        config = load_config(config)
-    elif not isinstance(config, Config | None):
-        raise UserError(f"config is a vgc_rl.Config or a config file's path, not {config!r:.80}.")
+    settings = config if isinstance(config, Config) else _given(config).config()
     try:
-        with open_context(config or Config()) as context:
+        with open_context(settings) as context:
             yield context
     except OSError as error:
         raise RunError(str(error)) from error

@@ -11,8 +11,10 @@ from vgc_rl.errors import UserError
 from vgc_rl.evaluation.score import Score
 from vgc_rl.experiments import repeat, seeds, sweep, trial
 from vgc_rl.experiments.space import parse_space
-from vgc_rl.training import evaluator
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.runtime.agent_names import find_checkpoint
 from vgc_rl.training.learner import Learner
+from vgc_rl.training.ownership import has_weights
 
 TERMS = trial.Terms(None, "latest", "simple_heuristic_mega", battles=2)
 
@@ -38,12 +40,11 @@ def updates(context, monkeypatch):
 
     monkeypatch.setattr(Learner, "update", counted)
     monkeypatch.setattr(trial, "open_context", reused)
-    monkeypatch.setattr(evaluator, "FIXED_OPPONENTS", (TERMS.against,))
     return done
 
 
 def test_intervals_by_hand():
-    assert seeds.mean_of([0.4, 0.5, 0.6]) == pytest.approx((0.5, 0.2516, 0.7484), abs=1e-4)
+    assert seeds.mean_of([0.4, 0.5, 0.6], 0) == pytest.approx((0.5, 0.2516, 0.7484), abs=1e-4)
     assert seeds.difference([1, 2, 3], [5, 6, 7], 0) == pytest.approx((4, 1.733, 6.267), abs=1e-3)
 
 
@@ -57,11 +58,26 @@ def test_intervals_by_hand():
 )
 def test_whether_two_configs_differ(first, second, verdict):
     arms = [
-        repeat.Arm(name, {seed: Score(n, 100 - n) for seed, n in enumerate(wins)}, [[]])
+        repeat.Arm(name, 100, {seed: Score(n, 100 - n) for seed, n in enumerate(wins)}, [[]])
         for name, wins in (("a", first), ("b", second))
     ]
     summary = repeat.summarise(arms, trial.Terms(1, None, "them", 100))
     assert verdict in "\n".join(repeat.as_text(summary, 100))
+
+
+def test_runs_that_agree_exactly_still_have_an_interval():
+    arm = repeat.Arm("a", 100, dict.fromkeys(range(3), Score(100, 0)), [[(5, 1.0)]] * 3)
+    [summary] = repeat.summarise([arm], trial.Terms(1, None, "them", 100))["configs"]
+    assert summary["ci95"] == summary["curve"][0]["ci95"] == pytest.approx([0.975, 1], abs=1e-3)
+
+
+@pytest.mark.parametrize("against", ["pretrained", "latest"])
+def test_a_neural_judge_is_frozen_as_it_was_at_the_start(updates, context, against):
+    judge = find_checkpoint(context.config, context.dex, against)
+    configs = [("mine", configured(["eval_battles=2", "num_episodes=1", "realistic_teams=0"]))]
+    [arm] = repeat.repeat(Path("out"), configs, 2, trial.Terms(None, "latest", against, 2))
+    assert len(arm.win_rates) == 2 and len(arm.mean_curve()) == 1
+    assert has_weights(Checkpoint.load(Path("out/against.pt")), judge.weights)
 
 
 def test_a_repeat_goes_on_where_it_stopped(updates):
@@ -74,7 +90,7 @@ def test_a_repeat_goes_on_where_it_stopped(updates):
     [summary] = repeat.summarise(arms, TERMS)["configs"]
     assert [run["battles"] for run in summary["runs"]] == [2, 2] and len(summary["curve"]) == 2
     assert repeat.write_plot(folder / "curves.png", arms, TERMS)
-    with pytest.raises(UserError, match="differs in lr, eval_battles"):
+    with pytest.raises(UserError, match=r"differs in lr\."):
         repeat.repeat(folder, [("mine", configured(["lr=0.5"]))], 2, TERMS)
 
 

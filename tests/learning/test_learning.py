@@ -11,6 +11,7 @@ from vgc_rl.config import Config
 from vgc_rl.learning import losses, ppo
 from vgc_rl.learning.advantages import RunningMoments, advantages, discounts_for, explained_variance
 from vgc_rl.learning.experience import experience_from, with_earlier
+from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.pool import Pool, opponent_weights
 from vgc_rl.learning.schedule import Progress, Schedule
 from vgc_rl.learning.thinning import thin
@@ -133,7 +134,7 @@ class BlindPolicy(nn.Module):
         return self.logits.expand(size, 3), self.value_head(torch.zeros(size, 1))[:, 0]
 
 
-def train_on(rewards_for, iterations, config, lr=0.02):
+def train_on(rewards_for, iterations, config, lr=0.02, hardware=CPU):
     """`rewards_for` maps the actions [games, 2 seats] to rewards of the same shape."""
     torch.manual_seed(0)
     model, rng, history = BlindPolicy(), np.random.default_rng(0), []
@@ -149,7 +150,7 @@ def train_on(rewards_for, iterations, config, lr=0.02):
             for action, reward in zip(actions, rewards, strict=True)
         ]
         statistics = ppo.update(
-            model, optimizer, experience_from(trajectories, config), config, 2, rng
+            model, optimizer, experience_from(trajectories, config), config, 2, rng, hardware
         )
         history.append(model.logits.detach().softmax(0))
     return torch.stack(history), statistics
@@ -166,6 +167,20 @@ def test_ppo_stays_near_uniform_at_rock_paper_scissors():
 
     history, _ = train_on(rewards, 150, Config(entropy_coef=0.2, ppo_epochs=1), lr=0.005)
     assert (history - 1 / 3).abs().max() < 0.15
+
+
+def test_the_device_does_not_change_the_algorithm():
+    class NamedCuda(Hardware):
+        """It has a GPU's name, and computes on the CPU."""
+
+        load, precision = CPU.load, CPU.precision
+
+    def rewards(actions):
+        return np.array([-1.0, 0.1, 1.0])[actions]
+
+    on_cpu, _ = train_on(rewards, 3, Config())
+    elsewhere, _ = train_on(rewards, 3, Config(), hardware=NamedCuda(torch.device("cuda")))
+    assert torch.equal(on_cpu, elsewhere)
 
 
 def test_target_kl_stops_an_update_early():
@@ -205,18 +220,37 @@ def test_the_pool_is_bounded_and_keeps_its_clones_and_newest():
     assert pool.members == ["seed", "tough", "new"]
 
 
+def rates_of(schedule, iterations, **limits):
+    """After each of those iterations, which take 15 seconds and 180 decisions each."""
+    config = Config(**{"lr": 1, "min_lr": 0} | limits)
+    for number in iterations:
+        before, after = (
+            Progress(n, decisions=180 * n, seconds=15 * n) for n in (number - 1, number)
+        )
+        schedule.advance(config, before, after)
+        yield schedule.learning_rate(config)
+
+
 def test_schedules_follow_a_limit_then_time_then_the_horizon():
     def rate(total_seconds, iteration, **limits):
-        done = Progress(iteration, decisions=900, seconds=75)
-        return Schedule(Config(lr=1, min_lr=0, **limits), total_seconds).learning_rate(done)
+        *_, last = rates_of(Schedule(1, total_seconds), range(1, iteration + 1), **limits)
+        return pytest.approx(last)
 
     assert rate(100, 5, num_episodes=10) == 0.5
-    assert rate(100, 5, max_decisions=1000) == pytest.approx(0.1)
+    assert rate(100, 5, max_decisions=1000) == 0.1
     assert rate(100, 5, num_episodes=10, max_decisions=9000) == 0.5
-    assert (rate(100, 5), rate(None, 1000), rate(None, 9000)) == (0.25, 0.5, 0)
+    assert (rate(100, 5), rate(None, 1000), rate(None, 2100)) == (0.25, 0.5, 0)
+
+
+def test_when_the_end_moves_the_rate_does_not_jump():
+    nearer = rates_of(Schedule(0.8, total_seconds=15 * 104), range(101, 105))
+    assert list(nearer) == pytest.approx([0.6, 0.4, 0.2, 0])
+    farther = [3e-5, *rates_of(Schedule(0), range(101, 141), lr=1.5e-3, min_lr=3e-5)]
+    assert max(np.divide(farther[1:], farther[:-1])) < 1.201
+    assert farther[-1] == pytest.approx(3e-5 + 1.47e-3 * (1 - 140 / 2000))
 
 
 @pytest.mark.parametrize(("episodes", "warm"), [(3, 0), (4, 1), (8, 2), (100, 5)])
 def test_warm_up_takes_at_most_a_quarter(episodes, warm):
-    schedule = Schedule(Config(num_episodes=episodes, warmup_episodes=5), None)
-    assert sum(schedule.is_warming_up(Progress(n + 1)) for n in range(episodes)) == warm
+    config = Config(num_episodes=episodes, warmup_episodes=5)
+    assert sum(Schedule().is_warming_up(config, Progress(n + 1)) for n in range(episodes)) == warm

@@ -161,7 +161,19 @@ def test_what_the_judge_learns_is_kept_out_of_the_ratio(network, experience, bat
     with torch.no_grad():
         network.turn_head.judge_out.weight *= -5
     assert not torch.allclose(network(in_play)[0], before, atol=0.1)
-    assert update(network, experience)["kl"] == pytest.approx(0, abs=1e-6)
+    assert update(network, experience)["policy_kl"] == pytest.approx(0, abs=1e-6)
+
+
+def test_kl_counts_the_movement_of_the_turn_head(network, experience, batch):
+    config, rng = Config(ppo_epochs=3), np.random.default_rng(0)
+    optimizer = ppo.make_optimizer(network, config)
+    for group in optimizer.groups:
+        group["lr"] *= group["part"] == "turn"
+    del batch["advantage"]  # As in play.
+    before = network(batch)[0].log_softmax(1)
+    kl = ppo.update(network, optimizer, experience, config, 1, rng)["kl"]
+    moved = (before.exp() * (before - network(batch)[0].log_softmax(1))).sum(1).mean().item()
+    assert moved > 0.01 and kl == pytest.approx(moved, rel=0.01)
 
 
 def test_the_turn_head_acts_on_moves_alone(network, batch):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import DATA, HOSTILE, Page, as_written, configure, curves
 
-from vgc_rl.cli import judging, viewing
+from vgc_rl.cli import viewing
 from vgc_rl.coach.commentary import Commentator
 from vgc_rl.errors import UserError
 from vgc_rl.replays.shards import read_replays
@@ -81,7 +81,7 @@ def test_a_replay_page_shows_notes_and_hostile_names_as_text(context, hostile_te
     assert page.text.count("Chance of winning") == page.text.count("Chose:") > 2
 
 
-def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(context, capsys):
+def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(command, capsys):
     viewing.watch(str(SHARD), battle=2, config=Path("settings.ppoconfig"))
     assert "those of latest" in as_written(Path(capsys.readouterr().out.strip())).text
     viewing.watch("random", "random", battle=5, out=Path("fresh.html"))
@@ -90,7 +90,7 @@ def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(context, capsy
         viewing.watch(str(SHARD), battle=3)
 
     for _ in range(2):
-        judging.print_evaluation(context, "fuzzy_heuristic", "random", 2, save_replays=Path("kept"))
+        command("eval fuzzy_heuristic random -n 2 --save-replays kept")
     pages = sorted(Path("kept").iterdir())
     assert [page.name[:5] for page in pages] == ["00001", "00002", "00003", "00004"]
     for page in pages:
@@ -100,11 +100,11 @@ def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(context, capsy
 def test_the_report(context, hostile_team):
     configure(context, num_episodes=4, eval_battles=2, my_team=hostile_team)
     train_loop.train(context)
-    facts = report.gather(context, 2)
+    facts = report.gather(context, None, 2, None)
     assert facts.curves == curves(context.config.run_dir) and facts.habits.battles == 2
     assert {"latest", "best", "seed_fuzzy_heuristic", "snapshot_000002"} <= set(facts.ratings)
     source = report_page(facts)
-    assert source.count("<svg") == 6 and not re.search(r'(src|href)="(?!#)', source)
+    assert source.count("<svg") == 7 and not re.search(r'(src|href)="(?!#)', source)
     Path("report.html").write_text(source, encoding="utf-8")
     for read in (as_written, in_chromium)[: 1 + bool(CHROMIUM)]:
         page = read(Path("report.html"))

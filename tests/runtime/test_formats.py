@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from support import DATA, REG_I, REG_MB, configure
+from support import DATA, REG_I, REG_MB, configure, fork_into
 
 from vgc_rl.config import Config, load_config
 from vgc_rl.errors import UserError
@@ -15,7 +15,6 @@ from vgc_rl.teams import library
 from vgc_rl.teams.files import teams_in
 from vgc_rl.teams.usage import parse_usage, usage_text
 from vgc_rl.training import train_loop
-from vgc_rl.training.forked_runs import ForkedRun, open_forked_run
 
 REG_H, REG_MA = "gen9vgc2025regh", "gen9championsvgc2026regma"
 
@@ -58,9 +57,9 @@ def test_an_agent_trains_on_in_a_format_with_no_teams(context, caplog, monkeypat
     with open_context(context.config) as moved:
         with pytest.raises(UserError, match=f"was made with format={REG_MB}"):
             train_loop.train(moved)
-        fork = ForkedRun(str(DATA / "v3" / "relational.pt"), None, "h")
-        find_checkpoint(moved.config, moved.dex, fork.start)
-        forked = moved.for_run(open_forked_run(moved.config, moved.dex, fork, fresh=False))
+        start, forked = str(DATA / "v3" / "relational.pt"), moved.for_run(moved.config)
+        find_checkpoint(moved.config, moved.dex, start)
+        fork_into(forked, start, name="h")
         train_loop.train(forked)
         assert forked.dispatcher.failures.count == 0 and len(moved.teams.training) == 6
     assert Checkpoint.load(forked.config.checkpoint_path).format == REG_H

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import torch
-from support import DATA, REG_I, configure, switch
+from support import DATA, REG_I, configure, fork_into, switch
 
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
@@ -13,7 +13,6 @@ from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_stored, ready_agent
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.training import sharing, train_loop
-from vgc_rl.training.forked_runs import ForkedRun, open_forked_run
 
 
 def test_it_is_small_and_names_no_path(context):
@@ -46,12 +45,7 @@ def test_the_earlier_one_makes_the_choices_that_it_was_released_with(context):
 def test_it_can_be_fine_tuned(context):
     main, start = context.config, find_checkpoint(context.config, context.dex, "pretrained").weights
     configure(context, num_episodes=1, eval_battles=0)
-    switch(
-        context,
-        open_forked_run(
-            context.config, context.dex, ForkedRun("pretrained", None, None), fresh=False
-        ),
-    )
+    fork_into(context, "pretrained")
     train_loop.train(context)
     switch(context, main)
     tuned = find_checkpoint(context.config, context.dex, "from-pretrained/latest").weights

@@ -74,7 +74,7 @@ def test_the_limit_and_the_saves_count_decisions(context, monkeypatch, caplog):
     due = [now for then, now in itertools.pairwise(counts) if now // 100 > then // 100]
     assert saved[1:-1] == due and 0 < len(due) < len(counts) - 1
     train_loop.train(context)
-    assert "Raise or unset max_decisions" in caplog.text
+    assert "raise max_decisions, or unset it" in caplog.text
 
 
 def test_a_buffer_adds_steps_and_the_returns_std_is_kept(context):
@@ -93,7 +93,6 @@ def test_the_mode_of_evaluation(context, monkeypatch, mode):
     monkeypatch.setattr(
         evaluator, "play_pairings", lambda *a, **k: seen.extend(a[2]) or play(*a, **k)
     )
-    monkeypatch.setattr(evaluator, "FIXED_OPPONENTS", ("simple_heuristic_mega",))
     train(context, eval_mode=mode, eval_battles=2)
     agents = [agent for pairing in seen for agent in pairing[:2] if isinstance(agent, NeuralSpec)]
     assert len(agents) > len(seen) and {agent.greedy for agent in agents} == {mode == "greedy"}

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from support import configure, curves, vgc_rl
+from support import configure, curves, fork_into, vgc_rl
 
 from vgc_rl.errors import UserError
 from vgc_rl.learning.pool import Pool
@@ -18,7 +18,7 @@ from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting import training_log
 from vgc_rl.runtime import workspace as places
 from vgc_rl.runtime.checkpoints import load_latest
-from vgc_rl.training import forked_runs, monitor, pipeline, seed_pool, sharing, train_loop
+from vgc_rl.training import monitor, pipeline, seed_pool, sharing, train_loop
 from vgc_rl.training.ownership import missing_members, readable, run_id_of
 from vgc_rl.training.run_state import progress_of
 
@@ -124,12 +124,12 @@ def retired(monkeypatch):
     def learner(config, hardware, state):
         return SimpleNamespace(compute_advantages=id, update=lambda *_: learn(state.network))
 
-    def evaluator(config, dispatcher, teams, standings, rivals, guests):
-        def evaluate(policy, iteration):
-            standings.best, standings.best_iteration = policy, iteration
+    def evaluator(config, dispatcher, teams, standings, pool, guests):
+        def evaluate(learner, final_after):
+            standings.best = learner
             return {}
 
-        return SimpleNamespace(is_due=lambda _: False, evaluate=evaluate)
+        return SimpleNamespace(begin=lambda *_: None, is_due=lambda _: False, evaluate=evaluate)
 
     monkeypatch.setattr(train_loop, "Collector", collector)
     monkeypatch.setattr(train_loop, "Learner", learner)
@@ -148,9 +148,7 @@ def train_on(context, **options):
 
 
 def fork(context, fresh=False):
-    run = forked_runs.ForkedRun("latest", None, "other")
-    config = forked_runs.open_forked_run(context.config, context.dex, run, fresh)
-    vars(context).update(vars(context.for_run(config)))
+    fork_into(context, "latest", name="other", fresh=fresh)
     train_on(context)
 
 

@@ -74,7 +74,9 @@ def test_a_version_2_workspace_resumes_whole(context):
     torch.testing.assert_close(
         again.training.pop("adam"), stored.training.pop("adam"), rtol=0, atol=0
     )
-    assert again.training == stored.training
+    league = stored.training.pop("league")
+    assert {key: again.training["league"][key] for key in league} == league
+    assert {key: again.training[key] for key in stored.training} == stored.training
 
     configure(context, num_episodes=3)
     train_loop.train(context)
@@ -86,8 +88,8 @@ def test_a_version_2_workspace_resumes_whole(context):
 
 def test_a_finished_run_names_num_episodes_and_trains_on_when_it_is_raised(context, caplog):
     train_loop.train(context)
-    assert "Raise or unset num_episodes" in caplog.text and iteration_saved() == 2
-    configure(context, num_episodes=3, eval_teams=Path("never read"))
+    assert "raise num_episodes, or unset it" in caplog.text and iteration_saved() == 2
+    configure(context, num_episodes=3)
     train_loop.train(context)
     assert iteration_saved() == 3
 

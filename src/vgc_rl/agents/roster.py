@@ -16,6 +16,7 @@ from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.borrowing import carried_over
+from vgc_rl.teams.packed import OwnTeams
 
 if TYPE_CHECKING:
     from vgc_rl.agents.search.lookahead import Lookahead
@@ -33,6 +34,7 @@ class NeuralSpec:
     """The file's contents, so that a worker needs no access to it."""
     greedy: bool
     device: str = "cpu"
+    teams: OwnTeams = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,12 @@ class SearchSpec:
 AgentSpec = str | NeuralSpec | CentralSpec | SearchSpec
 """A string is a heuristic's name, or a user's `module:attribute`."""
 AskParent = Callable[[int, InferenceRequest], InferenceResponse]
+
+
+def own_teams(spec: AgentSpec) -> OwnTeams:
+    """Empty unless it is a specialist."""
+    network = spec.network if isinstance(spec, SearchSpec) else spec
+    return network.teams if isinstance(network, NeuralSpec) else ()
 
 
 class Link(NamedTuple):

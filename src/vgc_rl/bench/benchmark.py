@@ -81,7 +81,8 @@ class _Bench:
     def __init__(self, context: RunContext, stack: contextlib.ExitStack, sizes: Sizes) -> None:
         config, dex, dispatcher = context.config, context.dex, context.dispatcher
         self.config, self.dispatcher, self.sizes = config, dispatcher, sizes
-        self.teams, self.rng = context.teams.training, config.rng("bench")
+        self.teams = context.teams.training or context.teams.validation
+        self.rng = config.rng("bench")
         # An untrained network plays longer, cheaper battles than any that people train.
         replay_gen.record(context, STARTING_TEACHER, sizes.teacher_battles)
         shards = replay_gen.usable_shards(config, STARTING_TEACHER)
@@ -91,7 +92,7 @@ class _Bench:
         self.learner = Learner(config, hardware, self.state)
         # Without overlap, so that each phase is timed by itself.
         in_turn = config.model_copy(update={"overlap": False})
-        rivals = Rivals(config, dex, self.state.pool)
+        rivals = Rivals(config, context.teams, self.state.pool)
         self.collector = Collector(in_turn, dispatcher, context.teams, rivals)
 
         log.info("Warming up.")

@@ -15,11 +15,12 @@ from vgc_rl.cli.options import (
     ModeOption,
     Overrides,
     Side,
+    team_flag,
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.review.replay import OpenedReplay
-from vgc_rl.config import load_config
+from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
 from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.runtime.agent_names import is_neural, ready_agent
@@ -46,7 +47,8 @@ def duel(
     overrides: Overrides = None,
 ) -> None:
     """Battle an agent yourself, in the terminal. ? gives a hint, and `review` reads the game."""
-    settings = load_config(config, overrides or ())
+    given = read_settings(config, overrides or ())
+    settings = given.config()
     if team if replay else (turn or side):
         raise UserError("--turn and --side go with --from, and --team does not.")
     from vgc_rl.coach import duel as stage
@@ -61,7 +63,7 @@ def duel(
             opened = OpenedReplay.of(log, context.teams.usage, side, mine)
             match = stage.resumed_match(opened, turn or 1)
         else:
-            match = stage.fresh_match(context, my_team, team)
+            match = stage.fresh_match(context, agent, my_team, team_flag(team, given))
         judge = agent if is_neural(agent) else ready_agent(settings)
         person = TerminalPlayer(
             lambda seat: stage.hint(context, find_judge(settings, context.dex, judge), seat)

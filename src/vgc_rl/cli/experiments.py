@@ -24,7 +24,7 @@ Start = Annotated[
         "--from", metavar="AGENT", help="Start each run from it; record and clone nothing."
     ),
 ]
-Against = Annotated[str, typer.Option(metavar="AGENT", help="The heuristic that judges the runs.")]
+Against = Annotated[str, typer.Option(metavar="AGENT", help="Any agent, to judge the runs.")]
 LastBattles = Annotated[
     int, typer.Option("-n", "--battles", min=2, help="In each run's last evaluation.")
 ]
@@ -66,7 +66,8 @@ def repeat(
         print(json.dumps(summary | {"plot": str(plot) if is_plotted else None}))
         return
     print("\n".join(experiment.as_text(summary, battles)))
-    print(f"\nPlot: {plot}" if is_plotted else "\nThere is no plot, since eval_battles=0.")
+    no_plot = f"There is no plot, since the runs did not meet {against} during training."
+    print(f"\nPlot: {plot}" if is_plotted else f"\n{no_plot}")
 
 
 @app.command()

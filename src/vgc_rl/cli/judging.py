@@ -27,7 +27,7 @@ from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent, is_neural
 from vgc_rl.runtime.archive import require_replaceable
-from vgc_rl.runtime.context import RunContext, open_context
+from vgc_rl.runtime.context import open_context
 from vgc_rl.teams.library import default_teams_name
 
 app = typer.Typer()
@@ -55,37 +55,18 @@ def evaluate(
     settings = load_config(config, overrides or ())
     with open_context(with_workers_for(settings, (a, b), battles)) as context:
         context.dispatcher.warm_up(settings, with_torch=is_neural(a) or is_neural(b))
-        print_evaluation(
-            context, a, b, battles, mode, team_a, team_b, as_json, save_replays, blunders
-        )
-
-
-def print_evaluation(
-    context: RunContext,
-    a: str,
-    b: str,
-    battles: int,
-    mode: Mode = Mode.GREEDY,
-    team_a: Path | None = None,
-    team_b: Path | None = None,
-    as_json: bool = False,
-    save_replays: Path | None = None,
-    blunders: bool = False,
-) -> None:
-    config, dex, teams = context.config, context.dex, context.teams
-    first, second = (find_agent(config, dex, name, mode is Mode.GREEDY) for name in (a, b))
-    pairing = Pairing.of(first, second, teams, team_a, team_b)._replace(counts_blunders=blunders)
-    keep = None
-    if save_replays:
-        keep = page_keeper(Commentator(config, dex, teams, a), save_replays, a, b)
-    score = play_pairing(config, context.dispatcher, pairing, battles, f"{a} against {b}", keep)
+        dex, teams = context.dex, context.teams
+        first, second = (find_agent(settings, dex, name, mode is Mode.GREEDY) for name in (a, b))
+        pairing = Pairing.of(first, second, teams, team_a, team_b)
+        pairing, keep = pairing._replace(counts_blunders=blunders), None
+        if save_replays:
+            keep = page_keeper(Commentator(settings, dex, teams, a), save_replays, a, b)
+        title = f"{a} against {b}"
+        score = play_pairing(settings, context.dispatcher, pairing, battles, title, keep)
     if as_json:
         print(json.dumps({"mode": mode.value, **score.as_json()}))
         return
-    usual = _teams_label(config)
-    held = (
-        f"with {team_a or usual} against {team_b or usual}" if team_a or team_b else f"on {usual}"
-    )
+    held = pairing.describe_teams(_teams_label(settings), team_a, team_b)
     print(f"{score.describe(a, b)} {held}.")
     if score.errors:
         print(f"{score.errors} more battles failed, and are not counted.")
@@ -122,7 +103,9 @@ def rate(
     if as_json:
         print(json.dumps({"mode": mode.value, **table.as_json(), "heat_map": str(path)}))
     else:
-        print(f"{title}, on {_teams_label(settings)}.\n\n{table_text(table.ratings, rates)}\n")
+        own = "".join(f" {name} holds its own team." for name in table.specialists)
+        print(f"{title}, on {_teams_label(settings)}.{own}\n")
+        print(f"{table_text(table.ratings, rates)}\n")
         if failed := sum(score.errors for score in table.scores.values()) // 2:
             print(f"{failed} battles failed, and are not counted.")
         for line in table.search().describe():

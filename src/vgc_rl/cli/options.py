@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from vgc_rl.config.file import GivenSettings
+
 
 class Mode(StrEnum):
     GREEDY = "greedy"
@@ -17,6 +19,11 @@ def positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("it must be above 0.")
     return value
+
+
+def team_flag(team: Path | None, given: GivenSettings) -> Path | None:
+    """The team that the command line gives an agent. It overrides a specialist's own."""
+    return team or (given.config().my_team if "my_team" in given.flags else None)
 
 
 ConfigFile = Annotated[
@@ -37,8 +44,12 @@ AGENT_HELP = (
     "of a checkpoint or an export. Put search: before a neural one to have it look ahead."
 )
 Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
-TeamA = Annotated[Path | None, typer.Option(help="A's team, or a folder of them.")]
-TeamB = Annotated[Path | None, typer.Option(help="B's team, or a folder of them.")]
+TeamA = Annotated[
+    Path | None, typer.Option(help="A's team, or a folder. Default: a specialist's own.")
+]
+TeamB = Annotated[
+    Path | None, typer.Option(help="B's team, or a folder. Default: a specialist's own.")
+]
 MINUTES = typer.Option(callback=positive, help="The time budget.")
 Side = Annotated[
     str | None,
@@ -46,7 +57,10 @@ Side = Annotated[
 ]
 AgentTeam = Annotated[
     Path | None,
-    typer.Option("--team", help="The agent's team, or a folder. Default: my_team, else teams."),
+    typer.Option(
+        "--team",
+        help="The agent's team, or a folder. Default: a specialist's own, else my_team or teams.",
+    ),
 ]
 Simulator = Annotated[
     str | None,

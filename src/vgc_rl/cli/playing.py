@@ -19,8 +19,10 @@ from vgc_rl.cli.options import (
     Mode,
     ModeOption,
     Overrides,
+    team_flag,
 )
-from vgc_rl.config import load_config, to_id
+from vgc_rl.config import to_id
+from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.live_score import LiveScore
 from vgc_rl.live.entries import Sheets, draw_entries
@@ -73,7 +75,8 @@ def play(
     overrides: Overrides = None,
 ) -> None:
     """Put an agent on a Showdown server."""
-    settings = load_config(config, overrides or ())
+    given = read_settings(config, overrides or ())
+    settings = given.config()
     if accept + ladder + (challenge is not None) != 1:
         raise UserError("Give exactly one of --accept, --challenge USER and --ladder.")
     if challenge is not None and not to_id(challenge):
@@ -86,7 +89,7 @@ def play(
         password = getpass.getpass(f"Password for {username}: ")
     account = Account(websocket_url(server), username, password, login_server or Account.login_url)
     with open_context(settings) as context:
-        teams = context.teams.for_playing(team)
+        teams = context.teams_to_play(agent, team_flag(team, given))
         server_format = require_vgc_format(context.showdown, settings.format)
     seeking, tally = Seeking(server_format, challenge, ladder, patience=patience), LiveScore()
     record = BattleRecord(logs, settings.format, agent)

@@ -1,15 +1,20 @@
 """The commands that record, clone and train."""
 
+import contextlib
+import json
 import math
+import sys
 import time
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 import typer
 
-from vgc_rl.agents.roster import TEACHERS, YARDSTICK
-from vgc_rl.cli.judging import print_evaluation
-from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Mode, Overrides
-from vgc_rl.config import load_config
+from vgc_rl.agents.roster import TEACHERS
+from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
+from vgc_rl.config import Config, load_config
+from vgc_rl.config.file import read_settings
+from vgc_rl.errors import DivergedError
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training.replay_gen import record
 
@@ -20,20 +25,24 @@ app = typer.Typer()
 def run(
     minutes: Annotated[float, MINUTES] = 15,
     fresh: Fresh = False,
+    as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Record, clone and train within the budget, then evaluate. Run again, it trains on."""
+    """Record, clone and train within the budget, then give a verdict. Run again, it trains on."""
     started = time.monotonic()
-    settings = load_config(config, overrides or ())
+    given = read_settings(config, overrides or ())
+    given.config()  # A bad setting should not have to wait for torch.
     from vgc_rl.training import pipeline
+    from vgc_rl.training.remembered import settings_of_run
 
-    with open_context(settings) as context:
-        battles = 2 * max(10, min(250, round(20 * minutes)))
-        _ = context.teams.evaluation  # A bad team must show now, not after the training.
-        pipeline.run(context, started, minutes, fresh)
-        mode = Mode(settings.eval_mode)
-        print_evaluation(context, "latest", YARDSTICK, battles, mode, settings.my_team)
+    settings, files = settings_of_run(given, fresh=fresh)
+    with open_context(settings) as context, _ending_with_verdict(settings, None, as_json) as more:
+        pipeline.run(context, started, minutes, fresh, files)
+        score, in_words = pipeline.final_score(context, minutes)
+        more["final_score"] = score.as_json()
+        if not as_json:
+            print(in_words)
 
 
 @app.command()
@@ -79,20 +88,50 @@ def train(
     forget_missing: Annotated[
         bool, typer.Option("--forget-missing", help="Go on without the pool's missing members.")
     ] = False,
+    as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
     """Train by PPO self-play, from the checkpoint or else the clone. Ctrl-C saves and stops."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
-    settings = load_config(config, overrides or ())
+    given = read_settings(config, overrides or ())
+    as_given = given.config()
     from vgc_rl.training import forked_runs, train_loop
+    from vgc_rl.training.remembered import settings_of_run
 
+    fork = forked_runs.ForkedRun(start, exploit, name)
+    name = None if (start, exploit, name) == (None, None, None) else fork.run_name(as_given)
+    settings, files = settings_of_run(given, name, fresh)
     with open_context(settings) as context:
-        if (start, exploit, name) == (None, None, None):
-            train_loop.train(context, deadline, fresh, forget_missing=forget_missing)
-            return
-        fork = forked_runs.ForkedRun(start, exploit, name)
-        forked = context.for_run(forked_runs.open_forked_run(settings, context.dex, fork, fresh))
-        train_loop.train(forked, deadline, forget_missing=forget_missing)
-        for line in forked_runs.exploit_report(forked):
-            print(line)
+        if name is not None:
+            settings = forked_runs.open_forked_run(settings, given, context.dex, fork, fresh)
+            context, fresh = context.for_run(settings), False
+        with _ending_with_verdict(settings, name, as_json):
+            train_loop.train(
+                context, deadline, fresh, forget_missing=forget_missing, config_files=files
+            )
+            for line in forked_runs.exploit_report(context):
+                print(line, file=sys.stderr if as_json else sys.stdout)
+
+
+@contextlib.contextmanager
+def _ending_with_verdict(
+    config: Config, name: str | None, as_json: bool
+) -> Iterator[dict[str, Any]]:
+    """Ctrl-C is the usual end of `train`, so it gets one too. The block may add JSON fields."""
+    from vgc_rl.runtime.checkpoints import load_latest
+    from vgc_rl.training.summary import RunSummary
+
+    def print_verdict() -> None:
+        if (checkpoint := load_latest(config)) and checkpoint.training:
+            summary = RunSummary.of(config, name, checkpoint)
+            in_words = "\n".join(summary.sentences())
+            print(json.dumps(summary.as_json() | more) if as_json else in_words, flush=True)
+
+    more: dict[str, Any] = {}
+    try:
+        yield more
+    except (KeyboardInterrupt, DivergedError):
+        print_verdict()
+        raise
+    print_verdict()

@@ -5,14 +5,23 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import AGENT_HELP, ConfigFile, Mode, ModeOption, Overrides, TeamA, TeamB
+from vgc_rl.cli.options import (
+    AGENT_HELP,
+    ConfigFile,
+    Mode,
+    ModeOption,
+    Overrides,
+    TeamA,
+    TeamB,
+    team_flag,
+)
 from vgc_rl.coach.watch import Fixture, watch_fresh, watch_recorded
 from vgc_rl.config import load_config
+from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
-from vgc_rl.runtime.workspace import named_run
 
 app = typer.Typer()
 
@@ -59,15 +68,16 @@ def report(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Write one page on a run: its curves, pool, teams, habits, speed and health."""
-    settings = load_config(config, overrides or ())
+    """Write one page on a run: its verdict, curves, pool, teams, habits, speed and health."""
+    given = read_settings(config, overrides or ())
     require_replaceable(out, ".html")
     from vgc_rl.reporting.report_page import report_page
     from vgc_rl.training import report as stage
+    from vgc_rl.training.remembered import settings_of_run
 
-    settings = named_run(settings, name) if name else settings
+    settings = settings_of_run(given, name, quiet=True).config
     with open_context(settings) as context:
-        facts = stage.gather(context, battles)
+        facts = stage.gather(context, name, battles, team_flag(None, given))
     path = out or settings.run_dir / "report.html"
     write_atomically(path, report_page(facts).encode())
     print(path)

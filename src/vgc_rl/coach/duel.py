@@ -27,9 +27,11 @@ HINTS = 3
 YOU, AGENT = "You", "Agent"
 
 
-def fresh_match(context: RunContext, my_team: Path | None, their_team: Path | None) -> Match:
+def fresh_match(
+    context: RunContext, agent: str, my_team: Path | None, their_team: Path | None
+) -> Match:
     config, teams, rng = context.config, context.teams, secrets.SystemRandom()
-    theirs = teams.for_playing(their_team)
+    theirs = context.teams_to_play(agent, their_team)
     if their_team:
         theirs = [rng.choice(each) for each in teams.fillings(their_team, 1, rng).values()]
     return Match(

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Self, get_args
 
 from pydantic import ValidationError
 
 from vgc_rl.config.formats import READERS
-from vgc_rl.config.settings import ALIASES, PATH_KEYS, Config
+from vgc_rl.config.settings import ALIASES, PATH_KEYS, Config, value_text
 from vgc_rl.errors import UserError, check_version
 from vgc_rl.files import read_text
 
@@ -26,41 +26,74 @@ _EXPONENT_FORM = re.compile(r"\d+(\.\d+)?e\+?\d{1,2}", re.IGNORECASE)
 _COMMA_NUMBER = re.compile(r"[-+]?[\d.]*(,[\d.]+)+(e[-+]?\d+)?", re.IGNORECASE)
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     key: str
     value: str
     origin: str
+
+
+Entries = dict[str, Entry]
+
+
+class GivenSettings(NamedTuple):
+    """What the user gave one command: the lines of a config file, and `--set` flags."""
+
+    path: Path | None
+    lines: Entries
+    flags: Entries
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        """The keys that a program set on a `Config` count as flags."""
+        values = {key: value_text(getattr(config, key)) for key in config.model_fields_set}
+        return cls(None, {}, {key: Entry(key, text, "the Config") for key, text in values.items()})
+
+    def config(self) -> Config:
+        return config_from(self.lines | self.flags)
 
 
 def load_config(
     path: str | os.PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> Config:
     """The defaults, then the file (`.ppoconfig` if there is one), then `key=value` overrides."""
-    if path is None and DEFAULT_PATH.exists():
-        path = DEFAULT_PATH
-    entries = _read_file(Path(path)) if path else {}
-    for override in overrides:
-        entry = _parse(override, f"--set {override}", comments=False)
-        entries[entry.key] = entry
-    entries.pop(VERSION_KEY, None)
+    return read_settings(path, overrides).config()
+
+
+def read_settings(
+    path: str | os.PathLike[str] | None = None, overrides: Sequence[str] = ()
+) -> GivenSettings:
+    file = Path(path) if path else DEFAULT_PATH
+    lines = read_lines(file) if path or file.exists() else {}
+    flags = (_parse(override, f"--set {override}", comments=False) for override in overrides)
+    return GivenSettings(file, lines, {flag.key: flag for flag in flags if flag.key != VERSION_KEY})
+
+
+def stored_entries(text: str, origin: str) -> Entries:
+    """Reads back what `Config.as_text` wrote."""
+    entries = (_parse(line, origin, comments=False) for line in text.splitlines())
+    return {entry.key: entry for entry in entries if entry.key != VERSION_KEY}
+
+
+def config_from(entries: Entries) -> Config:
     try:
         return Config.model_validate({key: _typed(entry) for key, entry in entries.items()})
     except ValidationError as error:
         raise UserError(_explain(error, entries)) from error
 
 
-def _read_file(path: Path) -> dict[str, _Entry]:
-    entries: dict[str, _Entry] = {}
+def read_lines(path: Path) -> Entries:
+    entries: Entries = {}
     for entry in _entries(path, read_text(path, MAX_BYTES)):
         if earlier := entries.get(entry.key):
             raise UserError(
                 f"{entry.origin}: {entry.key} is repeated; it is already set at {earlier.origin}."
             )
         entries[entry.key] = entry
+    entries.pop(VERSION_KEY, None)
     return entries
 
 
-def _entries(path: Path, text: str) -> Iterator[_Entry]:
+def _entries(path: Path, text: str) -> Iterator[Entry]:
     lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), start=1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     if reader := READERS.get(path.suffix.lower()):
@@ -74,7 +107,7 @@ def _entries(path: Path, text: str) -> Iterator[_Entry]:
             # The version first: a newer file's other keys may be unknown here.
             for name, value, number in sorted(pairs, key=lambda pair: pair.name != VERSION_KEY):
                 origin = f"{path}, line {number}" if number else str(path)
-                yield _checked(_Entry(key_named(name, origin), value, origin))
+                yield _checked(Entry(key_named(name, origin), value, origin))
             return
     for number, line in lines:
         yield _parse(line, f"{path}, line {number}", comments=True)
@@ -96,7 +129,7 @@ def kinds_of(key: str) -> tuple[object, ...]:
     return get_args(annotation) or (annotation,)
 
 
-def _parse(line: str, origin: str, comments: bool) -> _Entry:
+def _parse(line: str, origin: str, comments: bool) -> Entry:
     name, equals, value = (part.strip() for part in line.partition("="))
     if not equals:
         raise UserError(f"{origin}: expected key=value, found {line.strip()[:80]!r}.")
@@ -108,10 +141,10 @@ def _parse(line: str, origin: str, comments: bool) -> _Entry:
     elif comments:
         # A path may hold a "#", so there a comment needs a space before it.
         value = re.split(r"(?:^|\s)#" if key in PATH_KEYS else "#", value, maxsplit=1)[0].strip()
-    return _checked(_Entry(key, value, origin))
+    return _checked(Entry(key, value, origin))
 
 
-def _checked(entry: _Entry) -> _Entry:
+def _checked(entry: Entry) -> Entry:
     key, value, origin = entry
     if key == VERSION_KEY:  # Checked at once: a newer file's later keys may be unknown here.
         if not re.fullmatch(r"[0-9]{1,9}", value):
@@ -120,7 +153,7 @@ def _checked(entry: _Entry) -> _Entry:
     return entry
 
 
-def _typed(entry: _Entry) -> str | None:
+def _typed(entry: Entry) -> str | None:
     kinds = kinds_of(entry.key)
     unset = ("", "none", "null", *(("off", "false") if entry.key == "target_kl" else ()))
     if type(None) in kinds and entry.value.lower() in unset:
@@ -143,7 +176,7 @@ def _typed(entry: _Entry) -> str | None:
     return entry.value
 
 
-def _explain(error: ValidationError, entries: dict[str, _Entry]) -> str:
+def _explain(error: ValidationError, entries: Entries) -> str:
     problem = error.errors()[0]
     cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     entry = entries[str(problem["loc"][0]) if problem["loc"] else "format"]

@@ -86,19 +86,20 @@ class Config(BaseModel):
     showdown_path: UserPath | None = None
     """Your own Showdown: a built checkout, or an installed package. Unset: the pinned one."""
     teams: UserPath | None = None
-    """A file or folder of teams to train on. Unset: the bundled teams, or else generated ones."""
+    """A file or folder of teams to train on. Unset: generated teams."""
     eval_teams: UserPath | None = None
-    """Teams for `eval` and `rate`; they are never trained on. Unset: `teams`."""
+    """Teams for `eval`, `rate` and the final score of `run`. They are removed from training.
+    Unset: `eval` and `rate` use `teams`."""
     validation_teams: UserPath | None = None
-    """Teams for evaluation during training, and for choosing `best`. Unset: a tenth of `teams` is
-    set aside when there are 100 or more, else the training teams are used."""
+    """Teams for evaluation during training, and for choosing `best`. They are removed from
+    training. Unset: the bundled teams, or a tenth of 100 or more `teams`, or else all `teams`."""
     my_team: UserPath | None = None
     """Train a specialist: in every battle the learner holds this team, against the others."""
     team_mutation: Chance = Field(default=0.0, ge=0, le=1)
     """Share of the teams in recording and training that are legal variants of `teams`."""
     realistic_teams: Chance | None = Field(default=None, ge=0, le=1)
     """Share of the teams in recording and training that are drawn from the usage statistics.
-    Unset: 0.9, or none if you set `teams` or `team_sampler`."""
+    Unset: 1, or 0.9 with `team_mutation`, or 0 if you set `teams` or `team_sampler`."""
     usage: UserPath | None = None
     """Usage statistics from `vgc-rl replays usage`. Unset: those shipped for Reg M-B and Reg I."""
     open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
@@ -217,10 +218,11 @@ class Config(BaseModel):
     """Snapshots kept in the pool, besides the clones."""
     snapshot_interval: int = Field(default=15, ge=1)
     """Iterations between snapshots."""
-    eval_interval: int = Field(default=30, ge=1)
-    """Iterations between evaluations during training."""
-    eval_battles: int = Field(default=64, ge=0)
-    """Battles against each opponent in those evaluations; 0 turns them, and `best`, off."""
+    eval_interval: int | None = Field(default=None, ge=1)
+    """Iterations between evaluations during training. Unset: as often as fits in a tenth of the
+    time, which is every 15 with the other defaults."""
+    eval_battles: int = Field(default=100, ge=0)
+    """Battles in each match of those evaluations; 0 turns them, and `best`, off."""
     eval_mode: Annotated[Literal["greedy", "sampled"], Lowered] = "greedy"
     """How neural agents choose in those, and in the last of `run`, `repeat` and `sweep`."""
     save_seconds: float = Field(default=60, ge=0)
@@ -344,10 +346,14 @@ class Config(BaseModel):
 
 PATH_KEYS = tuple(key for key, f in Config.model_fields.items() if "Path" in str(f.annotation))
 MACHINE_KEYS = (
-    *"num_envs n_jobs concurrent_battles device worker_device backend ray_address".split(),
-    *"stall_seconds save_seconds save_decisions wandb_project hub_repo".split(),
+    *"num_envs n_jobs concurrent_battles stall_seconds backend ray_address".split(),
+    *"device worker_device mixed_precision compile".split(),
+    *"central_inference min_inference_size inference_wait".split(),
 )
-"""They say where a run's work is done and reported, and not what it learns."""
+"""These describe the machine, so a run does not remember them."""
+OUTPUT_KEYS = ("save_seconds", "save_decisions", "wandb_project", "hub_repo")
+"""These say when a run is saved and where it is reported. They do not change what it learns."""
+LOCATION_KEYS = ("checkpoint_path", "pool_dir", "replay_dir", "run_dir")
 
 
 def value_text(value: object) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from vgc_rl.agents.roster import HEURISTICS, YARDSTICK, AgentSpec
+from vgc_rl.agents.roster import HEURISTICS, YARDSTICK
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
@@ -26,6 +26,8 @@ class CrossPlay:
     """Strongest first."""
     scores: dict[tuple[str, str], Score]
     """Each pair, both ways round."""
+    specialists: list[str]
+    """The agents that held teams of their own."""
 
     def win_rates(self) -> list[list[float | None]]:
         """Of each row against each column, in the order of `ratings`."""
@@ -57,9 +59,12 @@ def cross_play(context: RunContext, names: Sequence[str], battles: int, greedy: 
     agents = {name: find_agent(config, context.dex, name, greedy) for name in names}
     if len(agents) < 2:
         raise UserError("Name two or more different agents, or none for the usual ones.")
-    pairs, teams = list(itertools.combinations(agents, 2)), context.teams.evaluation
-    table = play_and_rate(config, context.dispatcher, agents, pairs, teams, battles, "Cross-play")
-    for a, b in pairs:
+    pairings = {
+        (a, b): Pairing.of(agents[a], agents[b], context.teams)
+        for a, b in itertools.combinations(agents, 2)
+    }
+    table = play_and_rate(config, context.dispatcher, pairings, battles, "Cross-play")
+    for a, b in pairings:
         table.scores[a, b].require_battles(of=f"{a} against {b}")
     return table
 
@@ -67,18 +72,19 @@ def cross_play(context: RunContext, names: Sequence[str], battles: int, greedy: 
 def play_and_rate(
     config: Config,
     dispatcher: Dispatcher,
-    agents: Mapping[str, AgentSpec],
-    pairs: Sequence[tuple[str, str]],
-    teams: Sequence[str],
+    pairings: Mapping[tuple[str, str], Pairing],
     battles: int,
     title: str,
 ) -> CrossPlay:
     """The anchor is the yardstick, or without it the first agent."""
-    pairings = [Pairing(agents[a], agents[b], teams) for a, b in pairs]
-    played = play_pairings(config, dispatcher, pairings, battles, title)
+    played = play_pairings(config, dispatcher, list(pairings.values()), battles, title)
     scores = {}
-    for (a, b), score in zip(pairs, played, strict=True):
+    for (a, b), score in zip(pairings, played, strict=True):
         scores[a, b], scores[b, a] = score, score.reversed()
-    anchor = YARDSTICK if YARDSTICK in agents else next(iter(agents))
-    ratings = fit_ratings((scores[pair].as_result(*pair) for pair in pairs), anchor)
-    return CrossPlay(anchor, dict(sorted(ratings.items(), key=lambda r: -r[1].value)), scores)
+    agents = [name for pair in pairings for name in pair]
+    anchor = YARDSTICK if YARDSTICK in agents else agents[0]
+    ratings = fit_ratings((scores[pair].as_result(*pair) for pair in pairings), anchor)
+    ranked = dict(sorted(ratings.items(), key=lambda rating: -rating[1].value))
+    held = (teams for pairing in pairings.values() for teams in (pairing.teams_a, pairing.teams_b))
+    specialists = {name for name, teams in zip(agents, held, strict=True) if teams}
+    return CrossPlay(anchor, ranked, scores, sorted(specialists))

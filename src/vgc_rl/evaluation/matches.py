@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vgc_rl.agents.roster import HEURISTICS, AgentSpec, SearchSpec
+from vgc_rl.agents.roster import HEURISTICS, AgentSpec, SearchSpec, own_teams
 from vgc_rl.config import Config
 from vgc_rl.evaluation.score import A, B, Score
 from vgc_rl.reporting.console import progress_bar
@@ -43,12 +43,26 @@ class Pairing(NamedTuple):
         a: AgentSpec,
         b: AgentSpec,
         teams: TeamLibrary,
-        team_a: Path | None,
-        team_b: Path | None,
+        team_a: Path | None = None,
+        team_b: Path | None = None,
+        others: Sequence[str] = (),
     ) -> Self:
-        """As a user gives it. An agent without teams of its own draws from `eval_teams`."""
-        teams_a, teams_b = (teams.load(path) if path else None for path in (team_a, team_b))
-        return cls(a, b, [] if team_a and team_b else teams.evaluation, teams_a, teams_b)
+        """Each agent holds the teams that it is given, or else its own if it is a specialist, or
+        else draws from `others`, which are the evaluation teams by default."""
+        teams_a = teams.for_agent(team_a, own_teams(a))
+        teams_b = teams.for_agent(team_b, own_teams(b))
+        shared = [] if teams_a and teams_b else others or teams.evaluation
+        return cls(a, b, shared, teams_a, teams_b)
+
+    def describe_teams(
+        self, others: str, team_a: Path | None = None, team_b: Path | None = None
+    ) -> str:
+        """The arguments are those of `of`, with `others` in words."""
+        if not (self.teams_a or self.teams_b):
+            return f"on {others}"
+        first = team_a or ("its own team" if self.teams_a else others)
+        second = team_b or ("the opponent's own team" if self.teams_b else others)
+        return f"with {first} against {second}"
 
     @property
     def job_battles(self) -> int:
@@ -87,7 +101,11 @@ def play_pairings(
     purpose: object = None,
 ) -> list[Score]:
     """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
-    jobs = (job for pairing in pairings for job in paired_jobs(config, pairing, battles, purpose))
+    jobs = (
+        job
+        for pairing in pairings
+        for job in paired_jobs(config, pairing, battles, purpose, dispatcher.workers.count)
+    )
     owners = (number for number in range(len(pairings)) for _ in range(battles))
     scores = score_jobs(dispatcher, jobs, owners, (len(pairings), battles), title, on_replay)
     for pairing, score in zip(pairings, scores, strict=True):
@@ -131,14 +149,15 @@ def score_jobs(
 
 
 def paired_jobs(
-    config: Config, pairing: Pairing, battles: int, purpose: object = None
+    config: Config, pairing: Pairing, battles: int, purpose: object = None, workers: int = 1
 ) -> Iterator[PlayJob]:
-    """Within a pair the agents change places."""
+    """Within a pair the agents change places. A short match is shared among the `workers`."""
     rng = config.rng("evaluation") if purpose is None else config.rng("evaluation", purpose)
     a, b, teams, teams_a, teams_b, counts_blunders = pairing
-    for done in range(0, battles, pairing.job_battles):
+    size = min(pairing.job_battles, 2 * math.ceil(battles / workers / 2))
+    for done in range(0, battles, size):
         matches = []
-        for _ in range(pairing.job_battles // 2):
+        for _ in range(size // 2):
             spec = draw_battle(config, rng, teams_a or teams, teams_b or teams)
             swapped = spec
             if teams_a or teams_b:  # The same dice would give the same battle, counted twice.

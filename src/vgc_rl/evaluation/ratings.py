@@ -1,18 +1,21 @@
 """Bradley-Terry ratings, on the Elo scale."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vgc_rl.reporting.intervals import Z_95, Estimate
+from vgc_rl.reporting.intervals import Z_95, Estimate, wilson_interval
 
 ANCHOR_RATING = 1000.0
 POINTS = 400 / math.log(10)
 """For one unit of log-odds: a lead of 400 is odds of ten to one."""
 PRIOR_STD = 1000 / POINTS
 """Too wide to bend any real result, yet it keeps an unbeaten player's rating finite."""
+
+Floats = NDArray[np.floating[Any]]
 
 
 class Result(NamedTuple):
@@ -23,34 +26,62 @@ class Result(NamedTuple):
     wins: float
     losses: float
 
+    def elo_difference(self) -> Estimate:
+        """Of the first player, by this match alone. A clean sweep concedes half a battle."""
+        battles = self.wins + self.losses
+        wins = min(max(self.wins, 0.5), battles - 0.5)
+        rates = wins / battles, *wilson_interval(wins, battles)
+        return Estimate(*(POINTS * math.log(rate / (1 - rate)) for rate in rates))
+
+
+class Fit(NamedTuple):
+    """In log-odds, by the normal approximation around the likeliest strengths."""
+
+    strengths: Floats
+    covariance: Floats
+    log_evidence: float
+    """How likely the prior made these results, up to a constant."""
+
 
 def fit_ratings(results: Iterable[Result], anchor: str) -> dict[str, Estimate]:
-    """The likeliest ratings, by Newton's method, with the anchor's fixed at 1000.
+    """The likeliest ratings, with the anchor's fixed at 1000.
 
     An interval is that of the distance from the anchor.
     """
     results = list(results)
     names = list(dict.fromkeys([anchor, *(name for r in results for name in (r.one, r.other))]))
-    place = {name: i for i, name in enumerate(names)}
-    wins = np.zeros((len(names), len(names)))
-    for one, other, won, lost in results:
-        wins[place[one], place[other]] += won
-        wins[place[other], place[one]] += lost
-    games, strength = wins + wins.T, np.zeros(len(names))
-    for _ in range(100):
-        chance = 1 / (1 + np.exp(strength[None, :] - strength[:, None]))
-        slope = (wins - games * chance).sum(1) - strength / PRIOR_STD**2
-        weight = games * chance * (1 - chance)
-        curvature = np.diag(weight.sum(1) + PRIOR_STD**-2) - weight
-        step = np.linalg.solve(curvature, slope)
-        strength += step / max(1.0, np.abs(step).max())
-        if np.abs(step).max() < 1e-8:
-            break
-    covariance = np.linalg.inv(curvature)
+    wins = win_matrix(results, {name: place for place, name in enumerate(names)})
+    strengths, covariance, _ = fit_strengths(wins, np.eye(len(names)) / PRIOR_STD**2)
     variance = covariance.diagonal() + covariance[0, 0] - 2 * covariance[0]
-    values = ANCHOR_RATING + POINTS * (strength - strength[0])
+    values = ANCHOR_RATING + POINTS * (strengths - strengths[0])
     margins = Z_95 * POINTS * np.sqrt(variance.clip(0))
     return {
         name: Estimate(value, value - margin, value + margin)
         for name, value, margin in zip(names, values.tolist(), margins.tolist(), strict=True)
     }
+
+
+def win_matrix(results: Iterable[Result], places: Mapping[str, int]) -> Floats:
+    """How often each row beat each column."""
+    wins = np.zeros((max(places.values()) + 1,) * 2)
+    for one, other, won, lost in results:
+        wins[places[one], places[other]] += won
+        wins[places[other], places[one]] += lost
+    return wins
+
+
+def fit_strengths(wins: Floats, precision: Floats) -> Fit:
+    """By Newton's method, under a normal prior with mean 0 and this precision matrix."""
+    games, strengths = wins + wins.T, np.zeros(len(wins))
+    for _ in range(100):
+        chance = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
+        slope = (wins - games * chance).sum(1) - precision @ strengths
+        weight = games * chance * (1 - chance)
+        curvature = np.diag(weight.sum(1)) - weight + precision
+        step = np.linalg.solve(curvature, slope)
+        strengths += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    log_density = (wins * np.log(chance)).sum() - strengths @ precision @ strengths / 2
+    log_volume = (np.linalg.slogdet(precision)[1] - np.linalg.slogdet(curvature)[1]) / 2
+    return Fit(strengths, np.linalg.inv(curvature), float(log_density + log_volume))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ ARMS = ("a", "b")
 @dataclass
 class Arm:
     label: str
+    eval_battles: int
     scores: dict[int, Score] = field(default_factory=dict)
     """By seed."""
     curves: list[list[tuple[float, float]]] = field(default_factory=list)
@@ -37,7 +37,12 @@ class Arm:
             return []
         steps = [step for step, _ in min(self.curves, key=lambda curve: curve[-1][0])]
         rates = np.array([np.interp(steps, *np.transpose(curve)) for curve in self.curves])
-        return [(int(s), seeds.mean_of(at.tolist())) for s, at in zip(steps, rates.T, strict=True)]
+        means = (_mean_win_rate(each, self.eval_battles) for each in rates.T.tolist())
+        return list(zip(map(int, steps), means, strict=True))
+
+
+def _mean_win_rate(win_rates: Sequence[float], battles: int) -> Estimate:
+    return seeds.mean_of(win_rates, seeds.sampling_variance(win_rates, battles))
 
 
 def repeat(
@@ -45,12 +50,14 @@ def repeat(
 ) -> list[Arm]:
     """`configs` come with their labels. More `runs` may be added to a finished experiment."""
     named = {name: config for name, (_, config) in zip(ARMS, configs, strict=False)}
-    arms = {name: Arm(label) for name, (label, _) in zip(ARMS, configs, strict=False)}
+    arms = {
+        name: Arm(label, c.eval_battles) for name, (label, c) in zip(ARMS, configs, strict=False)
+    }
     for config in named.values():
         terms.check(config)
     plan = {"command": "repeat", "configs": len(configs), **asdict(terms)}
     with trial.open_experiment(folder, plan, named):
-        start = trial.starting_agent(folder, named["a"], terms)
+        agents = trial.frozen_agents(folder, named["a"], terms)
         # The configs take turns, so that a machine whose speed drifts favours neither.
         for run in range(runs):
             for name, config in named.items():
@@ -59,8 +66,8 @@ def repeat(
                 own = trial.in_folder(
                     config.model_copy(update={"seed": seed}), home, home / "replays"
                 )
-                arms[name].scores[seed] = trial.run_trial(own, terms, start)
-                arms[name].curves.append(_curve(home, terms.against))
+                arms[name].scores[seed] = trial.run_trial(own, terms, agents)
+                arms[name].curves.append(_curve(home, terms.curve_name))
     return list(arms.values())
 
 
@@ -95,14 +102,13 @@ def summarise(arms: Sequence[Arm], terms: trial.Terms) -> dict[str, Any]:
         summary["configs"].append(
             {
                 "name": arm.label,
-                **figures(seeds.mean_of(arm.win_rates)),
+                **figures(_mean_win_rate(arm.win_rates, terms.battles)),
                 "runs": [{"seed": seed, **score.as_json()} for seed, score in arm.scores.items()],
                 "curve": [{"decisions": step, **figures(e)} for step, e in arm.mean_curve()],
             }
         )
     if len(arms) == 2:
-        rate = fmean(arms[0].win_rates + arms[1].win_rates)
-        of_the_dice = max(rate * (1 - rate), 1 / terms.battles) / terms.battles
+        of_the_dice = seeds.sampling_variance(arms[0].win_rates + arms[1].win_rates, terms.battles)
         gap = seeds.difference(arms[0].win_rates, arms[1].win_rates, of_the_dice)
         summary["difference"] = figures(gap, -1) | {"differ": not gap.low <= 0 <= gap.high}
     return summary

@@ -11,7 +11,7 @@ from optuna.distributions import BaseDistribution
 from optuna.trial import FrozenTrial, TrialState
 
 from vgc_rl.config.file import VERSION_LINE
-from vgc_rl.config.settings import MACHINE_KEYS
+from vgc_rl.config.settings import MACHINE_KEYS, OUTPUT_KEYS
 from vgc_rl.errors import DivergedError, RunError
 from vgc_rl.experiments import trial
 from vgc_rl.experiments.space import Configure, parse_space
@@ -36,7 +36,7 @@ def sweep(
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     plan = {"command": "sweep", "space": sorted(texts), **asdict(terms)}
     with trial.open_experiment(folder, plan, {"base": base}):
-        start, study = trial.starting_agent(folder, base, terms), _open_study(folder)
+        agents, study = trial.frozen_agents(folder, base, terms), _open_study(folder)
         while len(study.get_trials(states=[TrialState.COMPLETE, TrialState.FAIL])) < trials:
             current = _next_trial(study, space, base.seed)
             config = configure([f"{key}={value}" for key, value in current.params.items()])
@@ -46,7 +46,7 @@ def sweep(
                 config, folder / f"trial-{current.number}", folder / "replays" / str(config.seed)
             )
             try:
-                study.tell(current.number, trial.run_trial(own, terms, start).win_rate)
+                study.tell(current.number, trial.run_trial(own, terms, agents).win_rate)
             except DivergedError as error:
                 log.warning("Trial %d failed. %s", current.number, error)
                 study.tell(current.number, state=TrialState.FAIL)
@@ -84,7 +84,7 @@ def _next_trial(study: optuna.Study, space: dict[str, BaseDistribution], seed: i
 
 def _write_winner(path: Path, configure: Configure, best: FrozenTrial, terms: trial.Terms) -> None:
     config = configure([f"{key}={value}" for key, value in best.params.items()])
-    left_out = set(MACHINE_KEYS) - config.model_fields_set
+    left_out = {*MACHINE_KEYS, *OUTPUT_KEYS} - config.model_fields_set
     lines = [
         f"# Trial {best.number} of a sweep over {', '.join(best.params)}.",
         f"# It won {best.value:.1%} of {terms.battles} battles against {terms.against}.",

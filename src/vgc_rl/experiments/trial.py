@@ -8,24 +8,24 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from vgc_rl.agents.roster import HEURISTICS
 from vgc_rl.config import Config, load_config
-from vgc_rl.config.settings import MACHINE_KEYS
+from vgc_rl.config.settings import MACHINE_KEYS, OUTPUT_KEYS
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.evaluation.score import Score
 from vgc_rl.files import read_text, write_atomically
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.agent_names import SEARCH, find_agent, find_checkpoint, is_neural
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training import pipeline, train_loop
-from vgc_rl.training.evaluator import FIXED_OPPONENTS
 from vgc_rl.training.forked_runs import weights_of
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.readiness import require_ready_to_train
@@ -35,6 +35,7 @@ VERSION = 1
 MAX_BYTES = 1024 * 1024
 USUAL_MINUTES = 15
 """Recording and cloning are sized as for a run of this length, when no time is given."""
+_MAY_CHANGE = (*MACHINE_KEYS, *OUTPUT_KEYS, "eval_interval", "eval_battles")
 
 log = logging.getLogger(__name__)
 
@@ -50,11 +51,14 @@ class Terms:
     against: str
     battles: int
 
+    @property
+    def curve_name(self) -> str:
+        """What the runs' curves call the judge."""
+        return self.against if self.against in HEURISTICS else "against"
+
     def check(self, config: Config) -> None:
         if not (self.minutes or config.num_episodes or config.max_decisions):
             raise UserError("Each run needs an end: --minutes, num_episodes or max_decisions.")
-        if self.against not in FIXED_OPPONENTS:
-            raise UserError(f"--against takes one of {', '.join(FIXED_OPPONENTS)}.")
         if config.hub_repo:
             raise UserError("Every run would upload over the last. Unset hub_repo.")
 
@@ -86,7 +90,7 @@ def _require_same(folder: Path, plan: Mapping[str, Any], configs: Mapping[str, C
     changed = [key for key, value in plan.items() if stored.get(key) != value]
     for name, config in configs.items() if not changed else ():
         earlier = dict(load_config(folder / f"{name}.ppoconfig"))
-        changed += [k for k, value in config if k not in MACHINE_KEYS and earlier[k] != value]
+        changed += [k for k, value in config if k not in _MAY_CHANGE and earlier[k] != value]
     if changed:
         raise UserError(
             f"{folder} holds an experiment that differs in {', '.join(dict.fromkeys(changed))}. "
@@ -117,32 +121,46 @@ def in_folder(config: Config, folder: Path, replay_dir: Path) -> Config:
     return config.model_copy(update=paths)
 
 
-def starting_agent(folder: Path, config: Config, terms: Terms) -> Checkpoint | None:
-    """Copied at first, so that the runs start alike even if `latest` moves on."""
-    if not terms.start:
-        return None
-    path = folder / "start.pt"
+class FrozenAgents(NamedTuple):
+    start: Checkpoint | None
+    against: str
+    """The judge's name or, for a neural one, the name of its copy."""
+
+
+def frozen_agents(folder: Path, config: Config, terms: Terms) -> FrozenAgents:
+    """Copied at first, so that all runs have the same ones even if `latest` moves on."""
+    start, copy, judge = folder / "start.pt", folder / "against.pt", terms.against
+    network = judge.removeprefix(SEARCH)
     if not _has_begun(folder):
         with open_context(config) as context:
-            weights_of(config, context.dex, terms.start).save(path)
-    return Checkpoint.load(path)
+            find_agent(config, context.dex, judge, greedy=True)  # A bad name must show now.
+            if is_neural(judge):
+                find_checkpoint(config, context.dex, network).save(copy)
+            if terms.start:
+                weights_of(config, context.dex, terms.start).save(start)
+    against = judge.removesuffix(network) + str(copy) if is_neural(judge) else judge
+    return FrozenAgents(Checkpoint.load(start) if terms.start else None, against)
 
 
 def _has_begun(folder: Path) -> bool:
     return any(folder.glob("*/**/*.pt"))
 
 
-def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
+def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> Score:
     """The last checkpoint's score on the validation teams."""
     result = config.run_dir / "result.json"
     if result.exists():
         return Score(**read_record(result))
     log.info("\n=== %s ===", config.run_dir)
+    start, greedy = agents.start, config.eval_mode == "greedy"
     shape = start.architecture.settings() if start else {}
     config = config.model_copy(update={k: shape[k] for k in shape.keys() - config.model_fields_set})
     with open_context(config) as context:
         require_ready_to_train(config, context.dex, context.teams)
         done = progress_of(load_latest(config))
+        judge = find_agent(config, context.dex, agents.against, greedy)
+        # Search is too slow to meet at every evaluation.
+        guests = {} if terms.against.startswith(SEARCH) else {terms.curve_name: judge}
         if start:
             require_fit(start, config)
             start.save(workspace.clone_path(config, workspace.FORK_START))
@@ -150,9 +168,9 @@ def run_trial(config: Config, terms: Terms, start: Checkpoint | None) -> Score:
             with workspace.sole_trainer(config):
                 pipeline.record_and_clone(context, terms.minutes or USUAL_MINUTES)
         if (left := 60 * (terms.minutes or math.inf) - done.seconds) > 0:
-            train_loop.train(context, time.monotonic() + left, own_log=True)
-        agent = find_agent(config, context.dex, "latest", config.eval_mode == "greedy")
-        pairing = Pairing(agent, terms.against, context.teams.validation, context.teams.mine)
+            train_loop.train(context, time.monotonic() + left, own_log=True, guests=guests)
+        agent = find_agent(config, context.dex, "latest", greedy)
+        pairing = Pairing.of(agent, judge, context.teams, others=context.teams.validation)
         title = f"Against {terms.against}"
         score = play_pairing(config, context.dispatcher, pairing, terms.battles, title)
     write_record(result, score.counts())

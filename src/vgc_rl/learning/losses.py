@@ -17,6 +17,11 @@ def entropy(log_probs: Tensor) -> Tensor:
     return -(log_probs.softmax(1) * log_probs).sum(1)
 
 
+def exact_kl(old: Tensor, new: Tensor) -> Tensor:
+    """KL(old, new) [batch] from log-probabilities [batch, actions]."""
+    return (old.softmax(1) * (old - new)).sum(1)
+
+
 def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
     """An unbiased estimate of KL(old, new) that is never negative, from the rows that count."""
     return ((log_ratio.exp() - 1 - log_ratio) * counts).sum() / counts.sum().clamp(min=1)

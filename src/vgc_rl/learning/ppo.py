@@ -1,6 +1,7 @@
 """The PPO update, for any model that maps a batch to masked logits and values."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,9 +19,11 @@ from vgc_rl.learning.batches import Batch, Data, minibatches
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
-from vgc_rl.learning.thinning import Sample, thin, whole
+from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
+PROBE_ROWS = 256
+"""The decisions on which the KL of a whole update is measured."""
 TURN_HEAD_RATE = 4.0
 """Times `lr`. It starts from nothing, and its targets are far less noisy than the policy's."""
 OWN_LOSS_WEIGHTS = {"reply_loss": 0.2, "judge_loss": 0.5}
@@ -84,9 +87,9 @@ def update(
     estimates = experience["advantage"]
     scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
     rows = hardware.load({**experience, "advantage": scaled})
-    # On a GPU, a minibatch's time hardly depends on its size.
-    is_thinned = hardware.device.type == "cpu"
-    epochs = (thin(scaled, rng) if is_thinned else whole(scaled) for _ in range(config.ppo_epochs))
+    probe = _probe(rows)
+    before = _log_probs(model, probe)
+    epochs = (thin(scaled, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps, loss = 0, functools.partial(ppo_loss, model, config, blunders=blunders)
@@ -95,16 +98,30 @@ def update(
             terms = descent.compute_gradients(loss, batch)
             for name, term in terms.items():
                 history[name].append(term)
-            if config.target_kl and terms["kl"] > KL_MARGIN * config.target_kl:
+            if config.target_kl and terms["policy_kl"] > KL_MARGIN * config.target_kl:
                 break
             on_gradient()
             history["gradient_norm"].append(descent.step(config.max_grad_norm))
             steps += 1
     del history["loss"]
     return {name: fmean(values) for name, values in history.items() if values} | {
+        "kl": losses.exact_kl(before, _log_probs(model, probe)).mean().item(),
         "optimizer_steps": steps,
         "explained_variance": explained_variance(experience["value"], experience["target"]),
     }
+
+
+def _probe(rows: Batch) -> Batch:
+    """Some of the new decisions. With no advantages, a model answers them as it would in play."""
+    new = rows["is_new"].nonzero()[:, 0]
+    chosen = new[:: math.ceil(len(new) / PROBE_ROWS)]
+    return {name: column[chosen] for name, column in rows.items() if name != "advantage"}
+
+
+@torch.no_grad()
+def _log_probs(model: nn.Module, batch: Batch) -> Tensor:
+    logits: Tensor = model(batch)[0]
+    return logits.log_softmax(1)
 
 
 def _weighted(rows: Batch, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Batch]:
@@ -138,7 +155,7 @@ def ppo_loss(
         "policy_loss": clipped,
         "value_loss": value_loss,
         "entropy": entropy,
-        "kl": losses.approximate_kl(log_ratio.detach(), weight * batch["is_new"]),
+        "policy_kl": losses.approximate_kl(log_ratio.detach(), weight * batch["is_new"]),
         "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range, weight),
     }
 

@@ -10,6 +10,8 @@ from vgc_rl.config import Config
 DEFAULT_HORIZON = 2000
 """Iterations that the schedule spans when nothing else gives a length."""
 WARMUP_SHARE = 0.25
+CLIMB_FACTOR, CLIMB_STEP = 1.2, 0.004
+"""With the default rates, these let the rate rise by a fifth in an iteration."""
 
 
 @dataclass
@@ -60,27 +62,45 @@ class RunClock:
         return self._deadline - time.monotonic()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Schedule:
-    config: Config
-    total_seconds: float | None
-    """The run's training time once the time budget is spent, earlier commands included."""
+    """The learning rate falls in a straight line to `min_lr` at the end of the run.
 
-    def share_done(self, done: Progress) -> float:
-        config = self.config
+    When the end moves, the rate does not jump. It falls from where it is, or climbs gradually to
+    the new line.
+    """
+
+    height: float = 1.0
+    """Where the next iteration's rate lies, from 0 at `min_lr` to 1 at `lr`."""
+    total_seconds: float | None = None
+    """The run's training time when its time budget will be spent, earlier commands included."""
+
+    @classmethod
+    def at_rate(cls, config: Config, rate: float) -> Self:
+        span = config.lr - config.min_lr
+        return cls(min(1.0, max(0.0, (rate - config.min_lr) / span)) if span > 0 else 1.0)
+
+    def learning_rate(self, config: Config) -> float:
+        least = min(config.min_lr, config.lr)
+        return least + (config.lr - least) * self.height
+
+    def is_warming_up(self, config: Config, done: Progress) -> bool:
+        """`done` counts the iteration in question."""
+        is_early = self._share_done(config, done) <= WARMUP_SHARE
+        return is_early and done.iteration <= config.warmup_episodes
+
+    def advance(self, config: Config, before: Progress, after: Progress) -> None:
+        was_left, left = (1 - self._share_done(config, done) for done in (before, after))
+        falling = self.height * left / was_left if was_left else 0.0
+        climbing = min(left, self.height * CLIMB_FACTOR + CLIMB_STEP)
+        self.height = max(falling, climbing)
+        if self.total_seconds is not None and after.seconds >= self.total_seconds:
+            self.total_seconds = None
+
+    def _share_done(self, config: Config, done: Progress) -> float:
         counts = (done.iteration, config.num_episodes), (done.decisions, config.max_decisions)
         if shares := [count / limit for count, limit in counts if limit]:
             return min(1.0, max(shares))
         if self.total_seconds is None:
             return min(1.0, done.iteration / DEFAULT_HORIZON)
         return min(1.0, done.seconds / self.total_seconds) if self.total_seconds > 0 else 1.0
-
-    def learning_rate(self, done: Progress) -> float:
-        start = self.config.lr
-        return start + (min(self.config.min_lr, start) - start) * self.share_done(done)
-
-    def is_warming_up(self, done: Progress) -> bool:
-        """`done` counts the iteration in question."""
-        return (
-            done.iteration <= self.config.warmup_episodes and self.share_done(done) <= WARMUP_SHARE
-        )

@@ -14,7 +14,7 @@ from poke_env.battle import AbstractBattle
 from poke_env.player import BattleOrder, DoubleBattleOrder, Player, SingleBattleOrder
 from poke_env.teambuilder import Teambuilder
 
-from vgc_rl.agents.roster import build_agent
+from vgc_rl.agents.roster import build_agent, own_teams
 from vgc_rl.agents.seat import JointAction
 from vgc_rl.config import Config
 from vgc_rl.config.format_names import RULES, tidy_format
@@ -40,8 +40,8 @@ class RandomTeams(Teambuilder):
 class PokeEnvPlayer(Player):
     """Plays as `agent` does in `eval`. All arguments but `agent` and `mode` are poke-env's own.
 
-    `battle_format` defaults to the agent's, and `team` to those of its config. `team` may also be
-    the `Path` of a file or a folder to draw from.
+    `battle_format` defaults to the agent's, and `team` to a specialist's own or else to those of
+    the agent's config. `team` may also be the `Path` of a file or a folder to draw from.
     """
 
     def __init__(
@@ -68,7 +68,8 @@ class PokeEnvPlayer(Player):
                 checked = teams_in(self._showdown, self._dex.format, team, source, config.usage)
                 team = RandomTeams([each.packed for each in checked])
             elif not isinstance(team, Teambuilder):
-                team = RandomTeams(context.teams.for_playing(Path(team) if team else None))
+                path = Path(team) if team else None
+                team = RandomTeams(context.teams.for_playing(path, own_teams(spec)))
         self._rooms: dict[str, Room] = {}
         super().__init__(account_configuration, battle_format=config.format, team=team, **arguments)
 

@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -22,9 +23,10 @@ from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.teams.borrowing import carried_over
+from vgc_rl.teams.packed import OwnTeams
 
 KIND = "vgc-rl checkpoint"
-VERSION = 3
+VERSION = 4
 
 
 def build_network(dex: Dex, architecture: Architecture) -> PolicyNetwork:
@@ -51,6 +53,8 @@ class Checkpoint:
     """Optimizer, progress and pool: only in a checkpoint that training can resume."""
     showdown: str = FIRST_VERSION
     """The version in which it was last trained."""
+    teams: OwnTeams = ()
+    """Empty unless it is a specialist."""
     source: str = "The checkpoint"
     """Where it was read from, for messages. Not stored."""
 
@@ -121,11 +125,20 @@ class Checkpoint:
         if not isinstance(contents, dict) or contents.pop("kind", None) != KIND:
             raise DamagedFileError(f"{path} is not a vgc-rl checkpoint.")
         try:
-            check_version(path, contents.pop("version"), VERSION)
+            check_version(path, version := contents.pop("version"), VERSION)
+            if version < 4:
+                contents["teams"] = _team_file(contents)
             architecture = Architecture.from_stored(contents.pop("architecture"))
             return cls(**contents, architecture=architecture, source=str(path))
         except (KeyError, TypeError, AttributeError) as error:
             raise DamagedFileError(f"{path} is damaged: {error!r}.") from error
+
+
+def _team_file(contents: dict[str, Any]) -> OwnTeams:
+    """Before version 4, only its settings tell that a trained agent is a specialist."""
+    setting = re.search(r'^my_team="?(.+?)"?$', contents.get("config", ""), re.MULTILINE)
+    is_clone = "shards" in contents.get("origin", {})
+    return setting[1] if setting and not is_clone else ()
 
 
 def _unpack(data: io.BytesIO, path: object) -> object:

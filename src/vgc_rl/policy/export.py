@@ -14,7 +14,7 @@ from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.showdown.package import FIRST_VERSION
 
 KIND = "vgc-rl export"
-VERSION = 2
+VERSION = 3
 WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
 MAX_BYTES = 16 * 1024 * 1024
 PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
@@ -29,6 +29,7 @@ def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
         "showdown": checkpoint.showdown,
         "architecture": asdict(checkpoint.architecture),
         "config": checkpoint.config,
+        "teams": checkpoint.teams,
         "schema": checkpoint.schema,
     }
     return {
@@ -51,6 +52,7 @@ def read_export(folder: Path, source: str) -> Checkpoint:
             safetensors.torch.load_file(folder / WEIGHTS),
             stored["config"],
             showdown=stored.get("showdown", FIRST_VERSION),
+            teams=tuple(map(str, stored.get("teams", ()))),
             source=source,
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:

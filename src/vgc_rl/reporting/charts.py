@@ -33,7 +33,7 @@ def win_rate_png(title: str, lines: Mapping[str, Series]) -> bytes:
 
 
 def _draw(title: str, lines: Mapping[str, Series], percent: bool, steps: str) -> Figure:
-    figure = Figure(figsize=(5, 2.9), layout="constrained")
+    figure = Figure(figsize=(4.4, 2.8), layout="constrained")
     axes = figure.subplots()
     for label, series in lines.items():
         marker = "." if len(series.steps) < 40 else ""
@@ -49,5 +49,5 @@ def _draw(title: str, lines: Mapping[str, Series], percent: bool, steps: str) ->
     if percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if len(lines) > 1:
-        figure.legend(loc="outside lower center", ncols=3, fontsize=8, frameon=False)
+        figure.legend(loc="outside lower center", ncols=2, fontsize=9, frameon=False)
     return figure

@@ -31,7 +31,8 @@ def diagnostics(curves: Curves) -> Iterator[Diagnostic]:
             f"Entropy is down to {entropy:.2f} nats, so the agent hardly explores.",
             "Raise entropy_coef.",
         )
-    kls = [value for _, value in curves.get("train/kl", ())]
+    # Before `train/policy_kl` existed, `train/kl` was that figure.
+    kls = [value for _, value in curves.get("train/policy_kl") or curves.get("train/kl", [])]
     if (spikes := sum(kl > HIGH_KL for kl in kls)) > max(1, SPIKE_SHARE * len(kls)):
         yield Diagnostic(
             "KL spikes",

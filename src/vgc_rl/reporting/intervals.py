@@ -13,7 +13,7 @@ class Estimate(NamedTuple):
     """With `low`, the 95% interval."""
 
 
-def wilson_interval(wins: int, battles: int) -> tuple[float, float]:
+def wilson_interval(wins: float, battles: float) -> tuple[float, float]:
     """The 95% Wilson score interval."""
     rate, z2_by_n = wins / battles, Z_95**2 / battles
     centre = (rate + z2_by_n / 2) / (1 + z2_by_n)

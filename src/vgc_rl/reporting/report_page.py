@@ -16,6 +16,12 @@ from vgc_rl.reporting.training_log import Curves
 
 LEADS_SHOWN = 10
 _JUDGES = ("simple_heuristic_mega", "fuzzy_heuristic", "max_base_power", "pretrained", "target")
+_HEADLINES = {
+    "improving": "The run is learning",
+    "flat": "The run has reached a plateau",
+    "worse": "The run has got worse",
+    "too_early": "It is too early to judge the run",
+}
 _HABITS = {
     "protect": "Protects, of a Pokémon's turns in which it could",
     "switch": "Switches, of a Pokémon's turns in which it could",
@@ -24,6 +30,7 @@ _HABITS = {
 _PLAIN_CURVES = {
     "train/entropy": "Entropy, in nats",
     "train/kl": "KL of each update",
+    "train/learning_rate": "Learning rate",
     "train/explained_variance": "Variance that the value head explains",
     "speed/learner_decisions_per_second": "Learner decisions a second",
 }
@@ -45,6 +52,12 @@ class Share(NamedTuple):
 
 @dataclass
 class RunFacts:
+    trend: str
+    verdict: list[str]
+    """Its sentences."""
+    elo: dict[int, Estimate]
+    """Over the start, by iteration."""
+    is_specialist: bool
     name: str
     format: str
     config: str
@@ -63,9 +76,10 @@ def report_page(run: RunFacts) -> str:
     return render(
         "report.html",
         run=run,
+        headline=_HEADLINES[run.trend],
         diagnostics=list(diagnostics(run.curves)),
         too_short=len(run.curves.get("train/kl", ())) < LEAST_ITERATIONS,
-        charts=list(_charts(run.curves)),
+        charts=list(_charts(run.elo, run.curves)),
         overall=Share("All", sum(s.part for s in run.by_team), sum(s.total for s in run.by_team)),
         ratings=run.ratings.items(),
         teams=sorted(run.by_team, key=lambda share: -share.rate),
@@ -86,19 +100,15 @@ def _series(points: list[tuple[int, float]]) -> Series:
     return Series([step for step, _ in points], [value for _, value in points])
 
 
-def _charts(curves: Curves) -> Iterator[Markup]:
+def _charts(elo: dict[int, Estimate], curves: Curves) -> Iterator[Markup]:
+    if elo:
+        series = Series(list(elo), *zip(*elo.values(), strict=True))
+        yield line_chart("Elo over the starting agent", {"latest": series})
     rates = {name: curves[tag] for name in _JUDGES if (tag := f"win_rate/{name}") in curves}
     if rates:
         counts = dict(curves.get("rating/battles", ()))
         lines = {name: _with_interval(_series(points), counts) for name, points in rates.items()}
         yield line_chart("Win rate on the validation teams", lines, percent=True)
-    if "rating/latest" in curves:
-        low, high = (_series(curves[f"rating/latest_{end}"]).values for end in ("low", "high"))
-        latest = _series(curves["rating/latest"])._replace(low=low, high=high)
-        lines = {"latest": latest, "best": _series(curves["rating/best"])}
-        if "rating/pretrained" in curves:
-            lines["pretrained"] = _series(curves["rating/pretrained"])
-        yield line_chart("Rating, with simple_heuristic_mega at 1000", lines)
     for tag, title in _PLAIN_CURVES.items():
         if tag in curves:
             yield line_chart(title, {tag: _series(curves[tag])})

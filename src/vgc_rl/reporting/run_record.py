@@ -32,6 +32,12 @@ def write_run_record(config: Config, iteration: int, run_id: str, showdown: str)
     write_atomically(path, "\n".join([*lines, ""]).encode())
 
 
+def is_recorded(run_dir: Path, settings: str) -> bool:
+    """Whether training was ever started there with exactly these settings."""
+    ending = f"\n{VERSION_LINE}\n{settings}\n".encode()
+    return any(path.read_bytes().endswith(ending) for path in run_dir.glob(RECORD_PATTERN))
+
+
 def recorded_runs(run_dir: Path) -> set[str | None]:
     """The ids of the runs that have started there; None for one that gave none."""
     texts = (path.read_bytes() for path in run_dir.glob(RECORD_PATTERN))

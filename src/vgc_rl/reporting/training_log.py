@@ -9,35 +9,34 @@ from pathlib import Path
 from typing import Self
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from torch.utils.tensorboard import FileWriter, SummaryWriter
+from torch.utils.tensorboard.summary import scalar
 
 from vgc_rl.config import Config
 from vgc_rl.reporting.console import LOGGER
+from vgc_rl.reporting.intervals import Estimate
 
 LOG_PATH = Path("training.log")
 
 Curves = dict[str, list[tuple[int, float]]]
 """By tag: each iteration, and its value."""
 
+ELO_FOLDER = "elo"
+ELO_TAGS = ("elo/over_start", "elo/over_start_low", "elo/over_start_high")
+
+# One line to a chart: TensorBoard draws all the lines of a run in the same colour.
 _LAYOUT = {
     "1 Strength": {
-        "Rating, with its 95% interval": [
-            "Margin",
-            ["rating/latest", "rating/latest_low", "rating/latest_high"],
-        ],
-        "Against simple_heuristic_mega": ["Multiline", ["win_rate/simple_heuristic_mega"]],
-        "Against fuzzy_heuristic": ["Multiline", ["win_rate/fuzzy_heuristic"]],
-        "Against networks": ["Multiline", ["win_rate/(pretrained|best|oldest_snapshot)"]],
+        "Elo over the start, with 95% interval": ["Margin", list(ELO_TAGS)],
     },
     "2 Health": {
-        "Entropy": ["Multiline", ["train/entropy"]],
-        "KL": ["Multiline", ["train/kl"]],
-        "Explained variance": ["Multiline", ["train/explained_variance"]],
+        "Entropy": ["Multiline", ["train/entropy$"]],
+        "KL of each update": ["Multiline", ["train/kl$"]],
     },
-    "3 Speed": {
-        "Learner decisions a second": ["Multiline", ["speed/"]],
-        "Seconds by phase": ["Multiline", ["^seconds/"]],
-        "Faults": ["Multiline", ["faults/"]],
+    "3 Pace": {
+        "Learning rate": ["Multiline", ["train/learning_rate$"]],
+        "Learner decisions a second": ["Multiline", ["speed/learner_decisions_per_second$"]],
     },
 }
 
@@ -53,6 +52,8 @@ class TrainingLog:
         # Points past the checkpoint come from work that was lost; purging them keeps one curve.
         self._writer = SummaryWriter(str(config.run_dir), purge_step=first_iteration, flush_secs=10)
         self._writer.add_custom_scalars(_LAYOUT)
+        # In a folder of its own, because redrawing it purges every curve there.
+        self._elo_writer = FileWriter(str(config.run_dir / ELO_FOLDER))
         # Indented, so that TensorBoard shows it as it is, and not as Markdown.
         self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_iteration)
         self._file = logging.FileHandler(log_path, encoding="utf-8")
@@ -71,6 +72,14 @@ class TrainingLog:
         line = {"levelname": "DEBUG", "msg": f"episode={iteration} {figures}"}
         self._file.handle(logging.makeLogRecord(line))  # For the file alone.
 
+    def redraw_elo(self, points: Mapping[int, Estimate]) -> None:
+        """Replace the whole curve, since each new result moves its earlier points too."""
+        self._elo_writer.add_event(Event(session_log=SessionLog(status=SessionLog.START)), 0)
+        for iteration, estimate in points.items():
+            for tag, value in zip(ELO_TAGS, estimate, strict=True):
+                self._elo_writer.add_summary(scalar(tag, value), iteration)
+        self._elo_writer.flush()
+
     def flush(self) -> None:
         self._writer.flush()
 
@@ -79,6 +88,7 @@ class TrainingLog:
 
     def __exit__(self, *_: object) -> None:
         self._writer.close()
+        self._elo_writer.close()
         LOGGER.removeHandler(self._file)
         LOGGER.setLevel(self._level)
         self._file.close()
@@ -88,7 +98,7 @@ class TrainingLog:
 
 def _wait_for_a_later_name(run_dir: Path) -> None:
     """TensorBoard reads its files in the order of their names, which count whole seconds."""
-    while any(run_dir.glob(f"events.out.tfevents.{int(time.time()):010d}.*")):
+    while any(run_dir.rglob(f"events.out.tfevents.{int(time.time()):010d}.*")):
         time.sleep(0.05)
 
 

@@ -53,6 +53,11 @@ def mention_other_format(name: str, trained_for: str, playing: str) -> None:
         log.warning("%s was trained for %s, and may be weaker in %s.", name, trained_for, playing)
 
 
+@functools.cache
+def _mention_team_left_behind(name: str, trained_for: str) -> None:
+    log.warning("%s is a specialist, but its team is for %s and is not used.", name, trained_for)
+
+
 def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
     if name.startswith(SEARCH):
         inner = name.removeprefix(SEARCH)
@@ -64,7 +69,8 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
         usage = load_usage(dex, config.usage).to_text()
         return SearchSpec(network, config.search_outcomes, config.search_seconds, usage)
     if is_neural(name):
-        return NeuralSpec(find_checkpoint(config, dex, name).to_bytes(), greedy)
+        checkpoint = find_checkpoint(config, dex, name)
+        return NeuralSpec(checkpoint.to_bytes(), greedy, teams=checkpoint.teams)
     if name not in HEURISTICS:
         own_agent(name, without_rules(dex.format))  # A fault must show here, not in each worker.
     return name
@@ -90,10 +96,13 @@ def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
 
 
 def find_checkpoint(config: Config, dex: Dex, name: str) -> "Checkpoint":
-    """A neural agent's weights alone, laid out for today's columns."""
+    """A neural agent's weights, laid out for today's columns, and a specialist's teams."""
     stored = find_stored(config, name)
     mention_other_format(name, stored.format, dex.format)
-    return stored.of(stored.network(dex))
+    is_at_home = stored.format == dex.format
+    if stored.teams and not is_at_home:
+        _mention_team_left_behind(name, stored.format)
+    return stored.of(stored.network(dex), teams=stored.teams if is_at_home else ())
 
 
 def find_stored(config: Config, name: str) -> "Checkpoint":

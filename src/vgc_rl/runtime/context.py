@@ -3,11 +3,13 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
+from vgc_rl.agents.roster import own_teams
 from vgc_rl.agents.seat import Agent
 from vgc_rl.config import Config
-from vgc_rl.runtime.agent_names import local_agent
+from vgc_rl.runtime.agent_names import find_agent, local_agent
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
@@ -31,6 +33,11 @@ class RunContext:
         """Another run's settings and files, with the same format and workers."""
         teams, dispatcher = self.teams.for_config(config), self.dispatcher.for_run(config.run_dir)
         return replace(self, config=config, teams=teams, dispatcher=dispatcher)
+
+    def teams_to_play(self, agent: str, path: Path | None) -> list[str]:
+        """What the named agent holds against a person, or on a server."""
+        own = () if path else own_teams(find_agent(self.config, self.dex, agent, greedy=True))
+        return self.teams.for_playing(path, own)
 
     @contextlib.contextmanager
     def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Agent]:

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec
 from vgc_rl.config import Config
@@ -36,13 +36,19 @@ def load(agent: AgentOrName, config: Config, dex: Dex) -> Agent:
         )
     if not isinstance(agent._spec, str):
         mention_other_format(agent.name, agent.config.base_format, dex.format)
+    if agent.config.base_format != dex.format:  # A specialist's team is for its own format.
+        return replace(agent, _spec=_changed(agent._spec, teams=()))
     return agent
 
 
 def spec_of(agent: Agent, mode: Mode) -> AgentSpec:
     if mode not in get_args(Mode):
         raise UserError(f'mode is "greedy" or "sampled", not {mode!r:.80}.')
-    spec, greedy = agent._spec, mode == "greedy"
+    return _changed(agent._spec, greedy=mode == "greedy")
+
+
+def _changed(spec: AgentSpec, **changes: Any) -> AgentSpec:
+    """The same agent, with these changes to its network's spec if it has one."""
     if isinstance(spec, SearchSpec):
-        return replace(spec, network=replace(spec.network, greedy=greedy))
-    return replace(spec, greedy=greedy) if isinstance(spec, NeuralSpec) else spec
+        return replace(spec, network=replace(spec.network, **changes))
+    return replace(spec, **changes) if isinstance(spec, NeuralSpec) else spec

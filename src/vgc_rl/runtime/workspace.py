@@ -28,6 +28,10 @@ def snapshot_names(iteration: int) -> Iterator[str]:
         yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}_{number}")
 
 
+def snapshot_iteration(name: str) -> int:
+    return int(Path(name).stem.split("_")[1])
+
+
 def previous_checkpoint(config: Config) -> Path:
     path = config.checkpoint_path
     return path.with_name(f"{path.stem}.previous{path.suffix}")
@@ -36,6 +40,12 @@ def previous_checkpoint(config: Config) -> Path:
 def best_checkpoint(config: Config) -> Path:
     path = config.checkpoint_path
     return path.with_name(f"{path.stem}.best{path.suffix}")
+
+
+def finished_checkpoint(config: Config, iteration: int | str) -> Path:
+    """The agent that a run finished with, kept when it was continued. `*` gives a pattern."""
+    path = config.checkpoint_path
+    return path.with_name(f"{path.stem}.episode-{iteration}{path.suffix}")
 
 
 def target_path(config: Config) -> Path:

@@ -3,6 +3,7 @@
 import functools
 import logging
 import random
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -10,10 +11,10 @@ from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import Team, bundled_teams, draw_fillings, load_teams
+from vgc_rl.teams.files import Team, bundled_teams, draw_fillings, load_teams, teams_in
 from vgc_rl.teams.generation import generate_teams, mutate_teams
-from vgc_rl.teams.packed import fingerprint, species_of
-from vgc_rl.teams.realistic import realistic_teams, roster_of, usage_for_teams
+from vgc_rl.teams.packed import OwnTeams, fingerprint, species_of
+from vgc_rl.teams.realistic import Roster, realistic_teams, roster_of, usage_for_teams
 from vgc_rl.teams.usage import Usage, load_usage
 from vgc_rl.teams.written import TeamText
 
@@ -21,9 +22,10 @@ ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
 VARIANTS = 1000
 ITERATIONS_A_SET_OF_VARIANTS = 100
-REALISTIC_SHARE = 0.9
+REALISTIC_SHARE_WITH_VARIANTS = 0.9
 MOST_REALISTIC = 1500
 GENERATED = 400
+GENERATED_TO_HOLD_OUT = 100
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +62,15 @@ class TeamLibrary:
     def evaluation(self) -> list[str]:
         return self.load(self._config.eval_teams or self._config.teams)
 
+    @functools.cached_property
+    def held_out(self) -> list[str]:
+        """Teams for a final score. They are never trained on."""
+        if self._config.eval_teams:
+            return self.evaluation
+        if self.validation != self.training:
+            return self.validation
+        return self._without(self._generate(GENERATED_TO_HOLD_OUT), self._rosters(self.training))
+
     @property
     def mine(self) -> list[str] | None:
         """What a specialist holds."""
@@ -83,8 +94,9 @@ class TeamLibrary:
         config = self._config
         if config.realistic_teams is not None:
             return config.realistic_teams
-        has_own = config.teams or config.team_sampler
-        return REALISTIC_SHARE if not has_own and self.usage.species else 0.0
+        if config.teams or config.team_sampler or not self.usage.species:
+            return 0.0
+        return REALISTIC_SHARE_WITH_VARIANTS if config.team_mutation else 1.0
 
     @property
     def training_fingerprint(self) -> str:
@@ -95,15 +107,27 @@ class TeamLibrary:
 
     def describe_training(self) -> str:
         share = self.realistic_share
+        if not self.training:
+            return "generated teams"
         return f"{len(self.training)} teams" + (f" and {share:.0%} generated ones" if share else "")
+
+    def describe_validation(self) -> str:
+        kind = "training" if self.validation == self.training else "held-out"
+        return f"{len(self.validation)} {kind} team{'s' * (len(self.validation) != 1)}"
+
+    def describe_held_out(self) -> str:
+        config, count = self._config, len(self.held_out)
+        if config.eval_teams or self.held_out == self.validation:
+            source = config.eval_teams or config.validation_teams or config.teams
+            where = f"from {source}" if source else default_teams_name(self.dex.format)
+            return f"{count} held-out team{'s' * (count != 1)} ({where})"
+        return f"{count} held-out teams (generated)"
 
     def realistic(self, iteration: int) -> list[str]:
         """Made anew now and then. None has the six species of a team that is held out."""
         config, number = self._config, iteration // ITERATIONS_A_SET_OF_VARIANTS
         if number not in self._realistic:
-            is_judged = config.eval_teams and config.eval_teams.exists()
-            held_out = [*self.validation, *(self.evaluation if is_judged else ())]
-            barred = {roster_of(self.dex, team) for team in held_out}
+            barred = self._rosters([*self.validation, *self.held_out])
             count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
             seed = config.rng("realistic", number).getrandbits(53)
             teams = realistic_teams(self._showdown, self._team_usage, count, seed, barred)
@@ -116,14 +140,33 @@ class TeamLibrary:
         if number not in self._variants:
             seed = self._config.rng("variants", number).getrandbits(53)
             variants = mutate_teams(self._showdown, self.dex.format, self.training, VARIANTS, seed)
+            barred = self._rosters([*self.validation, *self.held_out])
+            variants = self._without(variants, barred - self._rosters(self.training))
             if not variants:
                 raise UserError("No legal variant of these teams was found. Set team_mutation=0.")
             self._variants = {number: variants}
         return self._variants[number]
 
-    def for_playing(self, path: Path | None = None) -> list[str]:
+    def for_playing(self, path: Path | None, own: OwnTeams) -> list[str]:
         """What an agent holds against a person, or on a server."""
-        return self.load(path or self._config.my_team or self._config.teams)
+        return self.for_agent(path, own) or self.load(self._config.my_team or self._config.teams)
+
+    def for_agent(self, path: Path | None, own: OwnTeams) -> list[str] | None:
+        """The teams that the user gave it, or else a specialist's own."""
+        if path:
+            return self.load(path)
+        if isinstance(own, str):
+            if not Path(own).exists():
+                raise UserError(
+                    f"The agent is a specialist in {own}, which does not exist. Put that file "
+                    "back, or give the agent another team."
+                )
+            return self.load(Path(own))
+        if not own:
+            return None
+        # An agent's file may come from anyone, and its teams go to the simulator and to servers.
+        teams = teams_in(self._showdown, self.dex.format, "\n".join(own), "The agent's own team")
+        return [team.packed for team in teams]
 
     def load(self, path: Path | None) -> list[str]:
         """Distinct teams, in an order that depends on nothing but their contents."""
@@ -169,18 +212,43 @@ class TeamLibrary:
     def _generated(self) -> list[str]:
         """In place of bundled teams. They do not follow `seed`, so that runs can be compared."""
         log.info("No teams are bundled for %s, so %d are generated.", self.dex.format, GENERATED)
+        return self._generate(GENERATED)
+
+    def _generate(self, count: int) -> list[str]:
         try:
-            return realistic_teams(self._showdown, self._team_usage, GENERATED, seed=0)
+            return realistic_teams(self._showdown, self._team_usage, count, seed=0)
         except UserError as error:
             log.warning("%s So the teams are random ones, unlike any that people play.", error)
-            return generate_teams(self._showdown, self.dex.format, GENERATED, seed=0)
+            return generate_teams(self._showdown, self.dex.format, count, seed=0)
 
     @functools.cached_property
     def _split(self) -> tuple[list[str], list[str]]:
-        teams = self.load(self._config.teams)
-        if self._config.validation_teams:
-            return teams, self.load(self._config.validation_teams)
-        if len(teams) < ENOUGH_TO_SET_ASIDE:
-            return teams, teams
-        count = int(len(teams) * VALIDATION_SHARE)
-        return teams[count:], teams[:count]
+        """The training teams and the validation teams."""
+        config, given = self._config, self.load(self._config.teams)
+        validation = self.load(config.validation_teams) if config.validation_teams else []
+        judged = [*validation, *(self.evaluation if config.eval_teams else ())]
+        teams = self._without(given, self._rosters(judged))
+        if self.realistic_share == 1 and not config.team_mutation:
+            return [], validation or teams or given
+        if not teams:
+            raise UserError(
+                "No team is left to train on: each of `teams` has the same six species as one in "
+                "eval_teams or validation_teams. Unset those, or give them other teams."
+            )
+        if len(teams) < len(given):
+            log.info(
+                "%d of the %d teams are left out of training, because eval_teams or "
+                "validation_teams has a team of the same six species.",
+                len(given) - len(teams),
+                len(given),
+            )
+        if not validation and len(teams) >= ENOUGH_TO_SET_ASIDE:
+            count = int(len(teams) * VALIDATION_SHARE)
+            return teams[count:], teams[:count]
+        return teams, validation or teams
+
+    def _rosters(self, teams: Iterable[str]) -> set[Roster]:
+        return {roster_of(self.dex, team) for team in teams}
+
+    def _without(self, teams: Sequence[str], rosters: set[Roster]) -> list[str]:
+        return [team for team in teams if roster_of(self.dex, team) not in rosters]

@@ -1,40 +1,36 @@
-"""Evaluation during training: the learner's rating, and which of its selves is `best`."""
+"""Evaluation during training: the matches behind the learning curve, and the choice of `best`."""
 
-from dataclasses import dataclass, field
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from vgc_rl.agents.roster import YARDSTICK, AgentSpec, NeuralSpec
 from vgc_rl.config import Config
+from vgc_rl.evaluation.learning_curve import learner_at
 from vgc_rl.evaluation.matches import Pairing, play_pairings
-from vgc_rl.evaluation.ratings import Result, fit_ratings
 from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.verdict import is_near_halfway
+from vgc_rl.learning.pool import Pool
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.runtime.agent_names import (
-    PRETRAINED,
-    PRETRAINED_FORMAT,
-    find_agent,
-    find_target,
-)
+from vgc_rl.runtime.agent_names import PRETRAINED, PRETRAINED_FORMAT, find_agent, find_checkpoint
 from vgc_rl.runtime.dispatch import Dispatcher
-from vgc_rl.showdown.dex import Dex
+from vgc_rl.runtime.workspace import snapshot_iteration
 from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.packed import fingerprint
-from vgc_rl.training.rivals import TARGET, Rivals
+from vgc_rl.training.rivals import TARGET
+from vgc_rl.training.standings import Frozen, Standings
 
-FIXED_OPPONENTS = ("max_base_power", YARDSTICK, "fuzzy_heuristic")
-SNAPSHOT = "oldest_snapshot"
-MOST_RESULTS = 1000
-"""A fit's cost grows with the cube of the players, so a long run forgets its oldest ones."""
-
-
-@dataclass
-class Standings:
-    """The evaluations' results. One fit over them all rates each past learner."""
-
-    results: list[Result] = field(default_factory=list)
-    teams: str = ""
-    """A fingerprint of the teams on which, and the mode in which, those were played."""
-    best_iteration: int = 0
-    best: Checkpoint | None = None
+TRAINING_BATTLES_PER_EVAL_BATTLE = 75
+"""Between evaluations, by default. An evaluation plays about five matches of `eval_battles`."""
+LEAD_FOR_BEST = 30
+"""Wins over losses. Stopping at this lead is Wald's sequential test: an agent that is 17 Elo weaker
+than `best` reaches it at most one time in 20, however many battles are played."""
+START_MATCHES = 2
+CHALLENGE_MATCHES = 3
+FINAL_SHARE = 0.04
+"""A finished run's last evaluation is sized by this share of the battles that it trained on."""
+LONG_FINAL_MATCHES, MOST_FINAL_MATCHES = 12, 40
+COMMON_OPPONENT = "common opponent"
 
 
 @dataclass
@@ -45,69 +41,123 @@ class Evaluator:
     dispatcher: Dispatcher
     teams: TeamLibrary
     standings: Standings
-    rivals: Rivals
-    guests: dict[str, AgentSpec]
-    """Opponents that only some runs have."""
+    pool: Pool
+    guests: Mapping[str, AgentSpec]
+    """Opponents at every evaluation: an exploiter's target, or an experiment's judge."""
+
+    def begin(self, learner: Checkpoint, iteration: int) -> None:
+        """Give a new run its starting agent. Results on other teams are no longer comparable."""
+        config, teams, standings = self.config, self.teams, self.standings
+        if not config.eval_battles:
+            return
+        conditions = fingerprint(teams.validation) + fingerprint(teams.mine or ())
+        conditions += "" if config.eval_mode == "greedy" else " sampled"
+        if conditions != standings.conditions:
+            standings.results, standings.against_pretrained = [], None
+        standings.conditions, standings.teams_in_words = conditions, teams.describe_validation()
+        standings.start = standings.start or Frozen(iteration, learner)
+        best = standings.best or standings.start
+        # From now on it is judged with the learner's teams, so its file should hold those.
+        standings.best = best._replace(agent=replace(best.agent, teams=learner.teams))
 
     def is_due(self, iteration: int) -> bool:
-        return iteration == 1 or iteration % self.config.eval_interval == 0
+        return iteration == 1 or iteration % self._interval == 0
 
-    def evaluate(self, learner: Checkpoint, iteration: int) -> dict[str, float]:
-        scores, standings = self._play(learner, iteration), self.standings
-        if not scores:
+    def evaluate(self, learner: Frozen, final_after: int | None = None) -> dict[str, float]:
+        """In a finished run's last evaluation, `final_after` is the iterations that it judges."""
+        config, standings = self.config, self.standings
+        if not (config.eval_battles and standings.start):
             return {}
-        teams = fingerprint(self.teams.validation) + fingerprint(self.teams.mine or ())
-        teams += "" if self.config.eval_mode == "greedy" else " sampled"
-        if teams != standings.teams:
-            standings.results, standings.teams = [], teams
-        me, champion = _player(iteration), _player(standings.best_iteration)
-        players = {"best": champion, SNAPSHOT: self.rivals.oldest_snapshot}
-        for name, score in scores.items():
-            standings.results.append(score.as_result(me, players.get(name) or name))
-        older, recent = standings.results[:-MOST_RESULTS], standings.results[-MOST_RESULTS:]
-        standings.results = [result for result in older if result.one == champion] + recent
-        ratings = fit_ratings(standings.results, YARDSTICK)
-        if champion not in ratings or ratings[me].value >= ratings[champion].value:
-            standings.best, standings.best_iteration, champion = learner, iteration, me
-        return {
-            **{f"win_rate/{name}": score.win_rate for name, score in scores.items()},
-            **({"rating/pretrained": ratings[PRETRAINED].value} if PRETRAINED in scores else {}),
-            "rating/latest": ratings[me].value,
-            "rating/latest_low": ratings[me].low,
-            "rating/latest_high": ratings[me].high,
-            "rating/battles": min(score.battles for score in scores.values()),
-            "rating/best": ratings[champion].value,
-            "rating/best_episode": standings.best_iteration,
-        }
+        size = 0
+        if final_after:
+            battles = FINAL_SHARE * final_after * config.rollouts_per_episode
+            size = min(MOST_FINAL_MATCHES, math.ceil(battles / config.eval_battles))
+            self._compare(learner, standings.start, max(START_MATCHES, size // 3), "start")
+            # A run's last agent gets a long trial, and any battles left over show the trend.
+            played = self._challenge_best(learner, max(CHALLENGE_MATCHES, size), -LEAD_FOR_BEST)
+            spare = size * 2 // 3 - played
+            if spare > 0 and (halfway := self._snapshot_from_halfway(learner.iteration)):
+                self._compare(learner, halfway, spare, "halfway")
+        elif learner.iteration > 1:
+            self._compare(learner, standings.start, START_MATCHES, "start")
+            self._challenge_best(learner, CHALLENGE_MATCHES, hopeless=0)
+        return self._meet_references(learner, size)
 
-    def _play(self, learner: Checkpoint, iteration: int) -> dict[str, Score]:
-        config, others, mine = self.config, self.teams.validation, self.teams.mine
+    @property
+    def _interval(self) -> int:
+        config = self.config
+        battles = TRAINING_BATTLES_PER_EVAL_BATTLE * config.eval_battles
+        return config.eval_interval or max(1, math.ceil(battles / config.rollouts_per_episode))
+
+    def _challenge_best(self, learner: Frozen, most_matches: int, hopeless: int) -> int:
+        """It ends early if the lead falls to `hopeless`. Returns the matches that were played."""
+        best, lead, played = self.standings.best, 0, 0
+        assert best
+        while played < most_matches and (not played or hopeless < lead < LEAD_FOR_BEST):
+            lead += self._compare(learner, best, 1, ("best", played))
+            played += 1
+        if lead >= LEAD_FOR_BEST:
+            self.standings.best = learner
+        return played
+
+    def _snapshot_from_halfway(self, iteration: int) -> Frozen | None:
+        """A direct match against it shows best whether the run is still improving."""
+        names = {snapshot_iteration(name): name for name in self.pool.snapshots}
+        halfway = max((each for each in names if is_near_halfway(each, iteration)), default=None)
+        if halfway is None:
+            return None
+        path = self.config.pool_dir / names[halfway]
+        return Frozen(halfway, find_checkpoint(self.config, self.teams.dex, str(path)))
+
+    def _compare(self, learner: Frozen, earlier: Frozen, matches: int, purpose: object) -> int:
+        """Play, record the results, and return how many more battles the learner won."""
+        results, name = self.standings.results, learner_at(learner.iteration)
+        if common := self._common_opponent():
+            ours, theirs = self._play([learner, earlier], common, matches / 2, purpose)
+            results.append(ours.as_result(name, COMMON_OPPONENT))
+            results.append(theirs.as_result(learner_at(earlier.iteration), COMMON_OPPONENT))
+            return ours.wins - theirs.wins
+        [score] = self._play([learner], self._spec(earlier), matches, purpose)
+        results.append(score.as_result(name, learner_at(earlier.iteration)))
+        return score.wins - score.losses
+
+    def _common_opponent(self) -> AgentSpec | None:
+        """Exploiters, and specialists in one team, do not train to beat their earlier selves. They
+        are compared by the same battles against the target, or the start with the other teams."""
+        start = self.standings.start
+        return self.guests.get(TARGET) or (self._spec(start) if start and self.teams.mine else None)
+
+    def _meet_references(self, learner: Frozen, final_size: int) -> dict[str, float]:
+        """The first evaluation, and the last of a long run, meet all the fixed opponents. The
+        others meet one."""
+        config, metrics = self.config, {"rating/battles": float(self.config.eval_battles)}
+        names = [YARDSTICK, "fuzzy_heuristic"]
+        names += [PRETRAINED] if config.base_format == PRETRAINED_FORMAT else []
+        is_long = final_size >= LONG_FINAL_MATCHES
+        if learner.iteration > 1 and not is_long:
+            names = [names[-1 if final_size else learner.iteration // self._interval % len(names)]]
         greedy = config.eval_mode == "greedy"
-        opponents: dict[str, AgentSpec] = {name: name for name in FIXED_OPPONENTS}
-        # `best` defends its title, so that a lucky rating does not last. A specialist cannot,
-        # since it would have to hold other teams.
-        if self.standings.best and not mine:
-            opponents["best"] = NeuralSpec(self.standings.best.to_bytes(), greedy)
-        if (snapshot := self.rivals.oldest_snapshot) and not mine:
-            opponents[SNAPSHOT] = self.rivals.member(snapshot, greedy)
-        opponents |= self.guests
-        spec = NeuralSpec(learner.to_bytes(), greedy)
-        pairings = [Pairing(spec, other, others, mine) for other in opponents.values()]
-        played = play_pairings(
-            config, self.dispatcher, pairings, config.eval_battles, purpose=iteration
-        )
-        return {name: s for name, s in zip(opponents, played, strict=True) if s.battles}
+        opponents = {name: find_agent(config, self.teams.dex, name, greedy) for name in names}
+        for name, opponent in {**opponents, **self.guests}.items():
+            is_pretrained = name == PRETRAINED
+            [score] = self._play([learner], opponent, 2 if is_long and is_pretrained else 1, name)
+            metrics[f"win_rate/{name}"] = score.win_rate
+            if is_pretrained and score.battles:
+                result = score.as_result(learner_at(learner.iteration), name)
+                self.standings.against_pretrained = result
+        return metrics
 
+    def _play(
+        self, players: list[Frozen], opponent: AgentSpec, matches: float, purpose: object
+    ) -> list[Score]:
+        """Each of the players meets the opponent with the same teams and dice."""
+        config, teams = self.config, self.teams
+        pairings = [
+            Pairing.of(self._spec(player), opponent, teams, config.my_team, others=teams.validation)
+            for player in players
+        ]
+        battles, purpose = math.ceil(matches * config.eval_battles), (players[0].iteration, purpose)
+        return play_pairings(config, self.dispatcher, pairings, battles, purpose=purpose)
 
-def guests_of(config: Config, dex: Dex, exploits: str | None) -> dict[str, AgentSpec]:
-    """`pretrained` in its own format, and an exploiter's target."""
-    greedy, guests = config.eval_mode == "greedy", {}
-    if config.eval_battles and config.base_format == PRETRAINED_FORMAT:
-        guests[PRETRAINED] = find_agent(config, dex, PRETRAINED, greedy)
-    if exploits:
-        guests[TARGET] = find_target(config, dex, exploits, greedy)
-    return guests
-
-
-def _player(iteration: int) -> str:
-    return f"episode {iteration}"  # As checkpoints have it.
+    def _spec(self, frozen: Frozen) -> NeuralSpec:
+        return NeuralSpec(frozen.agent.to_bytes(), self.config.eval_mode == "greedy")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from vgc_rl.agents.roster import HEURISTICS, TEACHERS
 from vgc_rl.config import Config
+from vgc_rl.config.file import GivenSettings
+from vgc_rl.config.settings import NETWORK_PRESETS, value_text
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -20,7 +22,7 @@ from vgc_rl.showdown.dex import Dex
 from vgc_rl.training.ownership import set_run_aside
 from vgc_rl.training.run_state import STARTING_TEACHER
 
-REPORT_BATTLES_PER_EVAL_BATTLE = 16
+REPORT_BATTLES_PER_EVAL_BATTLE = 10
 
 log = logging.getLogger(__name__)
 
@@ -49,32 +51,50 @@ def _slug(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
 
 
-def open_forked_run(main: Config, dex: Dex, fork: ForkedRun, fresh: bool) -> Config:
-    """Its settings. A new run gets copies of its agents, which nothing can then move."""
-    name = fork.run_name(main)
-    config = workspace.named_run(main, name)
+def open_forked_run(
+    config: Config, given: GivenSettings, dex: Dex, fork: ForkedRun, fresh: bool
+) -> Config:
+    """`config` with the network's shape. A new run gets copies of its agents, which cannot move."""
+    name = fork.run_name(given.config())
     latest = None if fresh else load_latest(config)
     if latest:
         _require_same_lineage(name, latest, fork)
+        _require_shape(latest, config, given)
         log.info("Going on with %s, whose agents are as they were when it began.", name)
     else:
-        latest = _begin(main, config, dex, fork, fresh)
+        latest = _begin(config, given, dex, fork, fresh)
         log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
-    if config.extra_features != latest.architecture.extra_features:
-        raise UserError(
-            f"The agent was made with extra_features={latest.architecture.extra_features or ''}, "
-            "and a network's inputs cannot change in training."
-        )
     return config.model_copy(update=latest.architecture.settings())
 
 
-def _begin(main: Config, config: Config, dex: Dex, fork: ForkedRun, fresh: bool) -> Checkpoint:
-    target = fork.target
+def _require_shape(agent: Checkpoint, config: Config, given: GivenSettings) -> None:
+    """The config file also serves the main run, so only a flag with another shape is an error."""
+    if config.extra_features != agent.architecture.extra_features:
+        raise UserError(
+            f"The agent was made with extra_features={agent.architecture.extra_features or ''}, "
+            "and a network's inputs cannot change in training."
+        )
+    for key, value in agent.architecture.settings().items():
+        preset = "network" if key in NETWORK_PRESETS[config.network] else key
+        if getattr(config, key) == value:
+            continue
+        has = f"the agent has {key}={value_text(value)}, and training cannot change its shape"
+        if flag := given.flags.get(key) or given.flags.get(preset):
+            raise UserError(f"{flag.origin}: {has}. Leave that flag out.")
+        if line := given.lines.get(key) or given.lines.get(preset):
+            log.warning("%s does not apply to this run: %s.", line.origin, has)
+
+
+def _begin(
+    config: Config, given: GivenSettings, dex: Dex, fork: ForkedRun, fresh: bool
+) -> Checkpoint:
+    main, target = given.config(), fork.target
     if target and target not in HEURISTICS and not is_neural(target):
         raise UserError(f"To train against code of your own, set opponent={target} instead.")
     frozen = find_checkpoint(main, dex, target) if target and is_neural(target) else None
     start_name = fork.start or (target if frozen and target else STARTING_TEACHER)
     start = frozen if frozen and start_name == target else weights_of(main, dex, start_name)
+    _require_shape(start, config, given)
     start.origin = {"started_from": start_name, "exploits": target}
     if target and target.startswith("simple_heuristic"):
         log.warning("This agent's win rate against %s will say nothing of its strength.", target)
@@ -129,7 +149,7 @@ def exploit_report(context: RunContext) -> Iterator[str]:
     for mode in ("sampled", "greedy"):
         greedy = mode == "greedy"
         a, b = find_agent(config, dex, "latest", greedy), find_target(config, dex, target, greedy)
-        pairing = Pairing(a, b, teams.validation, teams.mine)
+        pairing = Pairing.of(a, b, teams, others=teams.validation)
         battles = REPORT_BATTLES_PER_EVAL_BATTLE * config.eval_battles
         [score] = play_pairings(config, context.dispatcher, [pairing], battles)
         yield f"{score.describe('The exploiter', target)} on the validation teams, {mode}."

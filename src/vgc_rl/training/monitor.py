@@ -10,17 +10,17 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from vgc_rl.agents.roster import YARDSTICK
 from vgc_rl.config import Config
+from vgc_rl.evaluation.verdict import Trend
 from vgc_rl.learning.schedule import Progress
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.reporting.training_log import LOG_PATH, TrainingLog
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.stopwatch import Stopwatch
-from vgc_rl.training.rivals import TARGET
 from vgc_rl.training.run_state import RunState
 from vgc_rl.training.self_play import Collection
+from vgc_rl.training.standings import Standings
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,9 @@ class Monitor:
     dispatcher: Dispatcher
     curves: TrainingLog
     bar: "tqdm[NoReturn]"
+    standings: Standings
     _headline: str = ""
+    _trend: Trend | None = None
 
     def record(
         self,
@@ -44,15 +46,28 @@ class Monitor:
         """One iteration, which `done` counts."""
         busy = watch.seconds["collect"] + watch.seconds["update"]
         speed = collection.decisions / busy
+        if "evaluate" in watch.seconds:
+            metrics = {**metrics, **self.show_learning(warn=seconds_left > 0)}
         self.curves.record(
             done.iteration, {**metrics, **self._vital_signs(done, collection, speed, watch)}
         )
-        for judge in (YARDSTICK, TARGET):
-            if (rate := metrics.get(f"win_rate/{judge}")) is not None:
-                self._headline = f"wins {rate:.0%} against {judge}, "
         self.bar.total = self._expected_iterations(done, seconds_left / busy)
         self.bar.set_postfix_str(f"{self._headline}{speed:.0f} decisions/s", refresh=False)
         self.bar.update()
+
+    def show_learning(self, warn: bool) -> dict[str, float]:
+        """Refit the learning curve and redraw it. The result is this iteration's figures."""
+        verdict, best = self.standings.verdict(), self.standings.best
+        self.curves.redraw_elo(verdict.over_start.points() if verdict else {})
+        if not (verdict and best):
+            return {}
+        self._headline = "{:+} Elo over start ({:+} to {:+}), ".format(*map(round, verdict.gain))
+        # A trend that is unclear for a while does not make the same warning news again.
+        if verdict.trend not in (self._trend, "too_early"):
+            self._trend = verdict.trend
+            if warn and verdict.trend in ("flat", "worse"):
+                log.warning("%s `best` is from iteration %d.", verdict.describe(), best.iteration)
+        return {"rating/over_start": verdict.gain.value, "rating/best_episode": best.iteration}
 
     def _vital_signs(
         self, done: Progress, collection: Collection, speed: float, watch: Stopwatch
@@ -96,4 +111,6 @@ def open_monitor(
             "http://localhost:6006/#custom_scalars"
         )
         with progress_bar("Training", config.num_episodes, " iterations", done) as bar:
-            yield Monitor(config, dispatcher, curves, bar)
+            monitor = Monitor(config, dispatcher, curves, bar, state.standings)
+            monitor.show_learning(warn=False)
+            yield monitor

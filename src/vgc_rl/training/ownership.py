@@ -19,6 +19,7 @@ from vgc_rl.runtime.archive import move_into, new_archive
 
 _RUN_DIR_FILES = (
     "events.out.tfevents.*",
+    "elo",
     "traces",
     "failed_battles",
     "export",
@@ -119,15 +120,21 @@ def _is_earlier_save(previous: Checkpoint | None, latest: Checkpoint | None) -> 
 
 def _is_best_of(best: Checkpoint | None, latest: Checkpoint | None) -> bool:
     held = latest and latest.training and latest.training.get("league", {}).get("best_weights")
-    if not best or best.training or not held or best.weights.keys() != held.keys():
+    return bool(best and not best.training and held and has_weights(best, held))
+
+
+def has_weights(agent: Checkpoint | None, weights: dict[str, torch.Tensor]) -> bool:
+    if not agent or agent.weights.keys() != weights.keys():
         return False
-    return all(torch.equal(weight, held[name]) for name, weight in best.weights.items())
+    return all(torch.equal(weight, weights[name]) for name, weight in agent.weights.items())
 
 
 def set_run_aside(config: Config, clones_too: bool) -> None:
     """Move the checkpoints, their snapshots and the curves out of the way. Nothing is deleted."""
     saves = [workspace.previous_checkpoint(config), config.checkpoint_path]
     checkpoints = [path for path in (workspace.best_checkpoint(config), *saves) if path.exists()]
+    finished = workspace.finished_checkpoint(config, "*")
+    checkpoints += finished.parent.glob(finished.name)
     clones = sorted(config.pool_dir.glob(workspace.CLONE_PATTERN))
     clones += config.pool_dir.glob(workspace.target_path(config).name)
     clones = [path for path in clones if path not in checkpoints]

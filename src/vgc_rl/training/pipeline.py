@@ -6,10 +6,14 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from vgc_rl.agents.roster import TEACHERS
+from vgc_rl.agents.roster import TEACHERS, YARDSTICK
 from vgc_rl.config import Config
+from vgc_rl.config.resuming import ConfigFiles
+from vgc_rl.evaluation.matches import Pairing, play_pairing
+from vgc_rl.evaluation.score import Score
 from vgc_rl.replays.shards import HUMAN, Provenance, Shard
 from vgc_rl.runtime import workspace
+from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.training import ownership, replay_gen, seed_pool, train_loop
@@ -32,19 +36,37 @@ HUMAN_CLONING_SHARE = 0.2
 log = logging.getLogger(__name__)
 
 
-def run(context: RunContext, started: float, minutes: float, fresh: bool = False) -> None:
+def run(
+    context: RunContext,
+    started: float,
+    minutes: float,
+    fresh: bool = False,
+    config_files: ConfigFiles | None = None,
+) -> None:
     """`started` is the `time.monotonic()` from which the budget counts."""
     config = context.config
     with workspace.sole_trainer(config):
         log.info("%s, with %s to train on.", config.format, context.teams.describe_training())
         require_ready_to_train(config, context.dex, context.teams)
+        _ = context.teams.held_out  # A fault in them must show now, not after the training.
         if fresh:
             ownership.set_run_aside(config, clones_too=True)
         if checkpoint := load_latest(config):
             require_fit(checkpoint, config)
             ownership.require_whole_pool(config, checkpoint)
         record_and_clone(context, minutes)
-        train_loop.train(context, deadline=started + 60 * minutes)
+        train_loop.train(context, started + 60 * minutes, config_files=config_files)
+
+
+def final_score(context: RunContext, minutes: float) -> tuple[Score, str]:
+    """`latest` against the yardstick, on teams that it never trained on; and that in words."""
+    config, teams = context.config, context.teams
+    agent = find_agent(config, context.dex, "latest", config.eval_mode == "greedy")
+    pairing = Pairing.of(agent, YARDSTICK, teams, others=teams.held_out)
+    battles = 2 * max(10, min(250, round(20 * minutes)))
+    score = play_pairing(config, context.dispatcher, pairing, battles, "Final score")
+    held = pairing.describe_teams(teams.describe_held_out())
+    return score, f"{score.describe('latest', YARDSTICK)} {held}."
 
 
 def record_and_clone(context: RunContext, minutes: float) -> None:

@@ -11,7 +11,7 @@ from vgc_rl.teams.library import TeamLibrary
 
 
 def require_ready_to_train(config: Config, dex: Dex, teams: TeamLibrary) -> None:
-    _ = teams.training, teams.usage, Hardware.set_up(config), teams.mine, Architecture.of(config)
+    _ = teams.training, teams.mine, teams.usage, Hardware.set_up(config), Architecture.of(config)
     for name in filter(None, (config.reward, config.early_end, config.team_sampler)):
         plug_ins.load_function(name)
     if config.opponent:

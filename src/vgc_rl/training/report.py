@@ -1,6 +1,7 @@
 """Gathers what a run's report shows: its curves, and some battles played now."""
 
 import logging
+from pathlib import Path
 
 from vgc_rl.agents.roster import YARDSTICK, AgentSpec, NeuralSpec
 from vgc_rl.config import Config
@@ -21,11 +22,10 @@ from vgc_rl.runtime.agent_names import (
 )
 from vgc_rl.runtime.checkpoints import require_format
 from vgc_rl.runtime.context import RunContext
-from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.training.rivals import read_pool
 from vgc_rl.training.run_state import progress_of
+from vgc_rl.training.summary import RunSummary
 
 OPPONENT = "fuzzy_heuristic"
 MOST_TEAMS = 12
@@ -33,8 +33,9 @@ MOST_TEAMS = 12
 log = logging.getLogger(__name__)
 
 
-def gather(context: RunContext, battles: int) -> RunFacts:
-    """`battles` is for each team, and for each pairing in the pool."""
+def gather(context: RunContext, name: str | None, battles: int, team: Path | None) -> RunFacts:
+    """`battles` is for each team, and for each pairing in the pool. `name` is a forked run's, and
+    `team` replaces a specialist's own."""
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     checkpoint = find_stored(config, "latest")
     latest = NeuralSpec(checkpoint.of(checkpoint.network(dex)).to_bytes(), greedy=True)
@@ -42,16 +43,26 @@ def gather(context: RunContext, battles: int) -> RunFacts:
     require_format(checkpoint, config)
     if not curves:
         log.warning("There are no curves in %s.", config.run_dir)
-    by_team, habits = _play_each_team(config, dex, dispatcher, teams, latest, battles)
+    own = teams.for_agent(team, checkpoint.teams)
+    by_team, habits = _play_each_team(context, latest, own or teams.validation, battles)
 
-    # Against two judges only, since every pair of a full pool would take many minutes.
     pool = Pool.from_stored(**checkpoint.training["pool"]) if checkpoint.training else Pool()
-    agents = _pool_agents(config, dex, pool) | {YARDSTICK: YARDSTICK}
-    pairs = [(name, judge) for name in agents for judge in ("latest", OPPONENT)]
-    pairs.append(("latest", OPPONENT))
-    agents |= {"latest": latest, OPPONENT: OPPONENT}
-    table = play_and_rate(config, dispatcher, agents, pairs, teams.validation, battles, "The pool")
+    agents = _pool_agents(config, dex, pool) | {YARDSTICK: YARDSTICK, "latest": latest}
+    # Against two judges at most, since every pair of a full pool would take many minutes.
+    judges: dict[str, AgentSpec] = {OPPONENT: OPPONENT, **({} if own else {"latest": latest})}
+    pairings = {
+        (member, judge): Pairing(agents[member], spec, teams.validation, own)
+        for member in agents
+        for judge, spec in judges.items()
+        if member != judge
+    }
+    table = play_and_rate(config, dispatcher, pairings, battles, "The pool")
+    summary = RunSummary.of(config, name, checkpoint)
     return RunFacts(
+        trend=summary.trend,
+        verdict=list(summary.sentences()),
+        elo=summary.curve.points() if summary.curve else {},
+        is_specialist=bool(own),
         name=config.run_dir.name,
         format=checkpoint.format,
         config=checkpoint.config,
@@ -66,14 +77,10 @@ def gather(context: RunContext, battles: int) -> RunFacts:
 
 
 def _play_each_team(
-    config: Config,
-    dex: Dex,
-    dispatcher: Dispatcher,
-    teams: TeamLibrary,
-    latest: AgentSpec,
-    battles: int,
+    context: RunContext, latest: AgentSpec, held: list[str], battles: int
 ) -> tuple[list[Share], Habits]:
-    held, habits = (teams.mine or teams.validation)[:MOST_TEAMS], Habits()
+    config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
+    held, habits = held[:MOST_TEAMS], Habits()
 
     def count(outcome: Outcome) -> None:
         side = outcome.match.players.index(A)

@@ -1,4 +1,4 @@
-"""Whom the learner trains against, besides itself."""
+"""Chooses the learner's opponents, other than itself."""
 
 import logging
 import random
@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from vgc_rl.agents.roster import AgentSpec, NeuralSpec
+from vgc_rl.agents.roster import AgentSpec, NeuralSpec, own_teams
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
@@ -17,6 +17,7 @@ from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.checkpoints import require_format, require_trusted
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.library import TeamLibrary
 
 TARGET = "target"
 OPPONENT = "opponent"
@@ -31,11 +32,15 @@ class Rivals:
     """The pool and the config's `opponent`. An exploiter meets only its `target`."""
 
     def __init__(
-        self, config: Config, dex: Dex, pool: Pool, target: AgentSpec | None = None
+        self, config: Config, teams: TeamLibrary, pool: Pool, target: AgentSpec | None = None
     ) -> None:
+        dex = teams.dex
         self._config, self._pool, self._files = config, pool, read_pool(config, dex, pool)
         self.opponent = config.opponent and find_agent(config, dex, config.opponent, greedy=False)
         self.target = target
+        named = {OPPONENT: self.opponent, TARGET: target}
+        self.own_teams = {n: teams.for_agent(None, own_teams(a)) for n, a in named.items() if a}
+        """The teams of any specialist among those two."""
 
     def draw(self, rng: random.Random) -> dict[str, AgentSpec]:
         """One rival by its name, or none if the pool is empty."""
@@ -44,14 +49,7 @@ class Rivals:
         if not self._pool.members:
             return {}
         name = self._pool.draw(np.random.default_rng(rng.getrandbits(64)))
-        return {name: self.member(name, greedy=False)}
-
-    def member(self, name: str, greedy: bool) -> AgentSpec:
-        return NeuralSpec(self._files[name], greedy)
-
-    @property
-    def oldest_snapshot(self) -> str | None:
-        return next(iter(self._pool.snapshots), None)
+        return {name: NeuralSpec(self._files[name], greedy=False)}
 
     def record(self, results: Results) -> None:
         for name in results:

@@ -6,24 +6,27 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from vgc_rl.config import Config
-from vgc_rl.errors import DamagedFileError, UserError
-from vgc_rl.evaluation.ratings import Result
+from vgc_rl.config.resuming import ConfigFiles
+from vgc_rl.errors import DamagedFileError
 from vgc_rl.learning.advantages import RunningMoments
 from vgc_rl.learning.muon import MOMENTS, Muon
 from vgc_rl.learning.pool import Pool
 from vgc_rl.learning.ppo import make_optimizer
-from vgc_rl.learning.schedule import Progress
+from vgc_rl.learning.schedule import Progress, Schedule
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.replays.shards import HUMAN
+from vgc_rl.reporting.training_log import read_curves
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.training.evaluator import Standings
+from vgc_rl.teams.packed import OwnTeams
 from vgc_rl.training.networks import new_network, require_fit, with_turn_head
 from vgc_rl.training.ownership import missing_members, require_whole_pool, run_id_of, signature
+from vgc_rl.training.standings import Standings
 
 STARTING_TEACHER = "fuzzy_heuristic"
 ENOUGH_HUMAN_GAMES = 2000
@@ -45,10 +48,16 @@ class RunState:
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
     """What the run signs its files with, and how Weights & Biases knows it again."""
+    schedule: Schedule = field(default_factory=Schedule)
+    finished_at: int = 0
+    """The iteration at which a command last ran to its end."""
+    config_files: ConfigFiles = field(default_factory=dict)
+    teams: OwnTeams = ()
+    """Empty unless it is a specialist."""
 
     def policy(self, config: Config) -> Checkpoint:
-        """A copy of the present weights alone."""
-        return Checkpoint.of(self.network, config=config.as_text())
+        """A copy of the present agent alone."""
+        return Checkpoint.of(self.network, config=config.as_text(), teams=self.teams)
 
     def snapshot(self, config: Config) -> Checkpoint:
         return replace(self.policy(config), origin=signature(config, self.run_id))
@@ -64,9 +73,8 @@ class RunState:
             }
             for moment in MOMENTS
         }
-        return Checkpoint.of(
-            self.network,
-            config=config.as_text(),
+        return replace(
+            self.policy(config),
             origin={
                 "teams": teams,
                 "open_team_sheets": config.open_team_sheets,
@@ -79,12 +87,10 @@ class RunState:
                 "pool": self.pool.to_stored(),
                 "returns": asdict(self.returns),
                 "run_id": self.run_id,
-                "league": {
-                    "results": [list(result) for result in self.standings.results],
-                    "teams": self.standings.teams,
-                    "best_episode": self.standings.best_iteration,
-                    "best_weights": self.standings.best and self.standings.best.weights,
-                },
+                "league": self.standings.to_stored(),
+                "schedule": asdict(self.schedule),
+                "finished_at": self.finished_at,
+                "config_files": self.config_files,
             },
         )
 
@@ -100,11 +106,7 @@ def resume_or_start(
         state.run_id = run_id_of(checkpoint) or state.run_id
         return state
     require_fit(checkpoint, config)
-    if (team := checkpoint.origin.get("my_team")) and not config.my_team:
-        raise UserError(
-            f"{checkpoint.source} is a specialist. To train on, add --set my_team={team}. To "
-            "make a generalist of it, start a new run with --from."
-        )
+    _mention_if_generalised(checkpoint, config)
     state = _resume(checkpoint, dex, device, config)
     if not forget_missing:
         require_whole_pool(config, checkpoint)
@@ -122,6 +124,7 @@ def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
     if start := start or _clone(config, STARTING_TEACHER):
         require_fit(start, config)
         log.info("Starting from %s.", start.source)
+        _mention_if_generalised(start, config)
         network, lineage = start.network(dex), _lineage_of(start)
     else:
         network, lineage = new_network(config, dex, "scratch"), {}
@@ -169,8 +172,14 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     state.pool = Pool.from_stored(**checkpoint.training["pool"])
     state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
     state.run_id = checkpoint.training.get("run_id", state.run_id)
-    if standings := checkpoint.training.get("league"):
-        state.standings = _standings(checkpoint, dex, standings)
+    state.finished_at = checkpoint.training.get("finished_at", state.progress.iteration)
+    state.schedule = _schedule(checkpoint, config)
+
+    def agent_of(weights: dict[str, Tensor]) -> Checkpoint:
+        earlier = replace(checkpoint, weights=weights).network(dex)
+        return Checkpoint.of(earlier, config=checkpoint.config, teams=checkpoint.teams)
+
+    state.standings = Standings.from_stored(checkpoint.training.get("league", {}), agent_of)
     moments = dict(checkpoint.training["adam"])
     for moment in MOMENTS[1:]:
         moments[moment] = checkpoint.fitted(moments[moment], dex)
@@ -182,11 +191,16 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     return state
 
 
-def _standings(checkpoint: Checkpoint, dex: Dex, stored: dict[str, Any]) -> Standings:
-    standings = Standings(
-        [Result(*r) for r in stored["results"]], stored["teams"], stored["best_episode"]
-    )
-    if weights := stored["best_weights"]:
-        best = replace(checkpoint, weights=weights).network(dex)
-        standings.best = Checkpoint.of(best, config=checkpoint.config)
-    return standings
+def _schedule(checkpoint: Checkpoint, config: Config) -> Schedule:
+    if stored := (checkpoint.training or {}).get("schedule"):
+        return Schedule(**stored)
+    # Before version 4 only the curves held the rate. Without them, it climbs from `min_lr`.
+    rates = dict(read_curves(config.run_dir).get("train/learning_rate", ()))
+    return Schedule.at_rate(config, rates.get(progress_of(checkpoint).iteration, 0))
+
+
+def _mention_if_generalised(start: Checkpoint, config: Config) -> None:
+    if start.teams and not config.my_team:
+        log.warning(
+            "%s is a specialist, but with my_team unset it trains on all teams.", start.source
+        )

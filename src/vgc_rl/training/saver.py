@@ -20,7 +20,14 @@ from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.archive import keep_copies, write_keeping
 from vgc_rl.runtime.interrupts import uninterrupted
-from vgc_rl.training.ownership import origin_of, readable, run_id_of, signature, snapshots_of
+from vgc_rl.training.ownership import (
+    has_weights,
+    origin_of,
+    readable,
+    run_id_of,
+    signature,
+    snapshots_of,
+)
 from vgc_rl.training.run_state import RunState
 
 log = logging.getLogger(__name__)
@@ -44,6 +51,7 @@ class Saver:
     def guarding(self, state: RunState) -> Iterator[None]:
         """Save before the block and after it, however it ends."""
         try:
+            self._keep_finished(state)
             self.hold(state)
             self.save()  # From the first moment, so that snapshots never lack a checkpoint.
             yield
@@ -58,7 +66,8 @@ class Saver:
 
     def hold(self, state: RunState) -> None:
         self._unsaved = state.to_checkpoint(self._config, self._teams)
-        self._held, self._best = replace(state.progress), state.standings.best
+        best = state.standings.best
+        self._held, self._best = replace(state.progress), best and best.agent
         self._members.update(state.pool.snapshots)
 
     @property
@@ -87,6 +96,18 @@ class Saver:
             if origin_of(retired) == own:
                 retired.unlink()
         self._members = needed
+
+    def _keep_finished(self, state: RunState) -> None:
+        """Training on from a finished run can weaken it for a while, or for good."""
+        iteration = state.progress.iteration
+        if iteration and state.finished_at == iteration:
+            path, agent = (
+                workspace.finished_checkpoint(self._config, iteration),
+                state.policy(self._config),
+            )
+            if not has_weights(readable(path), agent.weights):
+                write_keeping(path.parent, {path.name: agent.to_bytes()})
+            log.info("The agent of iteration %d is kept as %s.", iteration, path)
 
     def _keep_as_previous(self, path: Path) -> set[str]:
         """A copy, not a move, so that the checkpoint's own path is never empty."""

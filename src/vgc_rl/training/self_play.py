@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
@@ -96,6 +96,8 @@ class Collector:
                 if OPPONENT in agents and rng.random() < config.opponent_prob:
                     foe = OPPONENT
                 spec = draw_training_battle(config, rng, teams, iteration, teams.mine)
+                if own := rivals.own_teams.get(foe):
+                    spec = replace(spec, teams=(spec.teams[0], rng.choice(own)))
                 seatings = Match(spec, (LEARNER, foe)), Match(spec.reversed(), (foe, LEARNER))
                 matches.append(rng.choice(seatings))
             # The rivals' battles go together, so that fewer steps need a second forward pass.

@@ -7,7 +7,7 @@ from pathlib import Path
 from vgc_rl.agents.roster import YARDSTICK, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.config.file import VERSION_LINE
-from vgc_rl.config.settings import MACHINE_KEYS, PATH_KEYS
+from vgc_rl.config.settings import MACHINE_KEYS, OUTPUT_KEYS, PATH_KEYS
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -23,7 +23,7 @@ from vgc_rl.teams.library import TeamLibrary, default_teams_name
 from vgc_rl.training.run_state import progress_of
 
 CARD = "README.md"
-CARD_BATTLES_PER_EVAL_BATTLE = 4
+CARD_BATTLES_PER_EVAL_BATTLE = 2
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +41,9 @@ def export(
     stored = find_stored(context.config, agent)
     require_format(stored, context.config)
     settings = _portable(stored.config)
+    teams = tuple(context.teams.for_agent(None, stored.teams) or ())
     checkpoint = Checkpoint.of(
-        stored.network(context.dex), config=settings, showdown=stored.showdown
+        stored.network(context.dex), config=settings, showdown=stored.showdown, teams=teams
     )
     flags = {"format": checkpoint.format, "extra_features": checkpoint.architecture.extra_features}
     card = render(
@@ -56,12 +57,15 @@ def export(
         parameters=f"{sum(weight.numel() for weight in checkpoint.weights.values()):,}",
         strength=_strength(context.config, context.dispatcher, context.teams, checkpoint, battles),
         progress=stored.training and progress_of(stored),
+        teams=[", ".join(context.teams.members(team)) for team in teams],
     )
     files = export_files(checkpoint) | {
         "settings.ppoconfig": settings.encode(),
         CARD: card.encode(),
     }
     write_keeping(folder, files)
+    if teams:
+        log.info("The export includes the specialist's team, with its moves, items and spreads.")
     return files
 
 
@@ -74,7 +78,7 @@ def publish_latest(context: RunContext, repo: str) -> None:
 
 def _portable(settings: str) -> str:
     """Paths and addresses are private, and would be wrong anywhere else."""
-    private = {*MACHINE_KEYS, *PATH_KEYS, "opponent"}
+    private = {*MACHINE_KEYS, *OUTPUT_KEYS, *PATH_KEYS, "opponent"}
     lines = [line for line in settings.splitlines() if line.partition("=")[0] not in private]
     return "\n".join([VERSION_LINE, *lines, ""])
 
@@ -89,8 +93,8 @@ def _strength(
     if not battles:
         return "Not measured."
     teams = library.validation
-    agent = NeuralSpec(checkpoint.to_bytes(), greedy=True)
-    pairing = Pairing(agent, YARDSTICK, teams, library.mine)
+    agent = NeuralSpec(checkpoint.to_bytes(), greedy=True, teams=checkpoint.teams)
+    pairing = Pairing.of(agent, YARDSTICK, library, others=teams)
     score = play_pairing(config, dispatcher, pairing, battles, "Measuring")
     if teams == library.training:
         whose = "of the exporter's training teams"
@@ -98,7 +102,7 @@ def _strength(
         whose = "of the exporter's validation teams"
     if not (config.teams or config.validation_teams):
         whose = f"of {default_teams_name(config.base_format)}"
-    held = ", holding a team of its own" if config.my_team else ""
+    held = ", holding its own team" if checkpoint.teams else ""
     return (
         f"{score.describe('It', f'`{YARDSTICK}`')}. It played greedily{held}, on {len(teams)} "
         f"{whose}, with open sheets in {config.open_team_sheets:.0%} of battles."

@@ -2,27 +2,32 @@
 
 import logging
 import math
+import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from vgc_rl import compiled
+from vgc_rl.agents.roster import AgentSpec
 from vgc_rl.config import Config
+from vgc_rl.config.resuming import ConfigFiles
 from vgc_rl.learning.hardware import Hardware
-from vgc_rl.learning.schedule import RunClock, Schedule
+from vgc_rl.learning.schedule import RunClock
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_target
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.interrupts import stop_if_asked, uninterrupted
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.training import ownership, sharing
-from vgc_rl.training.evaluator import Evaluator, guests_of
+from vgc_rl.training.evaluator import FINAL_SHARE, Evaluator
 from vgc_rl.training.learner import Learner
 from vgc_rl.training.monitor import Monitor, open_monitor
 from vgc_rl.training.readiness import require_ready_to_train
-from vgc_rl.training.rivals import Rivals
+from vgc_rl.training.rivals import TARGET, Rivals
 from vgc_rl.training.run_state import STARTING_TEACHER, RunState, resume_or_start
 from vgc_rl.training.saver import Saver
 from vgc_rl.training.seed_pool import clone_origin
 from vgc_rl.training.self_play import Collector
+from vgc_rl.training.standings import Frozen
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +43,8 @@ def run_ppo(
     deadline: float,
 ) -> None:
     clock, rivals = RunClock(state.progress.seconds, deadline), collector.rivals
-    schedule, is_last = Schedule(config, clock.total_seconds), False
+    schedule, is_last = state.schedule, False
+    schedule.total_seconds = clock.total_seconds or schedule.total_seconds
     while not is_last:
         stop_if_asked()
         watch = Stopwatch()
@@ -53,7 +59,7 @@ def run_ppo(
         # Compute advantages, and update the policy and the value.
         with watch("update"):
             experience = learner.compute_advantages(collection)
-            rate, value_only = schedule.learning_rate(before), schedule.is_warming_up(done)
+            rate, value_only = schedule.learning_rate(config), schedule.is_warming_up(config, done)
             metrics |= learner.update(collection, experience, rate, value_only)
         has_time = clock.seconds_left >= sum(watch.seconds.values())
         is_last = bool(done.limit_reached(config)) or not has_time
@@ -61,12 +67,17 @@ def run_ppo(
         # Evaluate, and now and then add the policy to the pool.
         if is_last or evaluator.is_due(done.iteration):
             with watch("evaluate"):
-                metrics |= evaluator.evaluate(state.policy(config), done.iteration)
+                final_after = done.iteration - state.finished_at if is_last else None
+                frozen = Frozen(done.iteration, state.policy(config))
+                metrics |= evaluator.evaluate(frozen, final_after)
         if rivals.wants_snapshot(done.iteration):
             rivals.add_snapshot(state.snapshot(config), done.iteration)
 
         # Save. An interrupt must not fall between the curves and the checkpoint.
-        state.progress = replace(done, seconds=clock.seconds)
+        schedule.advance(config, state.progress, done := replace(done, seconds=clock.seconds))
+        state.progress = done
+        if is_last:
+            state.finished_at, schedule.total_seconds = done.iteration, None
         with uninterrupted():
             monitor.record(done, collection, metrics, watch, 0 if is_last else clock.seconds_left)
             saver.hold(state)
@@ -81,8 +92,13 @@ def train(
     fresh: bool = False,
     own_log: bool = False,
     forget_missing: bool = False,
+    config_files: ConfigFiles | None = None,
+    guests: Mapping[str, AgentSpec] | None = None,
 ) -> None:
-    """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt."""
+    """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt.
+
+    `guests` are further opponents for every evaluation.
+    """
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     with workspace.sole_trainer(config), workspace.sole_curve_writer(config):
         require_ready_to_train(config, dex, teams)
@@ -98,23 +114,29 @@ def train(
         if key := done.limit_reached(config):
             log.info(
                 f"The run has done {done.iteration} iterations and {done.decisions:,} decisions, "
-                f"and {key}={getattr(config, key)}. Raise or unset {key} to train on."
+                f"and {key}={getattr(config, key)}. To train on, raise {key}, or unset it with "
+                f"--set {key}=."
             )
             return
 
         exploits = state.lineage.get("exploits")
         target = find_target(config, dex, exploits, greedy=False) if exploits else None
-        guests = guests_of(config, dex, exploits)
+        if exploits:
+            guests = {TARGET: find_target(config, dex, exploits, config.eval_mode == "greedy")}
+        state.config_files, state.teams = config_files or {}, tuple(teams.mine or ())
+        evaluator = Evaluator(config, dispatcher, teams, state.standings, state.pool, guests or {})
+        evaluator.begin(state.policy(config), done.iteration)
         headline = (
             f"Training on {teams.describe_training()}, with the learner on {hardware.device}."
         )
         ownership.claim(config, state.run_id)
         with open_monitor(config, dispatcher, state, own_log, headline) as monitor:
-            rivals = Rivals(config, dex, state.pool, target)
+            rivals = Rivals(config, teams, state.pool, target)
             collector = Collector(config, dispatcher, teams, rivals)
             learner = Learner(config, hardware, state)
-            evaluator = Evaluator(config, dispatcher, teams, state.standings, rivals, guests)
             saver = Saver(config, teams.training_fingerprint, monitor.curves.flush)
+            if config.eval_battles and deadline < math.inf:  # Leave time for the last evaluation.
+                deadline -= FINAL_SHARE * (deadline - time.monotonic())
             with saver.guarding(state):
                 run_ppo(config, state, collector, learner, evaluator, saver, monitor, deadline)
         if config.hub_repo:

@@ -1,0 +1,95 @@
+"""Finds the settings with which a command goes on with a stored run, and says what changed."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+from vgc_rl.config import Config
+from vgc_rl.config.file import Entries, Entry, GivenSettings, stored_entries
+from vgc_rl.config.resuming import ConfigFiles, Resumed, files_at_start, resume_settings
+from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, PLUG_IN_NAME
+from vgc_rl.errors import UserError
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.reporting.run_record import is_recorded
+from vgc_rl.runtime import workspace
+from vgc_rl.runtime.checkpoints import load_latest
+from vgc_rl.teams.usage import usage_text
+
+_PLUG_IN_KEYS = ("reward", "early_end", "extra_features", "team_sampler", "opponent")
+_TRUSTED_KEYS = ("showdown_path", "wandb_project", "hub_repo")
+
+log = logging.getLogger(__name__)
+
+
+class RunSettings(NamedTuple):
+    config: Config
+    files: ConfigFiles
+    """To be stored with the run, so that its next start can tell what was edited."""
+
+
+def settings_of_run(
+    given: GivenSettings, name: str | None = None, fresh: bool = False, quiet: bool = False
+) -> RunSettings:
+    """`name` is that of a forked run."""
+    as_new = workspace.named_run(given.config(), name) if name is not None else given.config()
+    checkpoint = None if fresh else load_latest(as_new)
+    if not (checkpoint and checkpoint.training):
+        return RunSettings(as_new, files_at_start(given, {}))
+    stored, files = _stored_settings(checkpoint), checkpoint.training.get("config_files", {})
+    is_own = _was_trained_here(checkpoint, stored, as_new)
+    # A forked run's folders follow from its name, and a copied run must not use the original's.
+    for key in LOCATION_KEYS if name or not is_own else ("checkpoint_path",):
+        stored.pop(key, None)
+    resumed = resume_settings(given, stored, files, set(MACHINE_KEYS))
+    if not is_own:
+        _require_nothing_to_trust(resumed.kept, checkpoint)
+    if not quiet:
+        _announce(resumed)
+    config = workspace.named_run(resumed.config, name) if name else resumed.config
+    return RunSettings(config, files_at_start(given, files))
+
+
+def _stored_settings(checkpoint: Checkpoint) -> Entries:
+    stored = stored_entries(checkpoint.config, checkpoint.source)
+    values = {key: entry.value for key, entry in stored.items()}
+    is_before_version_4 = "config_files" not in (checkpoint.training or {})
+    is_default = not any(map(values.get, ("teams", "team_sampler", "realistic_teams")))
+    has_usage = values.get("usage") or usage_text(checkpoint.format, None)
+    if is_before_version_4 and "realistic_teams" in values and is_default and has_usage:
+        # That was the meaning of an unset value, and the run has trained on the bundled teams.
+        stored["realistic_teams"] = Entry("realistic_teams", "0.9", checkpoint.source)
+    return stored
+
+
+def _was_trained_here(checkpoint: Checkpoint, stored: Entries, config: Config) -> bool:
+    path, run_dir = (stored.get(key) for key in ("checkpoint_path", "run_dir"))
+    is_in_place = path and Path(path.value) == config.checkpoint_path
+    return bool(is_in_place and run_dir and is_recorded(Path(run_dir.value), checkpoint.config))
+
+
+def _require_nothing_to_trust(kept: dict[str, str], checkpoint: Checkpoint) -> None:
+    """A checkpoint from elsewhere may not choose code to run, or a place to send results."""
+    if risky := [
+        f"{key}={value}"
+        for key, value in kept.items()
+        if (key in _TRUSTED_KEYS and value) or (key in _PLUG_IN_KEYS and PLUG_IN_NAME.match(value))
+    ]:
+        raise UserError(
+            f"{checkpoint.source} was trained with {' and '.join(map(repr, risky))}, and its "
+            "run_dir has no record that this was done here. Give each of those with --set if you "
+            "trust it, or unset it with --set KEY=."
+        )
+
+
+def _announce(resumed: Resumed) -> None:
+    for key, old, new, source in resumed.changes:
+        log.info("%s changes from %s to %s (%s).", key, _shown(old), _shown(new), source)
+    if not resumed.changes:
+        log.info("No setting has changed since the run's last start.")
+    if resumed.kept:
+        kept = ", ".join(f"{key}={_shown(value)}" for key, value in resumed.kept.items())
+        log.info("The run keeps its own %s. To change one, use --set.", kept)
+
+
+def _shown(value: str) -> str:
+    return (value if value.isprintable() else repr(value)) or "unset"

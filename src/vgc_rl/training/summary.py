@@ -1,0 +1,131 @@
+"""A stored run's result in plain words: its gain, its distance to `pretrained`, and what to try."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from vgc_rl.config import Config
+from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, OUTPUT_KEYS, value_text
+from vgc_rl.evaluation.learning_curve import LearningCurve, learner_at
+from vgc_rl.evaluation.verdict import Trend, Verdict, elo_text
+from vgc_rl.policy.architecture import KEYS as SHAPE_KEYS
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.reporting.intervals import Estimate
+from vgc_rl.training.run_state import progress_of
+from vgc_rl.training.standings import Standings
+
+RETRY_LR_SHARE = 1 / 3
+LOW_LR_SHARE = 0.02
+_NOT_COPIED = {*MACHINE_KEYS, *OUTPUT_KEYS, *LOCATION_KEYS, *SHAPE_KEYS, "network"}
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    config: Config
+    name: str | None
+    """Of a forked run."""
+    checkpoint: Checkpoint
+    standings: Standings
+    verdict: Verdict | None
+
+    @classmethod
+    def of(cls, config: Config, name: str | None, checkpoint: Checkpoint) -> Self:
+        stored = (checkpoint.training or {}).get("league", {})
+        standings = Standings.from_stored(stored, lambda w: replace(checkpoint, weights=w))
+        return cls(config, name, checkpoint, standings, standings.verdict())
+
+    @property
+    def curve(self) -> LearningCurve | None:
+        return self.verdict.over_start if self.verdict else None
+
+    @property
+    def trend(self) -> Trend:
+        return self.verdict.trend if self.verdict else "too_early"
+
+    def as_json(self) -> dict[str, Any]:
+        gain, behind, best = (
+            self.curve and self.curve.gain(),
+            self._over_pretrained(),
+            self.standings.best,
+        )
+        return {
+            "iterations": progress_of(self.checkpoint).iteration,
+            "evaluated_at": self.curve and self.curve.iterations[-1],
+            "elo_over_start": gain and gain.value,
+            "elo_ci95": gain and [gain.low, gain.high],
+            "verdict": self.trend,
+            "elo_over_pretrained": behind and behind.value,
+            "pretrained_ci95": behind and [behind.low, behind.high],
+            "best_iteration": best and best.iteration,
+            "next_command": self._next_step()[1],
+        }
+
+    def sentences(self) -> Iterator[str]:
+        curve, verdict, standings = self.curve, self.verdict, self.standings
+        if curve and verdict:
+            first, last = curve.iterations[0], curve.iterations[-1]
+            start = "its starting agent" if first <= 1 else f"its own iteration {first}"
+            yield (
+                f"At iteration {last}, the agent is at {elo_text(verdict.gain)} against {start}, "
+                f"on {standings.teams_in_words}."
+            )
+            yield verdict.describe()
+        elif self.config.eval_battles:
+            yield "It is too early to tell whether the run has learned: it has not been evaluated."
+        else:
+            yield "The run was not evaluated, because eval_battles=0."
+        if (behind := self._over_pretrained()) and (match := standings.against_pretrained):
+            is_last = curve and match.one == learner_at(curve.iterations[-1])
+            when = "" if is_last else f" at iteration {match.one.split()[-1]}"
+            held = ", holding its own team" if self.config.my_team else ""
+            battles = round(match.wins + match.losses)
+            yield (
+                f"Against `pretrained`{when}{held}, it won {match.wins / battles:.0%} of {battles} "
+                f"battles, which is {elo_text(behind)}."
+            )
+        if best := standings.best:
+            which = f"the agent of iteration {best.iteration}" if best.iteration else "the start"
+            yield f"`{self._agent('best')}` is {which}."
+        yield "{}: {}".format(*self._next_step())
+
+    def _over_pretrained(self) -> Estimate | None:
+        match = self.standings.against_pretrained
+        return match.elo_difference() if match else None
+
+    def _next_step(self) -> tuple[str, str]:
+        """What it is for, and the command."""
+        config, done = self.config, progress_of(self.checkpoint)
+        run = ["--name", self.name] if self.name else []
+        if self.trend == "worse":
+            retry = f"{self.name or 'main'}-retry-{done.iteration}"
+            words = ["train", "--from", self._agent("best"), "--name", retry, "--minutes", "15"]
+            target = self.checkpoint.origin.get("exploits")
+            words += ["--exploit", target] if target else []
+            lr = float(f"{min(config.lr * RETRY_LR_SHARE, Config().lr):.2g}")
+            words += _flags_for(config.model_copy(update={"lr": lr}))
+            return "To start again from `best` with a lower learning rate", _command(words)
+        if self.trend == "flat" and config.lr < LOW_LR_SHARE * Config().lr:
+            words = ["train", *run, "--minutes", "15", "--set", f"lr={Config().lr}"]
+            return "To try the default learning rate, which is far higher", _command(words)
+        if self.trend == "flat":
+            return "To look for the cause", _command(["report", *run])
+        words = ["train", *run, "--minutes", str(max(15, round(done.seconds / 60)))]
+        if limit := done.limit_reached(config):
+            words += ["--set", f"{limit}="]
+        return "To train on", _command(words)
+
+    def _agent(self, which: str) -> str:
+        return f"{self.name}/{which}" if self.name else which
+
+
+def _flags_for(config: Config) -> Iterator[str]:
+    """Those that give a new run these settings, since it remembers none."""
+    defaults = dict(Config())
+    for key, value in config:
+        if key not in _NOT_COPIED - {"extra_features"} and value != defaults[key]:
+            yield from ("--set", f"{key}={value_text(value)}")
+
+
+def _command(words: list[str]) -> str:
+    return shlex.join(["vgc-rl", *words])
