@@ -11,6 +11,7 @@ from support import DATA, HOSTILE, Page, as_written, configure, curves
 
 from vgc_rl.cli import viewing
 from vgc_rl.coach.commentary import Commentator
+from vgc_rl.config.file import GivenSettings
 from vgc_rl.errors import UserError
 from vgc_rl.replays.shards import read_replays
 from vgc_rl.reporting.diagnostics import diagnostics
@@ -100,7 +101,7 @@ def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(command, capsy
 def test_the_report(context, hostile_team):
     configure(context, num_episodes=4, eval_battles=2, my_team=hostile_team)
     train_loop.train(context)
-    facts = report.gather(context, None, 2, None)
+    facts = report.gather(context, GivenSettings.of(context.config), None, 2)
     assert facts.curves == curves(context.config.run_dir) and facts.habits.battles == 2
     assert {"latest", "best", "seed_fuzzy_heuristic", "snapshot_000002"} <= set(facts.ratings)
     source = report_page(facts)

@@ -49,6 +49,14 @@ def test_plain_train_keeps_the_flags_and_takes_the_edits(command, caplog):
     assert stored_settings().lr == 0.01
 
 
+def test_a_run_at_its_limit_still_remembers_changes_and_notices_later_edits(command):
+    command("train --set gamma=0.9")
+    text = Path(".ppoconfig").read_text("utf-8")
+    Path(".ppoconfig").write_text(text.replace("num_episodes=2", "num_episodes=3"), "utf-8")
+    command("train")
+    assert (stored_settings().gamma, len(rates())) == (0.9, 1)
+
+
 def test_a_plug_in_is_remembered_only_where_it_was_given(command, caplog):
     # It is not called, because no opponent's battle is ever drawn.
     command("train --set opponent=builtins:print --set opponent_prob=0 --set num_episodes=3")

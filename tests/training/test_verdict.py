@@ -7,6 +7,7 @@ import pytest
 import torch
 from support import as_written, curves
 
+from vgc_rl.errors import DivergedError
 from vgc_rl.evaluation.score import Score
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.training import evaluator, train_loop
@@ -68,6 +69,26 @@ def test_a_collapse_is_told_during_the_run_at_its_end_and_in_the_report(
     assert same(
         Checkpoint.load(Path("checkpoints/main-retry-5/pool/seed_start.pt")), Checkpoint.load(BEST)
     )
+
+
+def test_a_run_that_diverges_is_worse_and_the_retry_lowers_the_files_rate(command, capsys):
+    text = Path(".ppoconfig").read_text("utf-8").replace("lr=0.01", "lr=1000\nwarmup_episodes=0")
+    Path("mine.txt").write_text(text, "utf-8")
+    with pytest.raises(DivergedError):
+        command("train --json --config mine.txt --set checkpoint_path=x/y.pt --set seed=5")
+    result = json.loads(capsys.readouterr().out)
+    assert result["verdict"] == "worse"
+    flags = "--config mine.txt --set checkpoint_path=x/y.pt --set seed=5 --set lr=0.0015"
+    assert result["next_command"].endswith(flags)
+
+
+def test_teams_that_were_once_trained_on_are_held_out_only_from_then(train_winning, teams):
+    assert "on 24 training teams." in train_winning(70, 3)
+    Path("judged.txt").write_text(teams[0], "utf-8")
+    with Path(".ppoconfig").open("a", encoding="utf-8") as file:
+        file.write("validation_teams=judged.txt")
+    for iteration in (4, 5):
+        assert "on 1 held-out team (since iteration 3)." in train_winning(70, iteration)
 
 
 def test_a_plateau_is_told_once(train_winning, caplog):

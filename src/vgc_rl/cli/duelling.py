@@ -15,7 +15,6 @@ from vgc_rl.cli.options import (
     ModeOption,
     Overrides,
     Side,
-    team_flag,
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
@@ -63,7 +62,7 @@ def duel(
             opened = OpenedReplay.of(log, context.teams.usage, side, mine)
             match = stage.resumed_match(opened, turn or 1)
         else:
-            match = stage.fresh_match(context, agent, my_team, team_flag(team, given))
+            match = stage.fresh_match(context, agent, my_team, team or given.team_flag())
         judge = agent if is_neural(agent) else ready_agent(settings)
         person = TerminalPlayer(
             lambda seat: stage.hint(context, find_judge(settings, context.dex, judge), seat)

@@ -7,8 +7,6 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.config.file import GivenSettings
-
 
 class Mode(StrEnum):
     GREEDY = "greedy"
@@ -19,11 +17,6 @@ def positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("it must be above 0.")
     return value
-
-
-def team_flag(team: Path | None, given: GivenSettings) -> Path | None:
-    """The team that the command line gives an agent. It overrides a specialist's own."""
-    return team or (given.config().my_team if "my_team" in given.flags else None)
 
 
 ConfigFile = Annotated[

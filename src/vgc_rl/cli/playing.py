@@ -19,7 +19,6 @@ from vgc_rl.cli.options import (
     Mode,
     ModeOption,
     Overrides,
-    team_flag,
 )
 from vgc_rl.config import to_id
 from vgc_rl.config.file import read_settings
@@ -89,7 +88,7 @@ def play(
         password = getpass.getpass(f"Password for {username}: ")
     account = Account(websocket_url(server), username, password, login_server or Account.login_url)
     with open_context(settings) as context:
-        teams = context.teams_to_play(agent, team_flag(team, given))
+        teams = context.teams_to_play(agent, team or given.team_flag())
         server_format = require_vgc_format(context.showdown, settings.format)
     seeking, tally = Seeking(server_format, challenge, ladder, patience=patience), LiveScore()
     record = BattleRecord(logs, settings.format, agent)

@@ -6,6 +6,7 @@ import math
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -13,7 +14,7 @@ import typer
 from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
 from vgc_rl.config import Config, load_config
-from vgc_rl.config.file import read_settings
+from vgc_rl.config.file import GivenSettings, read_settings
 from vgc_rl.errors import DivergedError
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training.replay_gen import record
@@ -37,7 +38,10 @@ def run(
     from vgc_rl.training.remembered import settings_of_run
 
     settings, files = settings_of_run(given, fresh=fresh)
-    with open_context(settings) as context, _ending_with_verdict(settings, None, as_json) as more:
+    with (
+        open_context(settings) as context,
+        _ending_with_verdict(settings, given, None, as_json) as more,
+    ):
         pipeline.run(context, started, minutes, fresh, files)
         score, in_words = pipeline.final_score(context, minutes)
         more["final_score"] = score.as_json()
@@ -106,7 +110,7 @@ def train(
         if name is not None:
             settings = forked_runs.open_forked_run(settings, given, context.dex, fork, fresh)
             context, fresh = context.for_run(settings), False
-        with _ending_with_verdict(settings, name, as_json):
+        with _ending_with_verdict(settings, given, name, as_json):
             train_loop.train(
                 context, deadline, fresh, forget_missing=forget_missing, config_files=files
             )
@@ -116,22 +120,23 @@ def train(
 
 @contextlib.contextmanager
 def _ending_with_verdict(
-    config: Config, name: str | None, as_json: bool
+    config: Config, given: GivenSettings, name: str | None, as_json: bool
 ) -> Iterator[dict[str, Any]]:
     """Ctrl-C is the usual end of `train`, so it gets one too. The block may add JSON fields."""
     from vgc_rl.runtime.checkpoints import load_latest
     from vgc_rl.training.summary import RunSummary
 
-    def print_verdict() -> None:
+    def print_verdict(has_diverged: bool = False) -> None:
         if (checkpoint := load_latest(config)) and checkpoint.training:
-            summary = RunSummary.of(config, name, checkpoint)
+            summary = RunSummary.of(config, given, name, checkpoint)
+            summary = replace(summary, has_diverged=has_diverged)
             in_words = "\n".join(summary.sentences())
             print(json.dumps(summary.as_json() | more) if as_json else in_words, flush=True)
 
     more: dict[str, Any] = {}
     try:
         yield more
-    except (KeyboardInterrupt, DivergedError):
-        print_verdict()
+    except (KeyboardInterrupt, DivergedError) as stop:
+        print_verdict(has_diverged=isinstance(stop, DivergedError))
         raise
     print_verdict()

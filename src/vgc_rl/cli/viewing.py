@@ -13,7 +13,6 @@ from vgc_rl.cli.options import (
     Overrides,
     TeamA,
     TeamB,
-    team_flag,
 )
 from vgc_rl.coach.watch import Fixture, watch_fresh, watch_recorded
 from vgc_rl.config import load_config
@@ -77,7 +76,7 @@ def report(
 
     settings = settings_of_run(given, name, quiet=True).config
     with open_context(settings) as context:
-        facts = stage.gather(context, name, battles, team_flag(None, given))
+        facts = stage.gather(context, given, name, battles)
     path = out or settings.run_dir / "report.html"
     write_atomically(path, report_page(facts).encode())
     print(path)

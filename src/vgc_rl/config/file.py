@@ -51,6 +51,10 @@ class GivenSettings(NamedTuple):
     def config(self) -> Config:
         return config_from(self.lines | self.flags)
 
+    def team_flag(self) -> Path | None:
+        """`--set my_team` replaces a specialist's own team, which a line of the file does not."""
+        return self.config().my_team if "my_team" in self.flags else None
+
 
 def load_config(
     path: str | os.PathLike[str] | None = None, overrides: Sequence[str] = ()

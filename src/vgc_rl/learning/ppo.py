@@ -22,6 +22,8 @@ from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin
 
 KL_MARGIN = 1.5
+MOST_LOGIT = 1e6
+"""Far past this, the mask would no longer rule out illegal actions."""
 PROBE_ROWS = 256
 """The decisions on which the KL of a whole update is measured."""
 TURN_HEAD_RATE = 4.0
@@ -121,6 +123,8 @@ def _probe(rows: Batch) -> Batch:
 @torch.no_grad()
 def _log_probs(model: nn.Module, batch: Batch) -> Tensor:
     logits: Tensor = model(batch)[0]
+    if not logits.amax(1).abs().max() < MOST_LOGIT:
+        raise FloatingPointError("the policy's logits have blown up")
     return logits.log_softmax(1)
 
 

@@ -113,15 +113,19 @@ class TeamLibrary:
 
     def describe_validation(self) -> str:
         kind = "training" if self.validation == self.training else "held-out"
-        return f"{len(self.validation)} {kind} team{'s' * (len(self.validation) != 1)}"
+        return self._describe(self.validation, kind)
 
     def describe_held_out(self) -> str:
-        config, count = self._config, len(self.held_out)
+        config, where = self._config, "generated"
         if config.eval_teams or self.held_out == self.validation:
             source = config.eval_teams or config.validation_teams or config.teams
             where = f"from {source}" if source else default_teams_name(self.dex.format)
-            return f"{count} held-out team{'s' * (count != 1)} ({where})"
-        return f"{count} held-out teams (generated)"
+        return f"{self._describe(self.held_out, 'held-out')} ({where})"
+
+    def _describe(self, teams: list[str], kind: str) -> str:
+        has_mine = kind == "held-out" and self._rosters(teams) & self._rosters(self.mine or ())
+        but = ", except that the learner's own is among them" if has_mine else ""
+        return f"{len(teams)} {kind} team{'s' * (len(teams) != 1)}{but}"
 
     def realistic(self, iteration: int) -> list[str]:
         """Made anew now and then. None has the six species of a team that is held out."""

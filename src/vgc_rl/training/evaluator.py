@@ -54,7 +54,13 @@ class Evaluator:
         conditions += "" if config.eval_mode == "greedy" else " sampled"
         if conditions != standings.conditions:
             standings.results, standings.against_pretrained = [], None
-        standings.conditions, standings.teams_in_words = conditions, teams.describe_validation()
+            standings.conditions, standings.teams_in_words = conditions, ""
+        if not standings.teams_in_words.startswith(words := teams.describe_validation()):
+            # Teams that are held out from now on may have been trained on before.
+            is_late = iteration and teams.validation != teams.training
+            standings.teams_in_words = words + (
+                f" (since iteration {iteration})" if is_late else ""
+            )
         standings.start = standings.start or Frozen(iteration, learner)
         best = standings.best or standings.start
         # From now on it is judged with the learner's teams, so its file should hold those.

@@ -35,7 +35,7 @@ def settings_of_run(
     checkpoint = None if fresh else load_latest(as_new)
     if not (checkpoint and checkpoint.training):
         return RunSettings(as_new, files_at_start(given, {}))
-    stored, files = _stored_settings(checkpoint), checkpoint.training.get("config_files", {})
+    stored, files = _stored_settings(checkpoint, given), checkpoint.training.get("config_files", {})
     is_own = _was_trained_here(checkpoint, stored, as_new)
     # A forked run's folders follow from its name, and a copied run must not use the original's.
     for key in LOCATION_KEYS if name or not is_own else ("checkpoint_path",):
@@ -49,13 +49,14 @@ def settings_of_run(
     return RunSettings(config, files_at_start(given, files))
 
 
-def _stored_settings(checkpoint: Checkpoint) -> Entries:
+def _stored_settings(checkpoint: Checkpoint, given: GivenSettings) -> Entries:
     stored = stored_entries(checkpoint.config, checkpoint.source)
-    values = {key: entry.value for key, entry in stored.items()}
+    values = {key: entry.value for key, entry in (stored | given.flags).items()}
     is_before_version_4 = "config_files" not in (checkpoint.training or {})
-    is_default = not any(map(values.get, ("teams", "team_sampler", "realistic_teams")))
+    is_default = not any(map(values.get, ("teams", "team_sampler")))
+    is_unset = "realistic_teams" in stored and not stored["realistic_teams"].value
     has_usage = values.get("usage") or usage_text(checkpoint.format, None)
-    if is_before_version_4 and "realistic_teams" in values and is_default and has_usage:
+    if is_before_version_4 and is_unset and is_default and has_usage:
         # That was the meaning of an unset value, and the run has trained on the bundled teams.
         stored["realistic_teams"] = Entry("realistic_teams", "0.9", checkpoint.source)
     return stored

@@ -1,10 +1,10 @@
 """Gathers what a run's report shows: its curves, and some battles played now."""
 
 import logging
-from pathlib import Path
 
 from vgc_rl.agents.roster import YARDSTICK, AgentSpec, NeuralSpec
 from vgc_rl.config import Config
+from vgc_rl.config.file import GivenSettings
 from vgc_rl.evaluation.cross_play import play_and_rate
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.evaluation.score import A
@@ -33,9 +33,8 @@ MOST_TEAMS = 12
 log = logging.getLogger(__name__)
 
 
-def gather(context: RunContext, name: str | None, battles: int, team: Path | None) -> RunFacts:
-    """`battles` is for each team, and for each pairing in the pool. `name` is a forked run's, and
-    `team` replaces a specialist's own."""
+def gather(context: RunContext, given: GivenSettings, name: str | None, battles: int) -> RunFacts:
+    """`name` is a forked run's. `battles` is for each team, and for each pairing in the pool."""
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     checkpoint = find_stored(config, "latest")
     latest = NeuralSpec(checkpoint.of(checkpoint.network(dex)).to_bytes(), greedy=True)
@@ -43,7 +42,7 @@ def gather(context: RunContext, name: str | None, battles: int, team: Path | Non
     require_format(checkpoint, config)
     if not curves:
         log.warning("There are no curves in %s.", config.run_dir)
-    own = teams.for_agent(team, checkpoint.teams)
+    own = teams.for_agent(given.team_flag(), checkpoint.teams)
     by_team, habits = _play_each_team(context, latest, own or teams.validation, battles)
 
     pool = Pool.from_stored(**checkpoint.training["pool"]) if checkpoint.training else Pool()
@@ -57,7 +56,7 @@ def gather(context: RunContext, name: str | None, battles: int, team: Path | Non
         if member != judge
     }
     table = play_and_rate(config, dispatcher, pairings, battles, "The pool")
-    summary = RunSummary.of(config, name, checkpoint)
+    summary = RunSummary.of(config, given, name, checkpoint)
     return RunFacts(
         trend=summary.trend,
         verdict=list(summary.sentences()),

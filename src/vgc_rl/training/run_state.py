@@ -173,7 +173,7 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
     state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
     state.run_id = checkpoint.training.get("run_id", state.run_id)
     state.finished_at = checkpoint.training.get("finished_at", state.progress.iteration)
-    state.schedule = _schedule(checkpoint, config)
+    state.schedule, state.teams = _schedule(checkpoint, config), checkpoint.teams
 
     def agent_of(weights: dict[str, Tensor]) -> Checkpoint:
         earlier = replace(checkpoint, weights=weights).network(dex)

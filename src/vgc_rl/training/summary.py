@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from vgc_rl.config import Config
-from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, OUTPUT_KEYS, value_text
+from vgc_rl.config.file import DEFAULT_PATH, GivenSettings
+from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, value_text
 from vgc_rl.evaluation.learning_curve import LearningCurve, learner_at
 from vgc_rl.evaluation.verdict import Trend, Verdict, elo_text
 from vgc_rl.policy.architecture import KEYS as SHAPE_KEYS
@@ -17,23 +18,28 @@ from vgc_rl.training.standings import Standings
 
 RETRY_LR_SHARE = 1 / 3
 LOW_LR_SHARE = 0.02
-_NOT_COPIED = {*MACHINE_KEYS, *OUTPUT_KEYS, *LOCATION_KEYS, *SHAPE_KEYS, "network"}
+_NOT_COPIED = {*MACHINE_KEYS, *LOCATION_KEYS, *SHAPE_KEYS, "network"} - {"extra_features"}
 
 
 @dataclass(frozen=True)
 class RunSummary:
     config: Config
+    given: GivenSettings
     name: str | None
     """Of a forked run."""
     checkpoint: Checkpoint
     standings: Standings
     verdict: Verdict | None
+    has_diverged: bool = False
+    """Training has just stopped for that reason, after the checkpoint's iteration."""
 
     @classmethod
-    def of(cls, config: Config, name: str | None, checkpoint: Checkpoint) -> Self:
+    def of(
+        cls, config: Config, given: GivenSettings, name: str | None, checkpoint: Checkpoint
+    ) -> Self:
         stored = (checkpoint.training or {}).get("league", {})
         standings = Standings.from_stored(stored, lambda w: replace(checkpoint, weights=w))
-        return cls(config, name, checkpoint, standings, standings.verdict())
+        return cls(config, given, name, checkpoint, standings, standings.verdict())
 
     @property
     def curve(self) -> LearningCurve | None:
@@ -41,6 +47,8 @@ class RunSummary:
 
     @property
     def trend(self) -> Trend:
+        if self.has_diverged:
+            return "worse"
         return self.verdict.trend if self.verdict else "too_early"
 
     def as_json(self) -> dict[str, Any]:
@@ -63,7 +71,9 @@ class RunSummary:
 
     def sentences(self) -> Iterator[str]:
         curve, verdict, standings = self.curve, self.verdict, self.standings
-        if curve and verdict:
+        if self.has_diverged:
+            yield "The run has got worse: its last update diverged, and was discarded."
+        elif curve and verdict:
             first, last = curve.iterations[0], curve.iterations[-1]
             start = "its starting agent" if first <= 1 else f"its own iteration {first}"
             yield (
@@ -102,30 +112,38 @@ class RunSummary:
             words = ["train", "--from", self._agent("best"), "--name", retry, "--minutes", "15"]
             target = self.checkpoint.origin.get("exploits")
             words += ["--exploit", target] if target else []
-            lr = float(f"{min(config.lr * RETRY_LR_SHARE, Config().lr):.2g}")
-            words += _flags_for(config.model_copy(update={"lr": lr}))
-            return "To start again from `best` with a lower learning rate", _command(words)
-        if self.trend == "flat" and config.lr < LOW_LR_SHARE * Config().lr:
-            words = ["train", *run, "--minutes", "15", "--set", f"lr={Config().lr}"]
-            return "To try the default learning rate, which is far higher", _command(words)
-        if self.trend == "flat":
-            return "To look for the cause", _command(["report", *run])
-        words = ["train", *run, "--minutes", str(max(15, round(done.seconds / 60)))]
-        if limit := done.limit_reached(config):
-            words += ["--set", f"{limit}="]
-        return "To train on", _command(words)
+            lr = f"{min(config.lr * RETRY_LR_SHARE, Config().lr):.2g}"
+            command = self._command(words, self._own_settings() | {"lr": lr})
+            return "To start again from `best` with a lower learning rate", command
+        train = ["train", *run, "--minutes", str(max(15, round(done.seconds / 60)))]
+        limits = {key: "" for key in ("num_episodes", "max_decisions") if getattr(config, key)}
+        unlimited = limits if done.limit_reached(config) else {}
+        if self.trend != "flat":
+            return "To train on", self._command(train, unlimited)
+        if config.lr < LOW_LR_SHARE * Config().lr:
+            command = self._command(train, unlimited | {"lr": str(Config().lr)})
+            return "To try the default learning rate, which is far higher", command
+        return "To look for the cause", self._command(["report", *run], {})
+
+    def _own_settings(self) -> dict[str, str]:
+        """Those that a new run would not get from the config file."""
+        as_new = dict(self.given.config())
+        return {
+            key: value_text(value)
+            for key, value in self.config
+            if key not in _NOT_COPIED and (key in self.given.flags or value != as_new[key])
+        }
+
+    def _command(self, words: list[str], settings: dict[str, str]) -> str:
+        """It repeats what no run remembers: where to find the run, and the machine's settings."""
+        path, flags = self.given.path, self.given.flags
+        words += ["--config", path.as_posix()] if path and path != DEFAULT_PATH else []
+        repeated = {
+            key: flags[key].value for key in (*LOCATION_KEYS, *MACHINE_KEYS) if key in flags
+        }
+        for key, value in (repeated | settings).items():
+            words += ["--set", f"{key}={value}"]
+        return shlex.join(["vgc-rl", *words])
 
     def _agent(self, which: str) -> str:
         return f"{self.name}/{which}" if self.name else which
-
-
-def _flags_for(config: Config) -> Iterator[str]:
-    """Those that give a new run these settings, since it remembers none."""
-    defaults = dict(Config())
-    for key, value in config:
-        if key not in _NOT_COPIED - {"extra_features"} and value != defaults[key]:
-            yield from ("--set", f"{key}={value_text(value)}")
-
-
-def _command(words: list[str]) -> str:
-    return shlex.join(["vgc-rl", *words])

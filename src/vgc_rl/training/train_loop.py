@@ -12,6 +12,7 @@ from vgc_rl.config import Config
 from vgc_rl.config.resuming import ConfigFiles
 from vgc_rl.learning.hardware import Hardware
 from vgc_rl.learning.schedule import RunClock
+from vgc_rl.reporting.run_record import write_run_record
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_target
 from vgc_rl.runtime.context import RunContext
@@ -110,20 +111,22 @@ def train(
             ownership.set_run_aside(config, clones_too=False)
         hardware = Hardware.set_up(config)
         state = resume_or_start(config, dex, hardware.device, forget_missing)
-        done = state.progress
+        done, state.config_files = state.progress, config_files or {}
         if key := done.limit_reached(config):
             log.info(
                 f"The run has done {done.iteration} iterations and {done.decisions:,} decisions, "
                 f"and {key}={getattr(config, key)}. To train on, raise {key}, or unset it with "
                 f"--set {key}=."
             )
+            if config_files is not None:
+                _save_settings(config, state, teams.training_fingerprint)
             return
 
         exploits = state.lineage.get("exploits")
         target = find_target(config, dex, exploits, greedy=False) if exploits else None
         if exploits:
             guests = {TARGET: find_target(config, dex, exploits, config.eval_mode == "greedy")}
-        state.config_files, state.teams = config_files or {}, tuple(teams.mine or ())
+        state.teams = tuple(teams.mine or ())
         evaluator = Evaluator(config, dispatcher, teams, state.standings, state.pool, guests or {})
         evaluator.begin(state.policy(config), done.iteration)
         headline = (
@@ -141,3 +144,14 @@ def train(
                 run_ppo(config, state, collector, learner, evaluator, saver, monitor, deadline)
         if config.hub_repo:
             sharing.publish_latest(context, config.hub_repo)
+
+
+def _save_settings(config: Config, state: RunState, teams: str) -> None:
+    """A run that is at its limit must still remember what the user has just changed."""
+    ownership.claim(config, state.run_id)
+    write_run_record(
+        config, state.progress.iteration, state.run_id, state.network.dex.package.version
+    )
+    saver = Saver(config, teams, flush_curves=lambda: None)
+    saver.hold(state)
+    saver.save()
