@@ -20,7 +20,7 @@ from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import load_teams
 from vgc_rl.teams.generation import generate_teams
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 def play(showdown, dex, teams, count, agent="random", seed=0):

@@ -92,7 +92,8 @@ def login_server(reply):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_POST(self):
             bodies.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.send_response(200)
+            # As the public site's firewall is likely to do.
+            self.send_response(403 if "urllib" in self.headers["User-Agent"] else 200)
             self.end_headers()
             self.wfile.write(reply(bodies[-1]) if callable(reply) else reply)
 

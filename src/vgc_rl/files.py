@@ -1,28 +1,44 @@
 """Reading people's text files, and writing ours so that a crash leaves them whole."""
 
+import gzip
 import json
 import os
+import re
 import time
+import zlib
 from pathlib import Path
 
 from vgc_rl.errors import RunError, UserError
 
 PARTIAL_SUFFIX = ".partial"
 
+_FENCE_OR_COMMENT = re.compile(r"(?m)^(?:```\w*|//.*)\r?$")
+
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """Read UTF-8 or UTF-16, with or without a byte-order mark."""
+    """Read UTF-8 or UTF-16, with or without a byte-order mark. A `.gz` file is unzipped."""
     try:
-        with path.open("rb") as file:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             data = file.read(max_bytes + 1)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"Cannot read {path}: {cause}.") from error
     if len(data) > max_bytes:
         raise UserError(f"{path} is over the limit of {max_bytes // 1024:,} KiB.")
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from error
+
+
+def unfenced(text: str) -> str:
+    """With the code fences and `//` comment lines of text copied from a chat left blank."""
+    return _FENCE_OR_COMMENT.sub("", text)
+
+
+def count_json_values(text: str) -> int:
+    """An upper bound, found without parsing. Parsed values take far more memory than their text."""
+    return sum(map(text.count, ",[{"))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

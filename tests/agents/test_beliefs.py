@@ -21,7 +21,8 @@ from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
-from vgc_rl.teams.usage import Moveset, SpeciesUsage, Usage, load_usage
+from vgc_rl.teams.usage import Moveset, SpeciesUsage, Usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 def drawn(seat, usage, count=60):

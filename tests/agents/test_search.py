@@ -26,7 +26,7 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 @pytest.fixture

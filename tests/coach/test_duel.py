@@ -11,7 +11,7 @@ import pytest
 from vgc_rl.cli import duelling
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.errors import UserError
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 def test_a_duel_is_played_to_its_end_through_bad_input(workspace, monkeypatch, capsys, dex):

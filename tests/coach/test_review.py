@@ -25,7 +25,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human import decisions
 from vgc_rl.showdown.dex import load_dex
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 def named(log, first, second):

@@ -167,3 +167,9 @@ def test_the_docs_table_is_the_declaration():
     for key, meaning in describe_keys().items():
         fixed = defaults[key] and Config.model_fields[key].default_factory is None
         assert f"| `{key}` | {f'`{defaults[key]}`' if fixed else ''} | {meaning} |" in page
+
+
+def test_yaml_copied_from_a_chat_or_a_web_page(tmp_path):
+    (tmp_path / "c.yaml").write_text("```yaml\nlr:\xa00.01\nseed: 3\n```\n", "utf-8")
+    config = load_config(tmp_path / "c.yaml")
+    assert (config.lr, config.seed) == (0.01, 3)

@@ -10,11 +10,12 @@ import pytest
 from label_check import own_log, play, spectator_log
 from support import DATA, REG_MB, configure, vgc_rl
 
+from vgc_rl.config.format_names import rules_of
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.human import files
 from vgc_rl.replays.human.files import Skip, logs_in
-from vgc_rl.replays.human.games import UnusableGameError, read_game, rules_of
+from vgc_rl.replays.human.games import UnusableGameError, read_game
 from vgc_rl.replays.shards import read_games
 from vgc_rl.runtime.context import open_context
 from vgc_rl.teams.files import teams_in

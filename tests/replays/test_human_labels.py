@@ -19,7 +19,7 @@ from vgc_rl.replays.human.games import read_game
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teams.files import bundled_teams, load_teams
 from vgc_rl.teams.generation import generate_teams
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,9 @@
 """Crashes and hangs of workers and their Showdown subprocesses, and battles that raise."""
 
+import os
+import sys
+from pathlib import Path
+
 import psutil
 import pytest
 from support import all_gone, matches, wait_until
@@ -41,6 +45,18 @@ def test_a_fault_that_keeps_coming_back_stops_with_its_cause(teams):
     job = PlayJob(matches(teams, ("a", "a"), 1), {"a": "no_such_agent"}, 1, 100)
     with Workers(1, 60) as workers, pytest.raises(RunError, match=r"(?s)4 times.*no_such_agent"):
         list(workers.map([job]))
+
+
+class ReadInput:
+    battles = 0
+
+    def run(self, showdown, link):
+        return os.path.samestat(os.fstat(0), Path(os.devnull).stat()) and sys.stdin.read()
+
+
+def test_a_workers_jobs_do_not_come_on_its_standard_input():
+    with Workers(1, 60) as workers:
+        assert list(workers.map([ReadInput(), ReadInput()])) == ["", ""]
 
 
 class Tracking(RandomAgent):

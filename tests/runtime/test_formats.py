@@ -13,7 +13,7 @@ from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import load_dex, load_vgc_dex
 from vgc_rl.teams import library
 from vgc_rl.teams.files import teams_in
-from vgc_rl.teams.usage import parse_usage, usage_text
+from vgc_rl.teams.usage import parse_usage, shipped_text
 from vgc_rl.training import train_loop
 
 REG_H, REG_MA = "gen9vgc2025regh", "gen9championsvgc2026regma"
@@ -71,8 +71,8 @@ def test_an_agent_trains_on_in_a_format_with_no_teams(context, caplog, monkeypat
 )
 def test_a_moved_agent_guesses_sets_by_the_nearest_statistics(showdown, format_id, lender):
     stored = Checkpoint.load(DATA / "v3" / "relational.pt")
-    stored.architecture = replace(stored.architecture, beliefs=usage_text(REG_MB, None))
+    stored.architecture = replace(stored.architecture, beliefs=shipped_text(REG_MB))
     dex = load_dex(showdown, format_id)
     beliefs = parse_usage(dex, stored.network(dex).architecture.beliefs)
-    expected = parse_usage(load_dex(showdown, lender), usage_text(lender, None))
+    expected = parse_usage(load_dex(showdown, lender), shipped_text(lender))
     assert beliefs.species["incineroar"] == expected.species["incineroar"]

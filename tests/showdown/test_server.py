@@ -38,6 +38,13 @@ function block(owner, name, allowed = () => false) {
   };
 }
 
+// What is not loaded by then would stall the first client.
+const { log } = console;
+console.log = (line) => {
+  const isEarly = /is ready/.test(line) && !global.Rooms.global.formatList;
+  log(isEarly ? "Showdown has not loaded its formats." : line);
+};
+
 block(require("node:net").Socket.prototype, "connect");
 block(require("node:dgram").Socket.prototype, "send");
 block(ChildProcess.prototype, "spawn");

@@ -18,7 +18,8 @@ from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.packed import species_of
 from vgc_rl.teams.realistic import realistic_teams, roster_of
 from vgc_rl.teams.sampling import draw_training_battle
-from vgc_rl.teams.usage import Moveset, load_usage
+from vgc_rl.teams.usage import Moveset
+from vgc_rl.teams.usage_files import load_usage
 from vgc_rl.teams.usage_tally import Member, UsageTally, members_of
 
 NAMES = ["Milotic", "Charizard", "Venusaur", "Incineroar", "Garchomp", "Whimsicott"]

@@ -10,17 +10,16 @@ import typer
 
 from vgc_rl.agents.roster import build_lookahead
 from vgc_rl.cli.advice_text import Row, lineups_text, matchups_text
-from vgc_rl.cli.options import ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
+from vgc_rl.cli.options import MAX_BATTLES, ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
 from vgc_rl.coach.advice import Advice, Adviser, Lineup, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.config import load_config
 from vgc_rl.evaluation.score import Score
-from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import grid_png
 from vgc_rl.runtime.agent_names import find_agent, is_neural, ready_agent
-from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import RunContext, open_context
+from vgc_rl.runtime.outputs import require_replaceable, write_output
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.teams.library import TeamLibrary
 
@@ -42,6 +41,7 @@ def advise(
             "-n",
             "--battles",
             min=1,
+            max=MAX_BATTLES,
             help=f"Default: {LINEUP_BATTLES}, or {MATCHUP_BATTLES} for each of several teams.",
         ),
     ] = None,
@@ -55,7 +55,7 @@ def advise(
 ) -> None:
     """Find the best leads and back pairs against one team, or the best and worst of several."""
     settings = load_config(config, overrides or ())
-    require_replaceable(heat_map, ".png")
+    require_replaceable(heat_map, "advise")
     agent = agent or ready_agent(settings)
     with open_context(settings) as context:
         teams = context.teams
@@ -68,7 +68,7 @@ def advise(
             [(theirs, fillings)] = opponents.items()
             advice = adviser.lineups(fillings, battles or LINEUP_BATTLES)
             path = heat_map or settings.run_dir / "advice.png"
-            write_atomically(path, _picture(advice, teams.members(mine)))
+            write_output(path, _picture(advice, teams.members(mine)), "advise")
             found = _against_one(context, agent, (mine, theirs), advice) | {"heat_map": str(path)}
         else:
             found = _against_many(teams, adviser.matchups(opponents, battles or MATCHUP_BATTLES))
@@ -120,4 +120,5 @@ def _picture(advice: Advice, names: Sequence[str]) -> bytes:
     labels = [f"{names[one]} + {names[other]}" for one, other in pairs]
     least = min(score.battles for score in advice.tried.values())
     title = f"Wins by leads (rows) and back pair (columns). Most cells are rough: {least} battles"
-    return grid_png(labels, labels, [[rates.get((r, c)) for c in pairs] for r in pairs], title)
+    cells = [[rates.get((row, column)) for column in pairs] for row in pairs]
+    return grid_png(labels, labels, cells, title, "advise")

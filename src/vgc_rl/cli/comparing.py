@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
+from vgc_rl.cli.options import MAX_BATTLES, ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
 from vgc_rl.coach.comparison import PairedScore, play_both, scores_by
 from vgc_rl.config import load_config
 from vgc_rl.runtime.agent_names import find_agent, ready_agent
@@ -26,7 +26,9 @@ def compare(
     field: Annotated[
         Path | None, typer.Option(help="The opposing teams. Default: ones like people's.")
     ] = None,
-    battles: Annotated[int, typer.Option("-n", "--battles", min=1, help="For each team.")] = 1000,
+    battles: Annotated[
+        int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="For each team.")
+    ] = 1000,
     agent: Simulator = None,
     mode: ModeOption = Mode.GREEDY,
     as_json: Json = False,

@@ -18,6 +18,7 @@ from vgc_rl.cli.options import (
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
+from vgc_rl.coach.review.games import games_in
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
@@ -51,15 +52,14 @@ def duel(
     if team if replay else (turn or side):
         raise UserError("--turn and --side go with --from, and --team does not.")
     from vgc_rl.coach import duel as stage
-    from vgc_rl.coach.review.pages import games_in
 
     with open_context(settings) as context:
         if replay:
-            log, *more = games_in(replay)
+            saved, *more = games_in(replay)
             if more:
                 raise UserError(f"{replay} holds {len(more) + 1} games. Give one.")
             mine = context.teams.load_one(my_team) if my_team else None
-            opened = OpenedReplay.of(log, context.teams.usage, side, mine)
+            opened = OpenedReplay.of(saved.log, context.teams.usage, side, mine, to_play_on=True)
             match = stage.resumed_match(opened, turn or 1)
         else:
             match = stage.fresh_match(context, agent, my_team, team or given.team_flag())

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import ConfigFile, Json, Overrides, positive
+from vgc_rl.cli.options import MAX_BATTLES, MAX_RUNS, ConfigFile, Json, Overrides, positive
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import require_extra
@@ -26,7 +26,8 @@ Start = Annotated[
 ]
 Against = Annotated[str, typer.Option(metavar="AGENT", help="Any agent, to judge the runs.")]
 LastBattles = Annotated[
-    int, typer.Option("-n", "--battles", min=2, help="In each run's last evaluation.")
+    int,
+    typer.Option("-n", "--battles", min=2, max=MAX_BATTLES, help="In each run's last evaluation."),
 ]
 
 
@@ -36,7 +37,7 @@ def repeat(
         list[Path] | None,
         typer.Argument(metavar="[CONFIG [CONFIG]]", help="Two are compared. Default: .ppoconfig."),
     ] = None,
-    runs: Annotated[int, typer.Option(min=2, help="Seeds for each config.")] = 5,
+    runs: Annotated[int, typer.Option(min=2, max=MAX_RUNS, help="Seeds for each config.")] = 5,
     minutes: Minutes = None,
     start: Start = None,
     against: Against = "fuzzy_heuristic",
@@ -76,7 +77,7 @@ def sweep(
         list[str],
         typer.Argument(metavar="KEY=VALUES...", help="LOW..HIGH, LOW..HIGH:log, or ONE,OTHER."),
     ],
-    trials: Annotated[int, typer.Option(min=1, help="Runs in all.")] = 20,
+    trials: Annotated[int, typer.Option(min=1, max=MAX_RUNS, help="Runs in all.")] = 20,
     minutes: Minutes = None,
     start: Start = None,
     against: Against = "fuzzy_heuristic",

@@ -8,6 +8,7 @@ import typer
 
 from vgc_rl.cli.options import (
     AGENT_HELP,
+    MAX_BATTLES,
     Agent,
     Battles,
     ConfigFile,
@@ -23,11 +24,10 @@ from vgc_rl.config import Config, load_config
 from vgc_rl.evaluation.cross_play import cross_play, default_agents
 from vgc_rl.evaluation.matches import Pairing, play_pairing, with_workers_for
 from vgc_rl.evaluation.score import A, B
-from vgc_rl.files import write_atomically
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent, is_neural
-from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.outputs import require_replaceable, write_output
 from vgc_rl.teams.library import default_teams_name
 
 app = typer.Typer()
@@ -82,7 +82,9 @@ def rate(
         list[str] | None,
         typer.Argument(help=f"{AGENT_HELP} Default: the heuristics, latest and best."),
     ] = None,
-    battles: Annotated[int, typer.Option("-n", "--battles", min=1, help="For each pair.")] = 200,
+    battles: Annotated[
+        int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="For each pair.")
+    ] = 200,
     mode: ModeOption = Mode.GREEDY,
     heat_map: Annotated[
         Path | None, typer.Option(help="The picture's file. Default: ratings.png, in run_dir.")
@@ -93,7 +95,7 @@ def rate(
 ) -> None:
     """Play every agent against every other, and rate them."""
     settings = load_config(config, overrides or ())
-    require_replaceable(heat_map, ".png")
+    require_replaceable(heat_map, "rate")
     with open_context(settings) as context:
         table = cross_play(
             context, agents or default_agents(settings), battles, mode is Mode.GREEDY
@@ -111,7 +113,7 @@ def rate(
         for line in table.search().describe():
             print(line)
         print(f"Heat map: {path}")
-    write_atomically(path, heat_map_png(table.ratings, rates, title))
+    write_output(path, heat_map_png(table.ratings, rates, title), "rate")
 
 
 def _teams_label(config: Config) -> str:

@@ -23,6 +23,7 @@ from vgc_rl.cli import (
 from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
+from vgc_rl.reporting.plain_text import plain, plain_output
 from vgc_rl.runtime.interrupts import stop_on_signals
 
 INTERRUPTED = 130
@@ -56,9 +57,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     show_messages()
     LOGGER.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="vgc-rl")
+        with plain_output():
+            app(arguments, prog_name="vgc-rl")
     except (UserError, RunError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(plain(f"Error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

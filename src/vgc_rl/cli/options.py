@@ -7,6 +7,9 @@ from typing import Annotated
 
 import typer
 
+MAX_BATTLES = 1_000_000
+MAX_RUNS = 10_000
+
 
 class Mode(StrEnum):
     GREEDY = "greedy"
@@ -29,7 +32,9 @@ Overrides = Annotated[
 ]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Move the present run aside and start anew.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Battles = Annotated[int, typer.Option("-n", "--battles", min=1, help="How many battles.")]
+Battles = Annotated[
+    int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="How many battles.")
+]
 ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
 AGENT_HELP = (
     "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "

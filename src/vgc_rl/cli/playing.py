@@ -11,6 +11,7 @@ import typer
 
 from vgc_rl.cli.options import (
     BATTLES,
+    MAX_BATTLES,
     Agent,
     AgentTeam,
     ConfigFile,
@@ -48,7 +49,11 @@ def play(
     matches: Annotated[
         int | None,
         typer.Option(
-            "-n", "--battles", min=1, help="Battles or sets. Default: 1; --accept goes on."
+            "-n",
+            "--battles",
+            min=1,
+            max=MAX_BATTLES,
+            help="Battles or sets. Default: 1; --accept goes on.",
         ),
     ] = None,
     concurrent: Annotated[int, typer.Option(min=1, help="The most to play at once.")] = 5,

@@ -12,6 +12,7 @@ from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human import fetching
 from vgc_rl.replays.human.games import ANOTHER_FORMAT
+from vgc_rl.replays.human.site import SITE, ReplaySite
 from vgc_rl.replays.shards import HUMAN
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.runtime.context import open_context
@@ -59,19 +60,22 @@ def import_games(
 @app.command()
 def fetch(
     format_name: Annotated[str, typer.Argument(metavar="FORMAT", help="As the site has it.")],
-    count: Annotated[int, typer.Option("-n", "--count", min=1, help="How many replays.")] = 100,
+    count: Annotated[
+        int,
+        typer.Option("-n", "--count", min=1, max=fetching.MAX_REPLAYS, help="How many replays."),
+    ] = 100,
     min_rating: MinRating = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="DIR", help="Default: downloads/FORMAT."),
     ] = None,
-    site: Annotated[str, typer.Option(metavar="URL", help="The replay site.")] = fetching.SITE,
+    site: Annotated[str, typer.Option(metavar="URL", help="The replay site.")] = SITE,
 ) -> None:
     """Download a format's newest public replays, one a second. Run again, it goes on."""
     if not (format_id := to_id(format_name)):
         raise UserError(f"{format_name!r} is not a format.")
     folder = output or Path("downloads", format_id)
-    fetched = fetching.ReplaySite(site).fetch(format_id, folder, min_rating)
+    fetched = fetching.fetch(ReplaySite(site), format_id, folder, min_rating or 0)
     held = new = 0
     with progress_bar("Fetching", count, " replays") as bar:
         for is_new in itertools.islice(fetched, count):

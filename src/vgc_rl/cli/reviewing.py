@@ -7,10 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Json, Overrides, Side
+from vgc_rl.coach.review.games import Batch, games_in
 from vgc_rl.config import load_config
 from vgc_rl.runtime.agent_names import ready_agent
-from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.outputs import require_replaceable
 
 app = typer.Typer()
 
@@ -33,22 +34,24 @@ def review(
 ) -> None:
     """Write a page on where a game was won or lost: by choice, by the read, or by the dice."""
     settings = load_config(config, overrides or ())
-    from vgc_rl.coach.review.pages import games_in, review_games
-
-    logs = games_in(replay)
-    page = out or Path("reviews", f"{replay.resolve().stem}.html")
-    require_replaceable(page, ".html", spare=replay)
-    settings = settings.model_copy(update={"num_envs": min(settings.num_envs, len(logs))})
+    require_replaceable(out, "review")
+    saved = games_in(replay)
+    settings = settings.model_copy(update={"num_envs": min(settings.num_envs, len(saved))})
     with open_context(settings) as context:
         context.dispatcher.warm_up(settings, with_torch=True)
+        from vgc_rl.coach.review.pages import review_games  # torch loads while the workers start.
+
         team = context.teams.load_one(my_team) if my_team else None
-        found = review_games(context, logs, side, team, agent or ready_agent(settings), page)
+        batch = Batch.of(context.dex, replay, saved)
+        found = review_games(context, batch, side, team, agent or ready_agent(settings), out)
     print(json.dumps(found) if as_json else _text(found))
 
 
 def _text(found: dict[str, Any]) -> str:
     if "reviews" in found:
-        return f"{found['wins']} won of {found['games']}.\n\n{found['page']}"
-    lines = [f"{found['player']!r} {found['result']} against {found['opponent']!r}."]
+        skipped = f" {found['skipped']} more could not be reviewed." if found["skipped"] else ""
+        return f"{found['wins']} won of {found['games']}.{skipped}\n\n{found['page']}"
+    result = f"{found['player']!r} {found['result']} against {found['opponent']!r}."
+    lines = [f"{result} {found['early_end']}".strip()]
     lines += [f"Turn {point['turn']}: {point['text']}" for point in found["turning_points"]]
     return "\n".join([*lines, "", found["page"]])

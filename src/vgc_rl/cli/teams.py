@@ -11,10 +11,11 @@ from vgc_rl.errors import UserError
 from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import MAX_TEAMS, Team, as_pastes, load_teams
+from vgc_rl.teams.files import Team, as_pastes, load_teams
 from vgc_rl.teams.generation import generate_teams
 from vgc_rl.teams.realistic import realistic_teams, usage_for_teams
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
+from vgc_rl.teams.written import MAX_TEAMS
 
 app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
 
@@ -28,7 +29,7 @@ def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) 
     with Showdown(stock=True, package=find_package(settings)) as showdown:
         teams = _load(showdown, settings, paths)
         for team, paste in zip(teams, as_pastes(showdown, teams), strict=True):
-            heading = f"[{without_rules(settings.base_format)}] {' '.join(team.name.split())}"
+            heading = f"[{without_rules(settings.base_format)}] {team.name}"
             print(f"=== {heading} ===\n\n{paste}", end="")
     count = len(teams)
     print(f"{count} {'team is' if count == 1 else 'teams are'} legal in {settings.base_format}.")

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from vgc_rl.agents.seat import JointAction, Seat
-from vgc_rl.battle.choices import Kind, Option
+from vgc_rl.battle.choices import Kind, Option, effect_of
 from vgc_rl.reporting.board import board
 from vgc_rl.reporting.narration import describe_option, narrate
 
@@ -55,7 +55,11 @@ def _ask_lineup(seat: Seat, ask: Ask) -> JointAction:
 def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
     """The option's index, or None to start the turn's choices again."""
     options = seat.choices.slots[slot]
-    free = [option for option in options if not option.claims & claimed]
+    is_one_foe, by_effect = len(seat.state.foe.standing()) < 2, dict[object, Option]()
+    for option in options:
+        if not option.claims & claimed:
+            by_effect.setdefault(effect_of(option, is_one_foe), option)
+    free = list(by_effect.values())
     if len(free) == 1:
         return options.index(free[0])
     listed = [option for option in free if not option.gimmick]

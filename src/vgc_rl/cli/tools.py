@@ -9,7 +9,7 @@ import typer
 
 from vgc_rl.checks import reproduce as reproduction
 from vgc_rl.checks import verify as verification
-from vgc_rl.cli.options import Agent, Battles, ConfigFile, Json, Overrides
+from vgc_rl.cli.options import MAX_BATTLES, Agent, Battles, ConfigFile, Json, Overrides
 from vgc_rl.config import load_config
 from vgc_rl.config.settings import describe_keys
 from vgc_rl.plug_ins import require_extra
@@ -42,7 +42,8 @@ def export(
     ] = None,
     public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
     battles: Annotated[
-        int, typer.Option("-n", "--battles", min=0, help="For the card's win rate.")
+        int,
+        typer.Option("-n", "--battles", min=0, max=MAX_BATTLES, help="For the card's win rate."),
     ] = 200,
     config: ConfigFile = None,
     overrides: Overrides = None,

@@ -7,6 +7,7 @@ import typer
 
 from vgc_rl.cli.options import (
     AGENT_HELP,
+    MAX_BATTLES,
     ConfigFile,
     Mode,
     ModeOption,
@@ -18,9 +19,8 @@ from vgc_rl.coach.watch import Fixture, watch_fresh, watch_recorded
 from vgc_rl.config import load_config
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
-from vgc_rl.files import write_atomically
-from vgc_rl.runtime.archive import require_replaceable
 from vgc_rl.runtime.context import open_context
+from vgc_rl.runtime.outputs import require_replaceable, write_output
 
 app = typer.Typer()
 
@@ -45,7 +45,7 @@ def watch(
 ) -> None:
     """Write a replay page of a fresh or a recorded battle, with the agent's chances."""
     settings = load_config(config, overrides or ())
-    require_replaceable(out, ".html")
+    require_replaceable(out, "watch")
     if a.endswith(".gz"):
         if b or team_a or team_b:
             raise UserError("A recorded battle has its own opponent and teams.")
@@ -61,7 +61,10 @@ def report(
         str | None, typer.Option(metavar="RUN", help="A forked run, in place of the main one.")
     ] = None,
     battles: Annotated[
-        int, typer.Option("-n", "--battles", min=2, help="For each team, and each pairing.")
+        int,
+        typer.Option(
+            "-n", "--battles", min=2, max=MAX_BATTLES, help="For each team, and each pairing."
+        ),
     ] = 60,
     out: Annotated[Path | None, typer.Option(help="Default: report.html, in run_dir.")] = None,
     config: ConfigFile = None,
@@ -69,7 +72,7 @@ def report(
 ) -> None:
     """Write one page on a run: its verdict, curves, pool, teams, habits, speed and health."""
     given = read_settings(config, overrides or ())
-    require_replaceable(out, ".html")
+    require_replaceable(out, "report")
     from vgc_rl.reporting.report_page import report_page
     from vgc_rl.training import report as stage
     from vgc_rl.training.remembered import settings_of_run
@@ -78,5 +81,5 @@ def report(
     with open_context(settings) as context:
         facts = stage.gather(context, given, name, battles)
     path = out or settings.run_dir / "report.html"
-    write_atomically(path, report_page(facts).encode())
+    write_output(path, report_page(facts).encode(), "report")
     print(path)

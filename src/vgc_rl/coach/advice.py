@@ -112,19 +112,23 @@ class Adviser:
         return scores
 
     def _play(self, contests: Sequence[Contest], each: int) -> list[Score]:
-        config, matches = self.config, []
-        for number in itertools.islice(self._draws, each):
-            for theirs, lineup in contests:
-                # The same seed for all: the foe then brings the same four against each lineup.
-                spec = draw_battle(config, config.rng("advice", number), [self.mine], theirs)
-                matches.append(Match(spec, (A, B), lineup and lineup.choice))
-        size = Pairing(self.agent, self.agent, ()).job_battles
+        config, size = self.config, Pairing(self.agent, self.agent, ()).job_battles
+        # The same seed for all: the foe then brings the same four against each lineup.
+        matches = (
+            Match(
+                draw_battle(config, config.rng("advice", number), [self.mine], theirs),
+                (A, B),
+                lineup and lineup.choice,
+            )
+            for number in itertools.islice(self._draws, each)
+            for theirs, lineup in contests
+        )
         agents = {A: self.agent, B: self.agent}
         jobs = (
-            PlayJob(matches[i : i + size], agents, config.concurrent_battles, config.max_turns)
-            for i in range(0, len(matches), size)
+            PlayJob(batch, agents, config.concurrent_battles, config.max_turns)
+            for batch in iter(lambda: list(itertools.islice(matches, size)), [])
         )
-        owners = [*range(len(contests))] * each
+        owners = (owner for _ in range(each) for owner in range(len(contests)))
         scores = score_jobs(self.dispatcher, jobs, owners, (len(contests), each), "Simulating")
         for score in scores:
             score.require_battles(of="one matchup")

@@ -9,12 +9,12 @@ from vgc_rl.agents.seat import Seat
 from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder, pair_of
 from vgc_rl.evaluation.score import A, B
-from vgc_rl.files import write_atomically
 from vgc_rl.replays.shards import Replay
 from vgc_rl.reporting.narration import describe_choice
 from vgc_rl.reporting.replay_page import Note, Player, replay_page
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.runtime.agent_names import SEARCH, find_checkpoint, is_neural
+from vgc_rl.runtime.outputs import write_output
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.library import TeamLibrary
 
@@ -50,7 +50,7 @@ class Commentator:
             for name, team in zip(replay["players"], replay["teams"], strict=True)
         ]
         steps = list(zip((step["lines"] for step in view), notes, strict=True))
-        write_atomically(path, replay_page(players, side, steps, self._judge).encode())
+        write_output(path, replay_page(players, side, steps, self._judge).encode(), "watch")
 
     def _note(self, seat: Seat, choice: str) -> Note:
         state, choices = seat.state, seat.choices

@@ -89,7 +89,7 @@ def save_duel(folder: Path, match: Match, seat: Seat) -> Path:
         if not line.startswith("|player|"):
             lines.append(f"|win|{names[line[5:]]}" if line.startswith("|win|") else line)
     if not lines[-1].startswith(("|win|", "|tie")):
-        lines.append(f"|win|{AGENT}")
+        lines += [f"|-message|{YOU} forfeited.", f"|win|{AGENT}"]
     path = folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-duel-{secrets.token_hex(2)}.log"
     write_atomically(path, "\n".join([*lines, ""]).encode())
     return path

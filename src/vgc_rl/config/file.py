@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from vgc_rl.config.formats import READERS
 from vgc_rl.config.settings import ALIASES, PATH_KEYS, Config, value_text
 from vgc_rl.errors import UserError, check_version
-from vgc_rl.files import read_text
+from vgc_rl.files import read_text, unfenced
 
 DEFAULT_PATH = Path(".ppoconfig")
 MAX_BYTES = 256 * 1024
@@ -86,8 +86,10 @@ def config_from(entries: Entries) -> Config:
 
 
 def read_lines(path: Path) -> Entries:
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    text = re.sub(r"(?<=:)\xa0", " ", unfenced(read_text(path, MAX_BYTES)))
     entries: Entries = {}
-    for entry in _entries(path, read_text(path, MAX_BYTES)):
+    for entry in _entries(path, text):
         if earlier := entries.get(entry.key):
             raise UserError(
                 f"{entry.origin}: {entry.key} is repeated; it is already set at {earlier.origin}."

@@ -101,7 +101,8 @@ class Config(BaseModel):
     """Share of the teams in recording and training that are drawn from the usage statistics.
     Unset: 1, or 0.9 with `team_mutation`, or 0 if you set `teams` or `team_sampler`."""
     usage: UserPath | None = None
-    """Usage statistics from `vgc-rl replays usage`. Unset: those shipped for Reg M-B and Reg I."""
+    """Usage statistics from `vgc-rl replays usage` or from Smogon. Unset: those shipped for Reg M-B
+    and Reg I."""
     open_team_sheets: Chance = Field(default=1.0, ge=0, le=1)
     """`true`, `false`, or the chance that a battle has open sheets."""
     max_turns: int = Field(default=100, ge=1, le=1000)

@@ -10,10 +10,10 @@ import numpy as np
 from vgc_rl.config import Config
 from vgc_rl.evaluation.score import Score
 from vgc_rl.experiments import seeds, trial
-from vgc_rl.files import write_atomically
 from vgc_rl.reporting.charts import Series, win_rate_png
 from vgc_rl.reporting.intervals import Estimate
 from vgc_rl.reporting.training_log import read_curves
+from vgc_rl.runtime.outputs import write_output
 
 ARMS = ("a", "b")
 
@@ -89,7 +89,7 @@ def write_plot(path: Path, arms: Sequence[Arm], terms: trial.Terms) -> bool:
             lines[label] = Series([step for step, _ in curve], means, lows, highs)
     title = f"Against {terms.against}: mean of {len(arms[0].scores)} runs, with 95% interval"
     if lines:
-        write_atomically(path, win_rate_png(title, lines))
+        write_output(path, win_rate_png(title, lines), "repeat")
     return bool(lines)
 
 

@@ -26,10 +26,13 @@ class Descent:
 
     def __init__(self, model: nn.Module, optimizer: Muon, hardware: Hardware) -> None:
         self._optimizer, self._hardware = optimizer, hardware
-        self._threads = hardware.threads if hardware.device.type == "cpu" else 1
+        is_cpu = hardware.device.type == "cpu"
+        self._threads = hardware.threads if is_cpu else 1
         model.zero_grad()  # Or a frozen weight would follow its last gradient.
         self._parameters = [p for p in model.parameters() if p.requires_grad]
         self._pool = ThreadPoolExecutor(MOST_SHARES)
+        # A GPU is driven only from the caller's thread, because MPS is not thread-safe.
+        self._map = self._pool.map if is_cpu else map
         self._loss = math.nan
 
     def compute_gradients(self, loss: Loss, batch: Batch) -> dict[str, float]:
@@ -47,7 +50,7 @@ class Descent:
             means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One wait.
             return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 
-        figures, gradients = zip(*self._pool.map(work, range(shares)), strict=True)
+        figures, gradients = zip(*self._map(work, range(shares)), strict=True)
         for parameter, (first, *rest) in zip(
             self._parameters, zip(*gradients, strict=True), strict=True
         ):

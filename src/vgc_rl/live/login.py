@@ -1,7 +1,7 @@
 """Asks the login server to vouch for a name that nobody has registered."""
 
 from urllib.parse import urlencode
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
@@ -12,7 +12,9 @@ MAX_BYTES = 16 * 1024
 
 def guest_assertion(login_url: str, username: str, challenge: str) -> str:
     form = {"act": "getassertion", "userid": to_id(username), "challstr": challenge}
-    with urlopen(login_url, urlencode(form).encode(), SECONDS) as reply:
+    # Sites that turn away scripts go by urllib's own User-Agent.
+    request = Request(login_url, urlencode(form).encode(), {"User-Agent": "vgc-rl play"})
+    with urlopen(request, timeout=SECONDS) as reply:
         assertion: str = reply.read(MAX_BYTES).decode("utf-8", "replace").strip()
     if assertion == ";":
         raise UserError(f"The name {username} is registered. Give its password, or take another.")

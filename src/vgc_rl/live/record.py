@@ -1,17 +1,20 @@
 """What `play` keeps: each battle's log, and a line for each in a running record."""
 
 import json
+import logging
 import re
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vgc_rl.errors import DamagedFileError, check_version
+from vgc_rl.errors import check_version
 from vgc_rl.files import write_atomically
 from vgc_rl.live.room import Room
 
 VERSION = 1
 RECORD = "record.jsonl"
+
+log = logging.getLogger(__name__)
 
 
 class BattleRecord:
@@ -25,12 +28,14 @@ class BattleRecord:
         now = datetime.now(UTC)
         # A hidden battle's name ends in its password.
         name = re.sub(r"[^a-z0-9-]|-[a-z0-9]+pw$", "", room.tag)[:100]
-        log = self._folder / f"{now:%Y%m%d-%H%M%S}-{name}-{room.role}.log"
-        write_atomically(log, "\n".join([*room.named_lines(), ""]).encode())
+        saved = self._folder / f"{now:%Y%m%d-%H%M%S}-{name}-{room.role}.log"
+        write_atomically(saved, "\n".join([*room.named_lines(), ""]).encode())
         row = {"version": VERSION, "time": now.isoformat(timespec="seconds"), **self._key}
-        row |= {"opponent": room.opponent, "result": room.result, "log": log.name}
-        with (self._folder / RECORD).open("a", encoding="utf-8") as record:
-            record.write(f"{json.dumps(row)}\n")
+        row |= {"opponent": room.opponent, "result": room.result, "log": saved.name}
+        with (self._folder / RECORD).open("a+b") as record:
+            record.seek(max(0, record.tell() - 1))
+            is_cut = record.read() not in (b"", b"\n")
+            record.write(b"\n" * is_cut + f"{json.dumps(row)}\n".encode())
         self.results[room.result] += 1
 
     def describe(self) -> str:
@@ -38,12 +43,15 @@ class BattleRecord:
         return f"In all, by {self._folder / RECORD}: {won} won, {lost} lost and {tied} tied."
 
     def _earlier_results(self) -> list[str]:
-        path = self._folder / RECORD
-        try:
-            lines = path.read_bytes().splitlines() if path.exists() else []
-            rows = [json.loads(line) for line in lines if line.strip()]
-            for row in rows:
-                check_version(path, row["version"], VERSION)
-            return [row["result"] for row in rows if self._key.items() <= row.items()]
-        except (ValueError, KeyError, TypeError) as error:
-            raise DamagedFileError(f"{path} is damaged ({error}). Mend it or move it.") from error
+        path, results = self._folder / RECORD, []
+        lines = path.read_bytes().splitlines() if path.exists() else []
+        for number, line in enumerate(lines, start=1):
+            try:
+                if line.strip():
+                    row = json.loads(line)
+                    check_version(path, row["version"], VERSION)
+                    if self._key.items() <= row.items():
+                        results.append(row["result"])
+            except (ValueError, KeyError, TypeError):
+                log.warning("Line %d of %s is damaged, so it is not counted.", number, path)
+        return results

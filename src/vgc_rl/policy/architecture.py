@@ -9,7 +9,7 @@ from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder, Feature
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.teams.usage import parse_usage, usage_text
+from vgc_rl.teams.usage import parse_usage
 
 _NAMES = ENTITY, RELATIONAL, PLANNING = "entity", "relational", "planning"
 """Each reads all that those before it do."""
@@ -32,10 +32,9 @@ class Architecture:
     """The usage statistics by which it guesses a foe's unseen sets, so that they go with it."""
 
     @classmethod
-    def of(cls, config: Config) -> Self:
+    def of(cls, config: Config, beliefs: str = "") -> Self:
         extras = _load_features(config.extra_features) if config.extra_features else {}
         settings = {key: getattr(config, key) for key in KEYS}
-        beliefs = usage_text(config.base_format, config.usage)
         return cls(**settings, name=RELATIONAL, extra_columns=tuple(extras), beliefs=beliefs)
 
     @classmethod

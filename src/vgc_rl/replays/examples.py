@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,8 +101,8 @@ def examples_in(
     return {name: column[by_battle] for name, column in examples.items()}
 
 
-def _packed(examples: Arrays) -> bytes:
+def _packed(examples: dict[str, Any]) -> bytes:
     buffer = io.BytesIO()
     if len(examples["outcome"]):
-        np.savez_compressed(buffer, allow_pickle=False, **examples)
+        np.savez_compressed(buffer, **examples)
     return buffer.getvalue()

@@ -1,9 +1,20 @@
 """A battle as one side knows it, as text for a terminal."""
 
 from vgc_rl.battle.state import BattleState, Pokemon, Side
-from vgc_rl.reporting.narration import STATS, STATUSES
+from vgc_rl.reporting.narration import STATS, STATUSES, word
+from vgc_rl.showdown.dex import Dex
 
 BAR = 10
+
+_VOLATILES = {
+    "commanded": "commanded by its ally",
+    "commanding": "inside its ally",
+    "confusion": "confused",
+    "mustrecharge": "must recharge",
+    "partiallytrapped": "bound",
+    "trapped": "trapped",
+    "twoturnmove": "charging",
+}
 
 
 def board(state: BattleState) -> str:
@@ -16,7 +27,7 @@ def board(state: BattleState) -> str:
         bench = [mon for mon in side.team if mon not in standing and mon.brought is not False]
         for number, mon in enumerate([*standing, *bench], start=1):
             mark = ">" if mon in standing else " " if state.turn or side is state.foe else number
-            lines.append(f" {mark} {_summary(mon, side)}")
+            lines.append(f" {mark} {_summary(state.dex, mon, side)}")
             if (mon in standing or not state.turn) and (details := _set(state, mon)):
                 lines.append(f"       {details}")
     return "\n".join(lines)
@@ -30,21 +41,21 @@ def conditions_of(state: BattleState, side: Side) -> list[str]:
     return [_timed(state, name, left) for name, left in side.conditions.items()]
 
 
-def notes_on(mon: Pokemon) -> list[str]:
+def notes_on(dex: Dex, mon: Pokemon) -> list[str]:
     notes = [
         f"Tera {mon.tera_type}" if mon.terastallized else "",
         STATUSES.get(mon.status, ""),
         *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
-        *mon.volatiles,
+        *(_effect_name(dex, volatile) for volatile in mon.volatiles),
     ]
     return [note for note in notes if note and mon.hp]
 
 
-def _summary(mon: Pokemon, side: Side) -> str:
+def _summary(dex: Dex, mon: Pokemon, side: Side) -> str:
     filled = max(1, round(BAR * mon.hp)) if mon.hp else 0
     notes = [
         "/".join(mon.current_types) if mon.hp else "fainted",
-        *notes_on(mon),
+        *notes_on(dex, mon),
         "not seen yet" if mon.brought is None and side.standing() else "",
     ]
     bar = f"[{'#' * filled:.<{BAR}}] {mon.hp:4.0%}"
@@ -63,5 +74,11 @@ def _set(state: BattleState, mon: Pokemon) -> str:
 
 
 def _timed(state: BattleState, effect: str, left: int) -> str:
-    move = state.dex.moves.get(effect)
-    return f"{move.name if move else effect}{f' ({left})' if left else ''}"
+    return _effect_name(state.dex, effect) + (f" ({left})" if left else "")
+
+
+def _effect_name(dex: Dex, effect: str) -> str:
+    """Most are named for the move, the ability or the item that causes them."""
+    move = dex.moves.get(effect)
+    name = move.name if move else dex.names.get(effect)
+    return _VOLATILES.get(effect) or name or word(effect, "")

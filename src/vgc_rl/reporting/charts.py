@@ -9,6 +9,8 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from vgc_rl.reporting.pages import signature
+
 
 class Series(NamedTuple):
     steps: Sequence[int]
@@ -28,7 +30,7 @@ def line_chart(title: str, lines: Mapping[str, Series], percent: bool = False) -
 def win_rate_png(title: str, lines: Mapping[str, Series]) -> bytes:
     picture, figure = io.BytesIO(), _draw(title, lines, True, "Learner decisions")
     figure.set_size_inches(7, 4)
-    figure.savefig(picture, format="png", dpi=130)
+    figure.savefig(picture, format="png", dpi=130, metadata={"Software": signature("repeat")})
     return picture.getvalue()
 
 

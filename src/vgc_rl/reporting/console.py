@@ -6,13 +6,15 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
+from vgc_rl.reporting.plain_text import plain
+
 LOGGER = logging.getLogger("vgc_rl")
 
 
 class _AboveBars(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno == logging.WARNING else ""
-        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+        tqdm.write(prefix + plain(record.getMessage()), file=sys.stderr)
 
 
 def show_messages() -> None:
@@ -28,7 +30,7 @@ def progress_bar(
     interval = 0.1 if sys.stderr.isatty() else 30
     hidden: dict[str, Any] = {} if title else {"disable": True}  # Else TQDM_DISABLE decides.
     return tqdm(
-        desc=title,
+        desc=title and plain(title),
         total=total,
         initial=initial,
         unit=unit,

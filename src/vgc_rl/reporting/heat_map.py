@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 
 from vgc_rl.reporting.intervals import Estimate
+from vgc_rl.reporting.pages import signature
 
 WinRates = Sequence[Sequence[float | None]]
 
@@ -22,10 +23,12 @@ def table_text(ratings: Mapping[str, Estimate], win_rates: WinRates) -> str:
 
 def heat_map_png(ratings: Mapping[str, Estimate], win_rates: WinRates, title: str) -> bytes:
     rows = [f"{name}  {rating.value:.0f}" for name, rating in ratings.items()]
-    return grid_png(rows, list(ratings), win_rates, title)
+    return grid_png(rows, list(ratings), win_rates, title, "rate")
 
 
-def grid_png(rows: Sequence[str], columns: Sequence[str], win_rates: WinRates, title: str) -> bytes:
+def grid_png(
+    rows: Sequence[str], columns: Sequence[str], win_rates: WinRates, title: str, command: str
+) -> bytes:
     from matplotlib.figure import Figure  # Slow to import, and only needed here.
 
     count = len(rows)
@@ -43,5 +46,5 @@ def grid_png(rows: Sequence[str], columns: Sequence[str], win_rates: WinRates, t
     axes.set_xticks(range(count), columns, rotation=35, ha="right", parse_math=False)
     figure.suptitle(title, fontsize=10, parse_math=False)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=130)
+    figure.savefig(picture, format="png", dpi=130, metadata={"Software": signature(command)})
     return picture.getvalue()

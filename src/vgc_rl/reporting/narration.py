@@ -25,7 +25,34 @@ STATS = {
 }
 _WEATHERS = {"RainDance": "Rain", "SunnyDay": "Harsh sunlight", "Snowscape": "Snow"}
 _UNPROMPTED = ("-mega", "-terastallize")
-_WORDS = STATUSES | STATS | {"flinch": "flinched", "recharge": "recharging"}
+_EFFECTS = {
+    "axekick": "Axe Kick",
+    "drain": "drained HP",
+    "flinch": "flinched",
+    "gem": "Gem",
+    "healreplacement": "healing",
+    "highjumpkick": "High Jump Kick",
+    "lockedmove": "rampage",
+    "mindblown": "Mind Blown",
+    "nopp": "no PP left",
+    "protosynthesis": "Protosynthesis",
+    "quarkdrive": "Quark Drive",
+    "recharge": "recharging",
+    "stealeat": "eaten by the attacker",
+    "steelbeam": "Steel Beam",
+    "stockpile": "Stockpile",
+    "supercellslam": "Supercell Slam",
+    "trapped": "trapping",
+    "typeadd": "an added type",
+    "typechange": "the change of type",
+    **{f"fallen{count}": "Supreme Overlord" for count in range(6)},
+    **{f"perish{count}": f"perish count {count}" for count in range(4)},
+    **{f"stockpile{count}": f"Stockpile {count}" for count in range(1, 4)},
+    **{f"protosynthesis{stat}": f"Protosynthesis ({name})" for stat, name in STATS.items()},
+    **{f"quarkdrive{stat}": f"Quark Drive ({name})" for stat, name in STATS.items()},
+}
+"""Where Showdown's log gives an id in place of a name."""
+_WORDS = STATUSES | STATS | _EFFECTS
 
 # {0} and {1} are the line's arguments.
 _SENTENCES = {
@@ -96,6 +123,12 @@ def _sentence(line: Line, role: str) -> str:
     if line.kind == "move":
         is_aimed = words[2] not in ("", words[0]) and "spread" not in line.tags
         return f"{words[0]} used {words[1]}{f' on {words[2]}' if is_aimed else ''}."
+    if line.kind == "cant" and "of" in line.tags:  # The first argument is then the blocker.
+        return f"{words[0]}'s {words[1]} blocked {word(line.tags['of'], role)}'s {words[2]}."
+    if line.kind == "-start" and line.args[1].startswith("perish"):
+        return f"{words[0]}: {words[1]}."
+    if line.kind == "-start" and line.args[1] == "typechange" and words[2]:
+        return f"{words[0]} became the {words[2]} type."
     if line.kind == "-weather" and "upkeep" not in line.tags:
         weather = line.args[0]
         return (
@@ -148,6 +181,8 @@ def describe_option(state: BattleState, slot: int, option: Option, whose: str = 
     if option.target:
         side = state.foe if option.target > 0 else state.mine
         mon, own = side.active[abs(option.target) - 1], "" if option.target > 0 else f"{whose} "
+        if option.target > 0 and not (mon and mon.hp):  # Showdown aims at the other foe instead.
+            mon = next(iter(side.standing()), None)
         text += f" on {own}{mon.species.name if mon and mon.hp else 'empty slot'}"
     if option.gimmick:
         text += " (Mega)" if option.text.endswith("mega") else " (Tera)"

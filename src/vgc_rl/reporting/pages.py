@@ -19,5 +19,10 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
+def signature(command: str, subject: str = "") -> str:
+    """Goes at the start of a page or a picture, so that the command can tell its own files."""
+    return f"Written by vgc-rl {command}. {subject}"
+
+
 def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from vgc_rl.reporting.narration import narrate
-from vgc_rl.reporting.pages import render
+from vgc_rl.reporting.pages import render, signature
 from vgc_rl.showdown.protocol import is_battle_line
 
 
@@ -45,6 +45,7 @@ def replay_page(players: Sequence[Player], side: int, steps: Steps, judge: str |
     winner = {"|win|p1": players[0].name, "|win|p2": players[1].name}.get(last)
     return render(
         "replay.html",
+        signature=signature("watch"),
         us=players[side],
         foe=players[1 - side],
         winner=winner,

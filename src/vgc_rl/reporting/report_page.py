@@ -11,7 +11,7 @@ from vgc_rl.reporting.charts import Series, line_chart
 from vgc_rl.reporting.diagnostics import LEAST_ITERATIONS, diagnostics
 from vgc_rl.reporting.habits import Habits
 from vgc_rl.reporting.intervals import Estimate, wilson_interval
-from vgc_rl.reporting.pages import render
+from vgc_rl.reporting.pages import render, signature
 from vgc_rl.reporting.training_log import Curves
 
 LEADS_SHOWN = 10
@@ -75,6 +75,7 @@ def report_page(run: RunFacts) -> str:
     habits = run.habits
     return render(
         "report.html",
+        signature=signature("report"),
         run=run,
         headline=_HEADLINES[run.trend],
         diagnostics=list(diagnostics(run.curves)),

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -49,10 +50,12 @@ def write_trace(
         for trajectory in outcome.trajectories
         for turn in trajectory.turns[:-1]
     ]
-    arrays = {name: column[: len(places)] for name, column in rows.items() if name != "is_new"}
+    arrays: dict[str, Any] = {
+        name: column[: len(places)] for name, column in rows.items() if name != "is_new"
+    }
     arrays |= zip(("battle", "side", "turn"), np.array(places, int).reshape(-1, 3).T, strict=True)
     packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **arrays)
+    np.savez_compressed(packed, **arrays)
     summary = {
         "kind": KIND,
         "version": VERSION,

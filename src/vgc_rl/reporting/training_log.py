@@ -16,6 +16,7 @@ from torch.utils.tensorboard.summary import scalar
 from vgc_rl.config import Config
 from vgc_rl.reporting.console import LOGGER
 from vgc_rl.reporting.intervals import Estimate
+from vgc_rl.reporting.plain_text import PlainFormatter
 
 LOG_PATH = Path("training.log")
 
@@ -57,7 +58,7 @@ class TrainingLog:
         # Indented, so that TensorBoard shows it as it is, and not as Markdown.
         self._writer.add_text("config", textwrap.indent(config.as_text(), "    "), first_iteration)
         self._file = logging.FileHandler(log_path, encoding="utf-8")
-        self._file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        self._file.setFormatter(PlainFormatter("%(asctime)s %(levelname)s %(message)s"))
         LOGGER.addHandler(self._file)
         self._level = LOGGER.level
         LOGGER.setLevel(min(logging.INFO, LOGGER.getEffectiveLevel()))

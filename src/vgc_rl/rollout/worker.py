@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import traceback
+from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
@@ -24,13 +25,12 @@ HEARTBEAT_SECONDS = 0.25
 def main() -> None:
     # The parent's import path, so that its plug-ins are found. Last, where it can hide nothing.
     sys.path += [folder for folder in sys.argv[2:] if folder not in sys.path]
-    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not enter the channel.
+    jobs, channel = _take_standard_streams()
     showdown = Showdown(package=Package(*json.loads(sys.argv[1])))
     showdown.start()
     signal.signal(signal.SIGTERM, lambda *_: _exit(showdown))
     inbox: queue.Queue[bytes] = queue.Queue()
-    threading.Thread(target=_listen, args=(inbox, showdown), daemon=True).start()
+    threading.Thread(target=_listen, args=(jobs, inbox, showdown), daemon=True).start()
     last_beat = 0.0
 
     def heartbeat() -> None:
@@ -56,11 +56,21 @@ def main() -> None:
         _exit(showdown)
 
 
-def _listen(inbox: "queue.Queue[bytes]", showdown: Showdown) -> None:
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Move the pipes to and from the parent off descriptors 0 and 1."""
+    jobs, channel = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, loading a library can query standard input, and hang while a thread reads it.
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)  # A stray print must not enter the channel.
+    return jobs, channel
+
+
+def _listen(jobs: BinaryIO, inbox: "queue.Queue[bytes]", showdown: Showdown) -> None:
     """Input closes when the parent ends, however it ends; then so do we, even in mid-job."""
     try:
         while True:
-            inbox.put(pickle.load(sys.stdin.buffer))
+            inbox.put(pickle.load(jobs))
     finally:
         _exit(showdown)
 

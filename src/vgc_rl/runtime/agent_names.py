@@ -17,7 +17,7 @@ from vgc_rl.runtime import workspace
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
-from vgc_rl.teams.usage import load_usage
+from vgc_rl.teams.usage_files import load_usage
 
 if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint

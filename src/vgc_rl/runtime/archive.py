@@ -6,7 +6,6 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from vgc_rl.errors import UserError
 from vgc_rl.files import write_atomically
 
 log = logging.getLogger(__name__)
@@ -43,11 +42,3 @@ def move_into(folder: Path, paths: Sequence[Path]) -> None:
     for path in paths:
         folder.mkdir(exist_ok=True)
         shutil.move(path, folder / path.name)
-
-
-def require_replaceable(path: Path | None, suffix: str, spare: Path | None = None) -> None:
-    """A page or a picture takes the place only of another, and never that of `spare`."""
-    if path and spare and path.resolve() == spare.resolve():
-        raise UserError(f"{path} would be overwritten. Give another --out.")
-    if path and path.exists() and path.suffix.lower() != suffix:
-        raise UserError(f"{path} would be overwritten. Give a path that ends in {suffix}.")

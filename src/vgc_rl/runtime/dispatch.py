@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,8 @@ from vgc_rl.showdown.package import Package
 
 if TYPE_CHECKING:
     from vgc_rl.rollout.central import CentralInference
+
+log = logging.getLogger(__name__)
 
 
 class _Running(NamedTuple):
@@ -115,10 +118,13 @@ def _start_workers(
 
 
 def _central(config: Config, dex: Dex) -> "CentralInference":
-    from vgc_rl.learning.hardware import Hardware
+    from vgc_rl.learning.hardware import CPU, Hardware
     from vgc_rl.rollout.central import CentralInference
 
     device = Hardware.set_up(config).device
+    if device.type == "mps":
+        log.info("Central inference runs on the CPU, because only one thread may use MPS.")
+        device = CPU.device
     return CentralInference(
         dex, device, config.min_inference_size, config.inference_wait, config.num_envs
     )

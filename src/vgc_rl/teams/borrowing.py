@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.teams.usage import Moveset, Usage, parse_usage, require_known, usage_text
+from vgc_rl.teams.usage import Moveset, Usage, parse_usage, require_known, shipped_text
 
 
 def nearest_format(dex: Dex) -> str:
@@ -19,10 +19,10 @@ def carried_over(text: str, dex: Dex) -> Usage:
     stored: dict[str, Any] = json.loads(text) if text else {"format": dex.format}
     if stored["format"] == dex.format:
         return parse_usage(dex, text)
-    if own := usage_text(dex.format, None):
+    if own := shipped_text(dex.format):
         return parse_usage(dex, own)
     if ("champions" in stored["format"]) != dex.is_champions:
-        stored = json.loads(usage_text(nearest_format(dex), None))
+        stored = json.loads(shipped_text(nearest_format(dex)))
     species = {
         name: row | {"sets": [each for each in row["sets"] if _is_known(dex, *each)]}
         for name, row in stored["species"].items()

@@ -15,12 +15,12 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.completion import PARTS, complete_team
 from vgc_rl.teams.realistic import usage_for_teams
 from vgc_rl.teams.text import parse_teams
-from vgc_rl.teams.usage import Usage, load_usage
-from vgc_rl.teams.written import TeamText
+from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.usage_files import load_usage
+from vgc_rl.teams.written import MAX_TEAMS, TeamText
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_FILES = 50_000
-MAX_TEAMS = 20_000
 MAX_PROBLEMS_SHOWN = 20
 TEAM_SUFFIXES = ("", ".txt", ".json", ".team", ".paste", ".packed")
 
@@ -47,14 +47,14 @@ def load_teams(
     showdown: Showdown, format_id: str, path: Path, usage_path: Path | None = None
 ) -> list[Team]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
-    return _validated(showdown, format_id, _read(path), str(path), usage_path)
+    return _validated(showdown, format_id, _read(showdown, format_id, path), str(path), usage_path)
 
 
 def teams_in(
     showdown: Showdown, format_id: str, text: str, source: str, usage_path: Path | None = None
 ) -> list[Team]:
     """The same for a file's text, which messages call `source`."""
-    entries = ((source, team.name, team) for team in parse_teams(text))
+    entries = ((source, team.name, team) for team in _parsed(showdown, format_id, text))
     return _validated(showdown, format_id, entries, source, usage_path)
 
 
@@ -154,10 +154,16 @@ def _verdicts(
     return verdicts
 
 
-def _read(path: Path) -> Iterator[tuple[str, str, TeamText]]:
+def _parsed(showdown: Showdown, format_id: str, text: str) -> list[TeamText]:
+    return parse_teams(
+        text, lambda texts: showdown.call("speciesAmong", format=format_id, texts=texts)
+    )
+
+
+def _read(showdown: Showdown, format_id: str, path: Path) -> Iterator[tuple[str, str, TeamText]]:
     for file in _team_files(path) if path.is_dir() else [path]:
         try:
-            texts = parse_teams(read_text(file, MAX_FILE_BYTES))
+            texts = _parsed(showdown, format_id, read_text(file, MAX_FILE_BYTES))
         except UserError as error:
             if file == path or file.suffix:
                 raise
@@ -184,5 +190,5 @@ def _team_files(folder: Path) -> list[Path]:
         if file.suffix.lower() in TEAM_SUFFIXES:
             files.append(file)
         else:
-            log.warning("Skipped %s: team files end in .txt, .json or .team.", file)
+            log.warning("Skipped %s: in a folder, team files end in .txt, .json or .team.", file)
     return sorted(files, key=Path.as_posix)

@@ -2,16 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import orjson
 
 from vgc_rl.config import to_id
-from vgc_rl.teams.paste import parse_paste
+from vgc_rl.files import count_json_values
+from vgc_rl.teams.paste import parse_paste, team_of_names
 from vgc_rl.teams.spreads import is_stat
-from vgc_rl.teams.written import COSMETIC, FIELDS, PokemonSet, TeamText, read_field
+from vgc_rl.teams.written import (
+    COSMETIC,
+    FIELDS,
+    MAX_TEAMS,
+    TEAM_SIZE,
+    PokemonSet,
+    TeamText,
+    read_field,
+)
 
 MAX_DEPTH = 8
+MAX_VALUES = 2_000_000
+MAX_MEMBERS = 24
+"""Showdown's own limit on the size of a team."""
 
 _FIELDS = FIELDS | {"badges": "moves"}  # As lists copied from official events have them.
 _SPECIES_KEYS = ("species", "pokemon", "name", "id")
@@ -21,23 +34,31 @@ _SPREAD_WORDS = {"ev", "evs", "iv", "ivs", "points", "spread"}
 
 
 def parse_json(text: str) -> list[TeamText]:
+    if count_json_values(text) > MAX_VALUES:
+        return [TeamText(problem=f"It is over the limit of {MAX_VALUES:,} JSON values.")]
     try:
         data = orjson.loads(text)
     except ValueError as error:
         return [TeamText(problem=f"It is not valid JSON: {error}.")]
-    return list(_teams_in(data, "", MAX_DEPTH))
+    teams, lists = list[TeamText](), list[TeamText]()
+    for team in _teams_in(data, "", MAX_DEPTH):
+        (lists if team.is_only_names else teams).append(team)
+        if max(len(teams), len(lists)) > MAX_TEAMS:
+            return [TeamText(problem=f"It holds more than the limit of {MAX_TEAMS:,} teams.")]
+    # Beside whole teams, a site's lists of names are only their icons or tags.
+    return teams or [team for team in lists if len(team.sets) == TEAM_SIZE] or lists
 
 
 def _teams_in(data: object, name: str, depth: int) -> Iterator[TeamText]:
     """Sites wrap their teams in fields of their own, so this looks inside whatever it meets."""
-    if not depth:
+    if not (depth and data):
         return
     if isinstance(data, str):
-        for team in parse_paste(data):
-            team.name = team.name or name
-            yield team
+        yield from (replace(team, name=team.name or name) for team in parse_paste(data))
     elif isinstance(data, list) and any(map(_is_set, data)):
-        yield _team(data, name)
+        yield team_of_sets(data, name)
+    elif isinstance(data, list) and (team := _one_to_an_entry(data, name)):
+        yield team
     elif isinstance(data, list):
         for entry in data:
             yield from _teams_in(entry, name, depth - 1)
@@ -53,7 +74,33 @@ def _is_set(entry: object) -> bool:
     return "species" in keys or "ability" in keys or bool(keys & {"moves", "attacks"})
 
 
-def _team(entries: list[Any], name: str) -> TeamText:
+def _one_to_an_entry(entries: list[Any], name: str) -> TeamText | None:
+    """The team, if each entry gives one member: by its name, or as a paste of one set."""
+    if len(entries) > MAX_MEMBERS:
+        return None
+    if len(entries) == TEAM_SIZE and all(map(_is_named_object, entries)):
+        return replace(team_of_sets(entries, name), is_only_names=True)
+    texts = [entry.strip() for entry in entries if isinstance(entry, str)]
+    if not texts or len(texts) < sum(entry is not None for entry in entries):
+        return None
+    texts = [text for text in texts if text]
+    sizes = {tuple(len(team.sets) for team in parse_paste(text)) for text in texts}
+    if sizes == {()}:
+        return team_of_names(texts, name)
+    joined = parse_paste("\n\n".join(texts)) if sizes <= {(), (1,)} else []
+    return replace(joined[0], name=name) if len(joined) == 1 else None
+
+
+def _is_named_object(entry: object) -> bool:
+    """One that holds no team of its own, as a player in a list of standings would."""
+    fields = {to_id(key): each for key, each in entry.items()} if isinstance(entry, dict) else {}
+    is_flat = not any(isinstance(each, list | dict) for each in fields.values())
+    return is_flat and fields.keys().isdisjoint(_TEXT_KEYS) and any(map(fields.get, _SPECIES_KEYS))
+
+
+def team_of_sets(entries: list[Any], name: str = "") -> TeamText:
+    if len(entries) > MAX_MEMBERS:
+        return TeamText(name, problem=f"It has {len(entries):,} Pokémon.")
     team = TeamText(name)
     for entry in filter(None, entries):  # An empty slot is null.
         fields = {to_id(k): v for k, v in entry.items()} if isinstance(entry, dict) else {}

@@ -15,7 +15,8 @@ from vgc_rl.teams.files import Team, bundled_teams, draw_fillings, load_teams, t
 from vgc_rl.teams.generation import generate_teams, mutate_teams
 from vgc_rl.teams.packed import OwnTeams, fingerprint, species_of
 from vgc_rl.teams.realistic import Roster, realistic_teams, roster_of, usage_for_teams
-from vgc_rl.teams.usage import Usage, load_usage
+from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.usage_files import load_usage
 from vgc_rl.teams.written import TeamText
 
 ENOUGH_TO_SET_ASIDE = 100

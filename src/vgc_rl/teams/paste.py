@@ -56,6 +56,22 @@ def parse_paste(text: str) -> list[TeamText]:
     return teams
 
 
+def has_sets(text: str) -> bool:
+    """Whether it is a paste with more than names, or holds packed teams."""
+    return any(_PACKED.match(line.text) or _is_detail(line.text) for line in _content(text))
+
+
+def team_of_names(names: list[str], title: str = "") -> TeamText:
+    """Each may be followed by `@` and an item."""
+    team = TeamText(title, is_only_names=True)
+    for name in names:
+        try:
+            team.sets.append(_read_heading(name))
+        except ValueError as error:
+            team.problem = team.problem or f"{name[:60]!r} {error}."
+    return team
+
+
 def _teams(lines: list[_Line], sets_may_be_bare: bool) -> list[TeamText]:
     teams, title, has_bullets = [TeamText()], "", False
     for position, line in enumerate(lines):

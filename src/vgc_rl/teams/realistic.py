@@ -11,7 +11,7 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.borrowing import carried_over, nearest_format
 from vgc_rl.teams.completion import blank_set, complete_team
 from vgc_rl.teams.packed import species_of
-from vgc_rl.teams.usage import Usage, usage_text
+from vgc_rl.teams.usage import Usage, shipped_text
 from vgc_rl.teams.written import TEAM_SIZE, PokemonSet
 
 AFFINITY = 0.7
@@ -34,7 +34,7 @@ def usage_for_teams(showdown: Showdown, usage: Usage) -> Usage:
     if usage.species:
         return usage
     legal = set(showdown.call("legalSpecies", format=usage.dex.format))
-    borrowed = carried_over(usage_text(nearest_format(usage.dex), None), usage.dex).species
+    borrowed = carried_over(shipped_text(nearest_format(usage.dex)), usage.dex).species
     return Usage(usage.dex, {name: each for name, each in borrowed.items() if name in legal})
 
 

@@ -2,21 +2,30 @@
 
 import re
 
+from vgc_rl.files import unfenced
 from vgc_rl.teams.json_teams import parse_json
 from vgc_rl.teams.paste import parse_paste
 from vgc_rl.teams.spreads import by_stat
+from vgc_rl.teams.tables import SpeciesAmong, parse_table
 from vgc_rl.teams.written import TeamText
 
+MAX_LINES = 1_500_000
+
 _JSON = re.compile(r"""\s*(\[\s*[\[{\]"]|\{\s*["}])""")
-_FENCE_OR_COMMENT = re.compile(r"^(```\w*|//.*)\r?$", re.MULTILINE)
 _SPREADS = ("evs", "ivs")
 
 
-def parse_teams(text: str) -> list[TeamText]:
+def parse_teams(text: str, species_among: SpeciesAmong = lambda _: []) -> list[TeamText]:
     """Every team in `text`; none if it is not a team file at all."""
-    bare = _FENCE_OR_COMMENT.sub("", text)
-    teams = parse_json(bare) if _JSON.match(bare) else parse_paste(text)
+    if max(map(text.count, "\n\r")) > MAX_LINES:
+        return [TeamText(problem=f"It is over the limit of {MAX_LINES:,} lines.")]
+    bare = unfenced(text)
+    if _JSON.match(bare):
+        teams = parse_json(bare)
+    else:
+        teams = parse_table(bare, species_among) or parse_paste(text)
     for team in teams:
+        team.name = " ".join(team.name.split())
         _settle_stats(team)
     return teams
 

@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 
 from vgc_rl.config import to_id
 from vgc_rl.errors import DamagedFileError, UserError, check_version
-from vgc_rl.files import read_text
 from vgc_rl.showdown.dex import STATS, Dex
 from vgc_rl.teams.written import MOVES
 
 KIND = "vgc-rl usage"
 VERSION = 1
-MAX_BYTES = 8 * 1024 * 1024
 MISMATCH = 0.003
 """What a set's vote is multiplied by, for each known fact that it contradicts."""
 SILENCE = 0.3
@@ -161,18 +159,10 @@ def _stored(usage: SpeciesUsage) -> dict[str, Any]:
     }
 
 
-def usage_text(format_id: str, path: Path | None) -> str:
-    """The user's file, or else the format's shipped one. Empty if there is none."""
+def shipped_text(format_id: str) -> str:
+    """Empty if no statistics are shipped for the format."""
     shipped = _SHIPPED / f"{to_id(format_id)}.json"
-    if not path:
-        return shipped.read_text("utf-8") if shipped.exists() else ""
-    if not (text := read_text(path, MAX_BYTES).strip()):
-        raise UserError(f"{path} is empty. `vgc-rl replays usage` makes usage statistics.")
-    return text
-
-
-def load_usage(dex: Dex, path: Path | None = None) -> Usage:
-    return parse_usage(dex, usage_text(dex.format, path), str(path))
+    return shipped.read_text("utf-8") if shipped.exists() else ""
 
 
 @functools.lru_cache(maxsize=8)
@@ -182,8 +172,6 @@ def parse_usage(dex: Dex, text: str, source: str = "The usage statistics") -> Us
         return Usage(dex, {})
     try:
         stored = json.loads(text)
-        if stored.get("kind") != KIND:
-            raise UserError(f"{source} is not from `vgc-rl replays usage`.")
         check_version(source, stored["version"], VERSION)
         if stored["format"] != dex.format:
             raise UserError(f"{source} is for {stored['format']}, not {dex.format}.")

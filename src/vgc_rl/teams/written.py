@@ -9,6 +9,7 @@ from vgc_rl.teams.spreads import read_spread
 
 TEAM_SIZE = 6
 MOVES = 4
+MAX_TEAMS = 20_000
 
 PokemonSet = dict[str, Any]
 """As Showdown has it, with the additions that `showdown/js/written-set.js` describes."""

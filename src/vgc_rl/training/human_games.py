@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.replays.human.files import NOT_A_REPLAY, Skip, logs_in
+from vgc_rl.replays.human.files import NO_GAME, Skip, logs_in
 from vgc_rl.replays.human.games import Game
 from vgc_rl.replays.human.jobs import GAMES_A_JOB, CheckedGame, CheckJob, batched
 from vgc_rl.replays.shards import HUMAN, SUFFIX, Provenance, read_games, write_shard
@@ -160,8 +160,9 @@ def _usable_games(
                 seen.add(number)
                 reading.labels.update(result.labels)
                 yield result
-    if reading.games == reading.skipped[NOT_A_REPLAY]:
-        raise UserError(f"There is no replay in {', '.join(map(str, paths))}.")
+    if reading.games == sum(reading.skipped[skip.reason] for skip in NO_GAME):
+        causes = f": {reading.reasons()}" if reading.games else ""
+        raise UserError(f"There is no replay in {', '.join(map(str, paths))}{causes}.")
 
 
 def _require_some(config: Config, reading: Reading) -> None:

@@ -11,12 +11,13 @@ from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.usage_files import usage_text
 
 
 def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
     """On the CPU, so that every device starts from the same weights."""
     torch.manual_seed(config.rng("weights", purpose).getrandbits(63))
-    network = build_network(dex, Architecture.of(config))
+    network = build_network(dex, Architecture.of(config, usage_text(dex, config.usage)))
     network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
     return network
 

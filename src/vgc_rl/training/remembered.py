@@ -13,7 +13,7 @@ from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting.run_record import is_recorded
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
-from vgc_rl.teams.usage import usage_text
+from vgc_rl.teams.usage import shipped_text
 
 _PLUG_IN_KEYS = ("reward", "early_end", "extra_features", "team_sampler", "opponent")
 _TRUSTED_KEYS = ("showdown_path", "wandb_project", "hub_repo")
@@ -55,7 +55,7 @@ def _stored_settings(checkpoint: Checkpoint, given: GivenSettings) -> Entries:
     is_before_version_4 = "config_files" not in (checkpoint.training or {})
     is_default = not any(map(values.get, ("teams", "team_sampler")))
     is_unset = "realistic_teams" in stored and not stored["realistic_teams"].value
-    has_usage = values.get("usage") or usage_text(checkpoint.format, None)
+    has_usage = values.get("usage") or shipped_text(checkpoint.format)
     if is_before_version_4 and is_unset and is_default and has_usage:
         # That was the meaning of an unset value, and the run has trained on the bundled teams.
         stored["realistic_teams"] = Entry("realistic_teams", "0.9", checkpoint.source)

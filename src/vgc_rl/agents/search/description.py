@@ -103,6 +103,7 @@ class _Writer:
                 "counter": slow_turns,
             },
             "pp": mon.pp,
+            "own_moves": list(mon.own_moves[0]) if mon.transformed and mon.own_moves else [],
             "types": mon.types,
             "added_type": mon.added_type,
             "tera_type": mon.tera_type,

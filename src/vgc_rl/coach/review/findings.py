@@ -105,6 +105,8 @@ class Review:
     """The opposing Pokémon that were seen on the field."""
     may_hide_illusion: bool
     turns: list[TurnReview]
+    early_end: str = ""
+    """Such as "Ash forfeited.", if the game was not played to its end."""
 
     def total(self, part: str) -> float:
         return sum(turn.swing.parts.get(part, 0.0) for turn in self.turns)
@@ -153,11 +155,11 @@ def board_of(state: BattleState) -> Board:
     def view(side: Side) -> SideView:
         standing = side.standing()
         bench = [mon for mon in side.team if mon not in standing and mon.brought]
-        members = [_member(mon, mon in standing) for mon in (*standing, *bench)]
+        members = [_member(state, mon, mon in standing) for mon in (*standing, *bench)]
         return SideView(conditions_of(state, side), members)
 
     return Board(field_effects(state), view(state.mine), view(state.foe))
 
 
-def _member(mon: Pokemon, is_active: bool) -> MemberView:
-    return MemberView(mon.species.name, mon.hp, is_active, notes_on(mon))
+def _member(state: BattleState, mon: Pokemon, is_active: bool) -> MemberView:
+    return MemberView(mon.species.name, mon.hp, is_active, notes_on(state.dex, mon))

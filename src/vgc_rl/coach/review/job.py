@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vgc_rl.agents.roster import Link
 from vgc_rl.coach.judge import Judge
 from vgc_rl.coach.review.findings import Review
-from vgc_rl.coach.review.replay import OpenedReplay
+from vgc_rl.coach.review.replay import OpenedReplay, explaining_faults
 from vgc_rl.coach.review.reviewer import Reviewer
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import load_dex
@@ -28,6 +28,7 @@ class ReviewJob:
         analyst = self.judge.analyst(load_dex(showdown, self.format), showdown)
         try:
             replay = OpenedReplay.of(self.log, analyst.lookahead.usage, self.player, self.my_team)
+            with explaining_faults(self.log, replay.dex):
+                return Reviewer(analyst, replay, random.Random(self.seed), link.heartbeat).review()
         except UserError as error:
             return error
-        return Reviewer(analyst, replay, random.Random(self.seed), link.heartbeat).review()

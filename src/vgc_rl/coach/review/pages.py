@@ -1,99 +1,125 @@
 """Reviews the games in a file or a folder, and writes their pages."""
 
+import functools
+import hashlib
+import itertools
 import logging
-from collections import Counter
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from vgc_rl.coach.judge import describe_judge, find_judge
+from vgc_rl.coach.review.cache import ReviewCache
 from vgc_rl.coach.review.findings import Review
+from vgc_rl.coach.review.games import Batch, SavedGame, regular_player
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.coach.review.summary import summarise
-from vgc_rl.config import to_id
-from vgc_rl.errors import UserError
-from vgc_rl.files import write_atomically
-from vgc_rl.replays.human.files import Skip, logs_in
-from vgc_rl.replays.human.games import heading_of
+from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import progress_bar
-from vgc_rl.reporting.pages import render
+from vgc_rl.reporting.pages import render, signature
+from vgc_rl.rollout.backend import in_order
 from vgc_rl.runtime.context import RunContext
+from vgc_rl.runtime.outputs import is_replaceable, write_output
 
-MAX_GAMES = 2000
+COMMAND = "review"
 
 log = logging.getLogger(__name__)
 
 
-def games_in(path: Path) -> list[str]:
-    logs, skipped = dict[str, None](), Counter[str]()
-    for found in logs_in([path]):
-        if isinstance(found, Skip):
-            skipped[found.reason] += 1
-        else:
-            logs[found] = None
-        if len(logs) > MAX_GAMES:
-            raise UserError(f"{path} holds more than the limit of {MAX_GAMES:,} games.")
-    if not logs:
-        raise UserError(f"{path} holds no game: {', '.join(skipped) or 'it is empty'}.")
-    for reason, count in skipped.items():
-        log.warning("Skipped %d in %s: %s.", count, path, reason)
-    return list(logs)
-
-
 def review_games(
     context: RunContext,
-    logs: list[str],
+    batch: Batch,
     player: str | None,
     my_team: str | None,
     agent: str,
-    page: Path,
+    out: Path | None,
 ) -> dict[str, Any]:
     """Write one game's page, or for several a summary with theirs in a folder beside it.
 
     Returns the same as JSON.
     """
-    config = context.config
-    judge = find_judge(config, context.dex, agent)
-    player = player or (None if my_team or len(logs) == 1 else _regular_player(logs))
+    config, games = context.config, [*batch.games.values()]
+    is_one = len(games) == 1 and not batch.unusable
+    player = player or (None if my_team or len(games) == 1 else regular_player(games))
+    judge, about = find_judge(config, context.dex, agent), describe_judge(config, agent)
     job = ReviewJob(config.base_format, judge, config.seed, player, my_team)
-    reviews: dict[int, Review] = {}
-    with progress_bar("Reviewing" if logs[1:] else None, len(logs), " games") as bar:
-        found = context.dispatcher.workers.map(replace(job, log=text) for text in logs)
-        for number, review in enumerate(found, start=1):
-            if isinstance(review, Review):
-                reviews[number] = review
-            elif len(logs) == 1:
-                raise UserError(f"This game cannot be reviewed. {review}")
+    subject = _subject(batch)
+    page = out or _default_page(batch.path, subject)
+    if is_one:
+        review = context.dispatcher.workers.start(replace(job, log=games[0].log))()
+        if not isinstance(review, Review):
+            raise UserError(f"This game cannot be reviewed. {review}")
+        return _write(review, about, page, subject)
+
+    links, written = dict[str, Review](), []
+    folder = page.with_name(f"{page.stem}-games")
+    for game_id, review in _reviews(context, job, batch.games, folder / ".cache"):
+        written.append(_write(review, about, folder / f"{game_id}.html", game_id))
+        links[f"{folder.name}/{game_id}.html"] = review
+    total = len(games) + batch.unusable
+    if not links:
+        raise UserError(f"None of the {total} games can be reviewed.")
+    summary, skipped = summarise(list(links.values())), total - len(links)
+    values = {"summary": summary, "links": links, "skipped": skipped, "judge": about}
+    text = render("reviews.html", signature=signature(COMMAND, subject), **values)
+    write_output(page, text.encode(), COMMAND)
+    return asdict(summary) | {"skipped": skipped, "reviews": written, "page": str(page)}
+
+
+def _reviews(
+    context: RunContext, job: ReviewJob, games: dict[str, SavedGame], cache_folder: Path
+) -> Iterator[tuple[str, Review]]:
+    """Each as soon as it is done. A game that cannot be reviewed is skipped, with a warning."""
+    workers = context.dispatcher.workers
+    cache = ReviewCache(cache_folder, job, context.dex.package.version)
+    done = {key: review for key, game in games.items() if (review := cache.get(key, game.log))}
+    if done:
+        log.info("%d of the %d games have been reviewed already.", len(done), len(games))
+    starts = (
+        functools.partial(_review_or_fault, workers.start(replace(job, log=game.log)))
+        for key, game in games.items()
+        if key not in done
+    )
+    results = in_order(starts, workers)
+    with progress_bar("Reviewing", len(games), " games", len(done)) as bar:
+        for key, game in games.items():
+            if key in done:
+                yield key, done[key]
+                continue
+            if isinstance(result := next(results), Review):
+                cache.put(key, game.log, result)
+                yield key, result
             else:
-                log.warning("Skipped game %d. %s", number, review)
+                log.warning("Skipped %s. %s", game.source, result)
             bar.update()
-    if not reviews:
-        raise UserError(f"None of the {len(logs)} games can be reviewed.")
-
-    about = describe_judge(config, agent)
-    if len(logs) == 1:
-        return _write(reviews[1], about, page)
-    links = {f"{page.stem}-games/{number}.html": review for number, review in reviews.items()}
-    games = [_write(review, about, page.parent / link) for link, review in links.items()]
-    summary = summarise(list(reviews.values()))
-    text = render("reviews.html", summary=summary, links=links, judge=about)
-    write_atomically(page, text.encode())
-    return asdict(summary) | {
-        "skipped": len(logs) - len(games),
-        "reviews": games,
-        "page": str(page),
-    }
 
 
-def _write(review: Review, judge: str, page: Path) -> dict[str, Any]:
-    write_atomically(page, render("review.html", review=review, judge=judge).encode())
+def _review_or_fault(wait: Callable[[], Review | UserError]) -> Review | Exception:
+    try:
+        return wait()
+    except RunError as error:  # The game has crashed or hung each worker that tried it.
+        return error
+
+
+def _subject(batch: Batch) -> str:
+    """What a page is about. A folder stays the same subject as games are added to it."""
+    if batch.path.is_file() and len(batch.games) == 1:
+        return next(iter(batch.games))
+    return hashlib.sha256(os.fsencode(batch.path.resolve())).hexdigest()[:16]
+
+
+def _default_page(path: Path, subject: str) -> Path:
+    """Named for the replay, with a number if another's review has that name."""
+    stem = path.resolve().name if path.is_dir() else path.stem
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    pages = (Path("reviews", f"{name}.html") for name in names)
+    return next(page for page in pages if is_replaceable(page, COMMAND, subject))
+
+
+def _write(review: Review, judge: str, page: Path, subject: str) -> dict[str, Any]:
+    text = render("review.html", signature=signature(COMMAND, subject), review=review, judge=judge)
+    write_output(page, text.encode(), COMMAND)
     points = [point._asdict() for point in review.turning_points()]
     return asdict(review) | {"turning_points": points, "page": str(page)}
-
-
-def _regular_player(logs: list[str]) -> str:
-    counts = Counter(to_id(name) for text in logs for name in heading_of(text)[1] if name)
-    (name, games), *others = counts.most_common(2) or [("", 0)]
-    if 2 * games <= len(logs) or (others and others[0][1] == games):
-        raise UserError("Whose games are these? Give --side NAME, or --side p1.")
-    return name

@@ -1,12 +1,14 @@
 """A replay, opened at each of its turns from both sides."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
+from vgc_rl.coach.review.my_team import side_holding, with_sets
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human.decisions import Decision, all_decisions, may_hide_illusion
@@ -19,10 +21,10 @@ from vgc_rl.replays.human.games import (
     read_game,
 )
 from vgc_rl.replays.human.jobs import UNREADABLE
+from vgc_rl.replays.human.log_text import early_end
 from vgc_rl.replays.human.reveals import RevealedTeam, revealed_teams
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import Usage
-from vgc_rl.teams.usage_tally import members_of
 
 
 @dataclass
@@ -35,28 +37,40 @@ class OpenedReplay:
     teams: list[RevealedTeam]
     decisions: list[list[Decision]]
     """By side. Each has a state of its own."""
+    early_end: str
+    """What the loser did, such as "forfeited", if the game was not played to its end."""
 
     @classmethod
-    def of(cls, log: str, usage: Usage, player: str | None, my_team: str | None = None) -> Self:
-        """`my_team` is packed. With no `player`, it is whoever holds that, or else the first."""
-        dex, (tier, players) = usage.dex, heading_of(log)
-        try:
-            game = read_game(dex, log)
-            if not any(line.startswith("|move|") for line in game.lines):
+    def of(
+        cls,
+        log: str,
+        usage: Usage,
+        player: str | None,
+        my_team: str | None = None,
+        to_play_on: bool = False,
+    ) -> Self:
+        """`my_team` is packed. With no `player`, it is whoever holds that, or else the first.
+
+        `to_play_on` accepts an unfinished game, and includes a last turn that was never played.
+        """
+        dex, (_, players) = usage.dex, heading_of(log)
+        with explaining_faults(log, dex):
+            game = read_game(dex, log, may_be_unfinished=to_play_on)
+            needed = "|turn|" if to_play_on else "|move|"
+            if not any(line.startswith(needed) for line in game.lines):
                 raise UnusableGameError("with no turn played")
             teams = revealed_teams(dex, game)
-            side = _side_of(player, players, [_holds(dex, team, my_team) for team in teams])
+            if player is not None:
+                side = _side_of(player, players)
+            else:
+                side = side_holding(dex, teams, my_team) if my_team else 0
             if my_team:
-                teams[side] = _with_sets(dex, teams[side], my_team)
+                teams[side] = with_sets(dex, teams[side], my_team)
             decisions = [
                 [each._replace(state=copy_state(each.state)) for each in found]
-                for found in (all_decisions(game, n, team, usage) for n, team in enumerate(teams))
+                for found in (all_decisions(game, n, teams, usage, to_play_on) for n in range(2))
             ]
-        except UnusableGameError as error:
-            raise UserError(_why_not(str(error), tier, dex)) from error
-        except UNREADABLE as error:
-            raise UserError(f"It has a line that cannot be followed ({error!r:.100}).") from error
-        return cls(dex, game, players, side, teams, decisions)
+        return cls(dex, game, players, side, teams, decisions, early_end(log))
 
     @property
     def may_hide_illusion(self) -> bool:
@@ -86,36 +100,22 @@ def with_hindsight(ours: BattleState, theirs: BattleState) -> BattleState:
     return replace(ours, foe=theirs.mine)
 
 
-def _side_of(player: str | None, players: Sequence[str], holds: Sequence[bool]) -> int:
-    if player is None:
-        return holds.index(True) if any(holds) else 0
+def _side_of(player: str, players: Sequence[str]) -> int:
     for names in ([to_id(name) for name in players], ROLES):
         if to_id(player) in names:
             return names.index(to_id(player))
     raise UserError(f"{player!r} did not play in it: {players[0]!r} and {players[1]!r} did.")
 
 
-def _numbers(dex: Dex, members: Sequence[tuple[str, object, object]]) -> list[int]:
-    return [dex.species[species].number for species, *_ in members]
-
-
-def _holds(dex: Dex, team: RevealedTeam, packed: str | None) -> bool:
-    given = _numbers(dex, members_of(dex, packed)) if packed else []
-    return sorted(given) == sorted(_numbers(dex, team.members))
-
-
-def _with_sets(dex: Dex, team: RevealedTeam, packed: str) -> RevealedTeam:
-    if not _holds(dex, team, packed):
-        names = ", ".join(dex.species[member.species].name for member in team.members)
-        raise UserError(f"--my-team is not the team that was played: {names}.")
-    given = members_of(dex, packed)
-    by_number = dict(zip(_numbers(dex, given), given, strict=True))
-    members = [by_number[number] for number in _numbers(dex, team.members)]
-    for member, seen in zip(members, team.members, strict=True):
-        if strange := set(seen.moveset.moves) - set(member.moveset.moves):
-            name, move = dex.species[member.species].name, dex.moves[min(strange)].name
-            raise UserError(f"In this game {name} has {move}, which it lacks in --my-team.")
-    return replace(team, members=members, sheet=packed)
+@contextlib.contextmanager
+def explaining_faults(log: str, dex: Dex) -> Iterator[None]:
+    """Turns a failure to read `log` into a message for the player."""
+    try:
+        yield
+    except UnusableGameError as error:
+        raise UserError(_why_not(str(error), heading_of(log)[0], dex)) from error
+    except UNREADABLE as error:
+        raise UserError(f"It has a line that cannot be followed ({error!r:.100}).") from error
 
 
 def _why_not(reason: str, tier: str, dex: Dex) -> str:

@@ -63,7 +63,14 @@ class Reviewer:
             foes=seen[1 - side],
             may_hide_illusion=replay.may_hide_illusion,
             turns=turns,
+            early_end=self._early_end(),
         )
+
+    def _early_end(self) -> str:
+        replay, winner = self.replay, self.replay.game.winner
+        if winner is None or not replay.early_end:
+            return ""
+        return f"{replay.players[1 - winner]} {replay.early_end}."
 
     def _turn(self, ours: Decision) -> TurnReview:
         self.heartbeat()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from vgc_rl.battle.choices import Choices, Kind, Option, effect_of, legal_choices
-from vgc_rl.battle.state import BattleState
+from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line, read_details
 from vgc_rl.replays.human.games import ROLES, Game
@@ -49,16 +49,19 @@ def players_decisions(
 ) -> dict[int, Iterator[Decision]]:
     """By side; forced choices are left out. So is a side that may have brought an Illusion: the
     log does not say who was really on the field."""
+    teams = teams or revealed_teams(usage.dex, game)
     return {
-        side: filter(_is_real, all_decisions(game, side, team, usage))
-        for side, team in enumerate(teams or revealed_teams(usage.dex, game))
+        side: filter(_is_real, all_decisions(game, side, teams, usage))
+        for side, team in enumerate(teams)
         if len(team.entered) >= 2 and not may_hide_illusion(usage.dex, team)
     }
 
 
-def all_decisions(game: Game, side: int, team: RevealedTeam, usage: Usage) -> Iterator[Decision]:
-    """Forced ones too."""
-    return _Player(game, side, team, usage).decisions()
+def all_decisions(
+    game: Game, side: int, teams: list[RevealedTeam], usage: Usage, unplayed_turn: bool = False
+) -> Iterator[Decision]:
+    """Forced ones too; and with `unplayed_turn`, that of a last turn in which nobody acted."""
+    return _Player(game, side, teams, usage).decisions(unplayed_turn)
 
 
 def _is_real(decision: Decision) -> bool:
@@ -75,8 +78,10 @@ def may_hide_illusion(dex: Dex, team: RevealedTeam) -> bool:
 
 
 class _Player:
-    def __init__(self, game: Game, side: int, team: RevealedTeam, usage: Usage) -> None:
+    def __init__(self, game: Game, side: int, teams: list[RevealedTeam], usage: Usage) -> None:
+        team = teams[side]
         self._state, self._entered = BattleState(usage.dex, ROLES[side]), team.entered
+        self._foe_sets = functools.cache(functools.partial(_completed, teams[1 - side], usage))
         sets = _completed(team, usage)
         names = [member.species for member in team.members]
         own_sheet = f"|showteam|{ROLES[side]}|"
@@ -84,6 +89,7 @@ class _Player:
         packed = "]".join(map(_packed, names, sets))
         self._texts.insert(self._texts.index("|start"), own_sheet + packed)
         self._lines = [Line(text.split("|")) for text in self._texts]
+        self._transforms = [n for n, line in enumerate(self._lines) if line.kind == "-transform"]
         self._tracked = 0
 
         # Who stayed in the back is drawn, for the observations. No label rests on the draw.
@@ -96,13 +102,14 @@ class _Player:
         ]
         self._requests = RequestWriter(self._state, lineup, spreads)
 
-    def decisions(self) -> Iterator[Decision]:
+    def decisions(self, unplayed_turn: bool) -> Iterator[Decision]:
         lines = self._lines
         starts = [number for number, line in enumerate(lines) if line.kind == "turn"]
         self._track_to(self._texts.index("|start"))
         yield self._decide("preview", self._requests.preview(), self._fits_lineup)
         for start, end in itertools.pairwise([*starts, len(lines)]):
-            if not any(line.kind in ("move", "switch", "cant") for line in lines[start:end]):
+            is_played = any(line.kind in ("move", "switch", "cant") for line in lines[start:end])
+            if not (is_played or unplayed_turn):
                 continue  # Somebody left before choosing.
             upkeep = next((n for n in range(start, end) if lines[n].kind == "upkeep"), end)
             self._track_to(start + 1)
@@ -148,8 +155,21 @@ class _Player:
         return set(self._entered[2:]) <= set(option.members)
 
     def _track_to(self, end: int) -> None:
+        for number in self._transforms:
+            if self._tracked <= number < end:
+                track(self._state, self._texts[self._tracked : number + 1])
+                self._tracked = number + 1
+                self._learn_copied_set(*map(self._state.find, self._lines[number].args[:2]))
         track(self._state, self._texts[self._tracked : end])
         self._tracked = end
+
+    def _learn_copied_set(self, mon: Pokemon, model: Pokemon) -> None:
+        """The player saw the copied moves and ability, even if the foe's sheet was closed."""
+        state = self._state
+        if mon in state.mine.team and model in state.foe.team and not model.moves_known:
+            copied = self._foe_sets()[model.index]
+            mon.pp = {move: state.dex.full_pp(move, transformed=True) for move in copied.moves}
+            mon.ability = mon.ability or copied.ability
 
     def _decide(
         self, phase: Phase, request: Request, fits: Callable[[int, Option], bool]

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vgc_rl.config import BEST_OF_THREE, to_id, without_rules
+from vgc_rl.config import to_id
+from vgc_rl.config.format_names import rules_of
 from vgc_rl.showdown.dex import Dex
 
 ROLES = ("p1", "p2")
@@ -37,14 +38,10 @@ class Game:
     lines: list[str]
 
 
-def rules_of(format_name: str) -> str:
-    """A regulation keeps its rules from year to year, and in a best-of-three."""
-    return re.sub(r"(?<=vgc)\d{4}|(?<=reg)ulation", "", without_rules(format_name)).removesuffix(
-        BEST_OF_THREE
-    )
-
-
-def read_game(dex: Dex, log: str, min_rating: int | None = None) -> Game:
+def read_game(
+    dex: Dex, log: str, min_rating: int | None = None, may_be_unfinished: bool = False
+) -> Game:
+    """An unfinished game is kept up to the start of its last turn, and has no winner."""
     players, ratings = ["", ""], list[int | None]([None, None])
     tier, result, lines = "", None, []
     names: dict[tuple[str, str], str] = {}
@@ -68,8 +65,10 @@ def read_game(dex: Dex, log: str, min_rating: int | None = None) -> Game:
         raise UnusableGameError(ANOTHER_FORMAT)
     if not tier or not any(line.startswith("|poke|") for line in lines):
         raise UnusableGameError("with no beginning")
-    if result is None:
+    if result is None and not may_be_unfinished:
         raise UnusableGameError("with no result")
+    while result is None and lines and not lines[-1].startswith("|turn|"):
+        lines.pop()
     if result and to_id(result[0]) not in players:
         raise UnusableGameError("won by neither player")
     if min_rating and min(rating or 0 for rating in ratings) < min_rating:

@@ -50,6 +50,12 @@ function statInForme(baseStats, { known, nature }, stat) {
   return Math.floor(((beforeNature + gain) * tenths) / 10);
 }
 
+/** @this {Battle} @param {string} id @returns {object} */
+function slotOf(id) {
+  const { name, pp, target } = this.dex.moves.get(id);
+  return { move: name, id, pp, maxpp: pp, target, disabled: false, used: false };
+}
+
 /** @param {object} pokemon @param {Member} member */
 function restorePokemon(pokemon, member) {
   const { battle } = pokemon;
@@ -72,6 +78,7 @@ function restorePokemon(pokemon, member) {
     slot.pp = member.pp[slot.id];
     slot.used = slot.pp < slot.maxpp;
   }
+  if (member.own_moves.length) pokemon.baseMoveSlots = member.own_moves.map(slotOf, battle);
   pokemon.ability = member.ability;
   const owned = (id, more) => battle.initEffectState({ id, target: pokemon, ...more });
   pokemon.abilityState = owned(member.ability, member.ability_state);

@@ -3,11 +3,21 @@
 
 const { toID } = require("./sim");
 
-const REGIONS = { alolan: "alola", galarian: "galar", hisuian: "hisui", paldean: "paldea" };
+// The games' words, and Showdown's for the same thing.
+const SYNONYMS = new Map(
+  Object.entries({
+    alolan: "alola",
+    galarian: "galar",
+    hisuian: "hisui",
+    paldean: "paldea",
+    jumbo: "super",
+    medium: "average",
+  }),
+);
 const GENDERS = { female: "F", "♀": "F", male: "M", "♂": "M" };
 const FILLERS = new Set(
   `form forme style mask breed rider family of size variety flower sea pattern plumage mode
-  standard trim`.split(/\s+/),
+  standard normal trim face cloak core sword shield many battles`.split(/\s+/),
 );
 
 /** @param {string} text @returns {string} Without accents or full-width letters. */
@@ -19,7 +29,7 @@ function plainLetters(text) {
 function wordsOf(text) {
   const lower = plainLetters(text).toLowerCase().replace(/['’]/g, "");
   const words = lower.match(/[\p{L}\p{N}]+|[♀♂]/gu) ?? [];
-  return words.filter((word) => !FILLERS.has(word)).map((word) => REGIONS[word] ?? word);
+  return words.filter((word) => !FILLERS.has(word)).map((word) => SYNONYMS.get(word) ?? word);
 }
 
 /** @param {string[]} words @returns {string} The same whatever their order. */
@@ -44,6 +54,8 @@ class SpeciesNames {
         add(wordsOf(name), name);
       }
       add(wordsOf(`${species.name} ${species.baseForme}`), species.name);
+      // A Mega goes by its base species too, as in "Mega Meowstic". The first is the male.
+      if (species.forme.endsWith("-Mega")) add(wordsOf(`${species.baseSpecies} Mega`), species.name);
       if (species.forme.startsWith("Paldea-")) {
         add(wordsOf(species.name.replace("Paldea", "")), species.name);
         add(wordsOf(`${species.baseSpecies} Paldea`), species.name); // The first is Combat Breed.
@@ -64,6 +76,22 @@ class SpeciesNames {
     return name ? this.dex.species.get(name) : null;
   }
 
+  /** @param {string} text @returns {boolean} */
+  isSpecies(text) {
+    return Boolean(this.byAlias(text) ?? this.byItsWords(text));
+  }
+
+  /**
+   * Sites leave the forme out where a game has only one, as with Floette in Champions.
+   * @param {object} species @returns {object}
+   */
+  inThisGame(species) {
+    if (!species.isNonstandard) return species;
+    const formes = (species.otherFormes ?? []).map((name) => this.dex.species.get(name));
+    const present = formes.filter((forme) => !forme.isNonstandard && !forme.battleOnly);
+    return present.length === 1 ? present[0] : species;
+  }
+
   /**
    * @param {{species: string, name?: string, speciesId?: string, forme?: string, gender?: string}}
    *   written In `A (B)`, B is the species, or A's forme.
@@ -79,13 +107,14 @@ class SpeciesNames {
     if (byId && (!species || (species.num === byId.num && !species.forme))) species = byId;
 
     const stated = gender || (GENDERS[wordsOf(text).find((word) => GENDERS[word])] ?? "");
-    const female = species && this.dex.species.get(`${species.baseSpecies}-F`);
-    if (female?.forme === "F" && stated && species.gender !== stated) {
-      const namesItsGender = species.forme || wordsOf(text).includes("m");
+    const femaleForme = species?.isMega ? "F-Mega" : "F";
+    const female = species && this.dex.species.get(`${species.baseSpecies}-${femaleForme}`);
+    if (female?.forme === femaleForme && stated && species.gender !== stated) {
+      const namesItsGender = species.forme === femaleForme || wordsOf(text).includes("m");
       if (namesItsGender) throw new Error(`${text} cannot have the gender ${stated}.`);
       species = female;
     }
-    return { species, gender: stated };
+    return { species: species && this.inThisGame(species), gender: stated };
   }
 }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 const { formatOf } = require("./formats");
-const { Teams, TeamValidator, toID } = require("./sim");
+const { Dex, Teams, TeamValidator, toID } = require("./sim");
 const { SpeciesNames } = require("./species-names");
 const { fillInSpreads } = require("./typical-spread");
 const { plainSet } = require("./written-set");
@@ -64,10 +64,16 @@ function validateTeams({ format, teams }) {
     try {
       return { isUnfinished, namesASpecies: true, ...validateTeam(validator, names, written) };
     } catch (error) {
-      const namesASpecies = written.some((set) => names.byAlias(set.species ?? ""));
+      const namesASpecies = written.some((set) => names.isSpecies(set.species ?? ""));
       return { isUnfinished, namesASpecies, problems: [error.message] };
     }
   });
+}
+
+/** @param {{format: string, texts: string[]}} args @returns {string[]} Those that name one. */
+function speciesAmong({ format, texts }) {
+  const names = new SpeciesNames(Dex.forFormat(formatOf(format)));
+  return texts.filter((text) => names.isSpecies(text.split("@")[0]));
 }
 
 /** @param {{teams: string[]}} args Packed. @returns {string[]} As pastes. */
@@ -75,4 +81,4 @@ function exportTeams({ teams }) {
   return teams.map((team) => Teams.export(Teams.unpack(team)).replaceAll("  \n", "\n"));
 }
 
-module.exports = { exportTeams, validateTeams };
+module.exports = { exportTeams, speciesAmong, validateTeams };

@@ -12,7 +12,7 @@ const { requestsIn, startTrials } = require("./lookahead");
 const { randomBattleTeams, singlesFormats } = require("./singles");
 const { generateTeams, legalSpecies } = require("./team-generator");
 const { mutateTeams } = require("./team-mutator");
-const { exportTeams, validateTeams } = require("./teams");
+const { exportTeams, speciesAmong, validateTeams } = require("./teams");
 const { trueStates } = require("./true-state");
 
 if (!process.argv.includes("--stock")) require("./patches").installPatches();
@@ -29,6 +29,7 @@ const operations = {
   randomBattleTeams,
   requestsIn,
   singlesFormats,
+  speciesAmong,
   startTrials,
   trueStates,
   validateTeams,
