@@ -4,8 +4,16 @@ from collections import Counter
 
 from vgc_rl.agents.search.clues import Build
 from vgc_rl.agents.search.notebook import Notebook
-from vgc_rl.checks.damage_accuracy import true_points
 from vgc_rl.config import to_id
+
+
+def true_points(dex, packed):
+    """A packed set's investment in each stat, in Champions' points."""
+    evs, _, ivs = ((field or ",,,,,").split(",") for field in packed.split("|")[6:9])
+    if dex.is_champions:
+        return tuple(int(ev or 0) for ev in evs)
+    spread = zip(evs, ivs, strict=True)
+    return tuple((int(iv or 31) + int(ev or 0) // 4) // 2 - 15 for ev, iv in spread)
 
 
 def true_build(dex, packed):

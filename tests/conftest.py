@@ -63,10 +63,29 @@ def shared_context():
         yield context
 
 
+@pytest.fixture(scope="session")
+def small_run(shared_context, tmp_path_factory):
+    """A folder with a teacher's two battles, their clone, and two iterations of PPO."""
+    from vgc_rl.training import replay_gen, seed_pool, train_loop
+
+    folder = tmp_path_factory.mktemp("small_run")
+    shutil.copy(DATA / "v1" / "settings.ppoconfig", folder)
+    with contextlib.chdir(folder):
+        context = shared_context.for_run(shared_context.config)
+        replay_gen.record(context, "fuzzy_heuristic", 2)
+        seed_pool.seed_pool(context)
+        train_loop.train(context)
+        shutil.rmtree("runs")
+        for pattern in ("training.log", "*.lock", "*.previous.pt"):
+            for path in list(folder.rglob(pattern)):
+                path.unlink()
+    return folder
+
+
 @pytest.fixture
-def context(shared_context, workspace, caplog):
-    """In a copy of the workspace that the first release left."""
-    shutil.copytree(DATA / "v1", workspace, dirs_exist_ok=True)
+def context(shared_context, small_run, workspace, caplog):
+    """In a copy of `small_run`."""
+    shutil.copytree(small_run, workspace, dirs_exist_ok=True)
     caplog.set_level(logging.INFO, "vgc_rl")
     return shared_context.for_run(shared_context.config)
 

@@ -8,10 +8,12 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.checks.differential import differences
+from vgc_rl.checks.turn_accuracy import turn_accuracy
 from vgc_rl.config.file import GivenSettings
 from vgc_rl.rollout.arena import Match
 from vgc_rl.runtime.workspace import named_run
@@ -51,8 +53,9 @@ class Duel:
     ):
         self.showdown, self.id, self.dex = showdown, next(_ids), load_dex(showdown, format)
         self.seats = [Seat(self.dex, side, 0) for side in (0, 1)]
-        spec = BattleSpec(format, (team(*ours), team(*theirs)), seed, open_sheets)
-        self._deliver(advance(showdown, {self.id: spec}, {}))
+        self.spec = BattleSpec(format, (team(*ours), team(*theirs)), seed, open_sheets)
+        self.answers = []
+        self._deliver(advance(showdown, {self.id: self.spec}, {}))
         if order:
             self.play("team 1234", f"team {order}")
 
@@ -62,6 +65,7 @@ class Duel:
             choice and seat.answer(JointAction(*seat.choices.find(choice)))
             for seat, choice in zip(self.seats, (ours, theirs), strict=True)
         ]
+        self.answers.append(answers)
         self._deliver(advance(self.showdown, {}, {self.id: answers}))
 
     def _deliver(self, updates):
@@ -77,6 +81,13 @@ class Duel:
 
     def truth(self):
         return self.showdown.call("trueStates", ids=[self.id])[0]
+
+    def said(self, start):
+        """Whether a line since the last choice begins so."""
+        return any(line.startswith(start) for line in self.seats[0].steps[-1].lines)
+
+    def accuracy(self, other_dice=0):
+        return turn_accuracy(self.showdown, self.spec, self.seats, self.answers, other_dice)
 
     def offered(self, slot):
         return [option.text for option in self.seats[0].choices.slots[slot]]
@@ -178,3 +189,9 @@ class Page(html.parser.HTMLParser):
 
 def as_written(path):
     return Page(path.read_text(encoding="utf-8"))
+
+
+def released_observations():
+    """The decisions in `data/v1`'s shard, as the release of checkpoint version 3 encoded them. They
+    pin a stored network's outputs, whatever is corrected in the encoder."""
+    return dict(np.load(DATA / "v3" / "observations.npz"))

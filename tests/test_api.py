@@ -29,11 +29,10 @@ def test_importing_loads_neither_torch_nor_poke_env():
 
 
 def test_the_public_names_are_there_and_typed():
-    from vgc_rl import config, config_file, plug_in_types
+    from vgc_rl import config, plug_in_types
 
     assert all(getattr(vgc_rl, name).__name__ == name for name in vgc_rl.__all__)
-    for module in (config, config_file):
-        assert (module.Config, module.load_config) == (vgc_rl.Config, vgc_rl.load_config)
+    assert (config.Config, config.load_config) == (vgc_rl.Config, vgc_rl.load_config)
     assert plug_in_types.__all__ == ["Choice", "Member", "Team", "View"]
     assert (ROOT / "src" / "vgc_rl" / "py.typed").exists()
 

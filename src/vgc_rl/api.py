@@ -83,12 +83,14 @@ def train(
         raise UserError(f"minutes must be a number above 0, not {minutes!r:.80}.")
     started = time.monotonic()
     let_idle_threads_sleep()
+    from vgc_rl.sharing.export import publish_latest
     from vgc_rl.training import pipeline
     from vgc_rl.training.remembered import settings_of_run
 
     settings, files = settings_of_run(_given(config), fresh=fresh)
     with _opened(settings) as context:
-        pipeline.run(context, started, minutes, fresh, files)
+        if pipeline.run(context, started, minutes, fresh, files):
+            publish_latest(context)
         return load("latest", context.config, context.dex)
 
 

@@ -56,7 +56,7 @@ def test_rebuilt_battles_play_their_turn_as_the_true_ones_do(showdown, format):
         showdown, load_dex(showdown, format), {"teacher": FuzzyHeuristic()}, games
     )
     assert counts["same choices"] == counts["turns"] > 40
-    assert counts["same turn"] > 0.85 * counts["turns"]
+    assert counts["same turn"] >= 0.97 * counts["turns"]
 
 
 def test_a_megas_stats_follow_a_nature_that_no_line_names(showdown):

@@ -5,7 +5,7 @@ import random
 
 from support import REG_I, Duel, matches, mon
 
-from vgc_rl.agents.fuzzy import after_evolving
+from vgc_rl.rules.matchups import Matchups
 from vgc_rl.agents.fuzzy.turn import score_turn
 from vgc_rl.agents.roster import Link, build_agent
 from vgc_rl.rollout.jobs import PlayJob
@@ -89,7 +89,7 @@ def test_it_reckons_with_the_weather_that_a_mega_will_bring(showdown):
     def against_snorlax(partner):
         duel = Duel(showdown, ours, [mon("Snorlax"), partner])
         seat = duel.seats[0]
-        scores = score_turn(after_evolving(seat.state), seat.choices)
+        scores = score_turn(Matchups(seat.state), seat.choices)
         water, fire = (scores.get(seat.choices.find(f"move {n} 1, move 1"), -9) for n in (1, 2))
         return "water" if water > fire else "fire"
 

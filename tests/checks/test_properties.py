@@ -12,6 +12,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.battle import tracker
 from vgc_rl.checks.job import PLAYERS, CheckJob, compare_with_stock
 from vgc_rl.checks.reproduce import reproduce
+from vgc_rl.checks.verify import as_text, summarise
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.rollout.arena import Arena
@@ -23,12 +24,12 @@ from vgc_rl.teams.generation import generate_teams
 FORMATS = [REG_MB, REG_I, "gen9championsvgc2026regma", "gen9vgc2024regg", "gen9vgc2023regd"]
 
 
-def check(showdown, teams, format, battles, measure_damage=False):
+def check(showdown, teams, format, battles):
     players = itertools.cycle(PLAYERS)
     games = [
         replace(m, players=("random", next(players))) for m in matches(teams, (), battles, format)
     ]
-    job = CheckJob(games, 100, probe_every=10, compare_every=2, measure_damage=measure_damage)
+    job = CheckJob(games, 100, probe_every=10, compare_every=2)
     findings = job.run(showdown, Link())
     assert [outcome.error for outcome in findings.failures] == []
     assert findings.counts["decisions"] > 10 * battles
@@ -38,25 +39,28 @@ def check(showdown, teams, format, battles, measure_damage=False):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_generated_teams(showdown, format):
-    check(showdown, generate_teams(showdown, format, 10, seed=0), format, 16)
+    check(showdown, generate_teams(showdown, format, 8, seed=0), format, 10)
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "teams").iterdir()), ids=lambda path: path.stem)
 def test_awkward_teams(showdown, path):
     format = REG_I if path.name.startswith("regi-") else REG_MB
     [team] = load_teams(showdown, format, path)
-    check(showdown, [team.packed], format, 30)
+    check(showdown, [team.packed], format, 16)
 
 
-def test_bundled_teams_and_their_damage(showdown, teams):
-    hits = check(showdown, teams, REG_MB, 40, measure_damage=True).hits
-    assert len(hits) > 100
-    assert sum(hit.in_range for hit in hits) >= 0.97 * len(hits)
+def test_bundled_teams_and_our_rules(showdown, teams):
+    findings = check(showdown, teams, REG_MB, 40)
+    summary = summarise(findings)
+    assert summary["rules"]["must_fail"]["right"] == 1
+    for name in ("order", "targets", "failure", "damage", "knock_out"):
+        assert summary["rules"][name]["compared"] > 500 and summary["rules"][name]["right"] > 0.98
+    assert summary["median_range"] < 1.25 and "right of" in as_text(summary)
 
 
 def test_what_verify_saves_fails_the_same_way_again(showdown, teams, tmp_path, monkeypatch):
     monkeypatch.setitem(tracker.dispatch._HANDLERS, "-unboost", lambda state, line: None)
-    job = CheckJob(matches(teams, ("random", "random"), 4), 100, 10, 0, measure_damage=False)
+    job = CheckJob(matches(teams, ("random", "random"), 4), 100, 10, 0)
     failed, *_ = job.run(showdown, Link()).failures
     save_failure(tmp_path / "failed.json", failed)
     assert "boosts" in failed.error

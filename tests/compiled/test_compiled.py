@@ -18,7 +18,7 @@ import hashlib
 from support import REG_I, REG_MB, matches
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.random_agent import RandomAgent
-from vgc_rl.battle import fighter
+from vgc_rl.rules import fighter
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena
 from vgc_rl.showdown.dex import load_dex
@@ -66,8 +66,8 @@ def test_the_arrays_and_the_teachers_choices_are_those_of_the_source():
 @needs_binaries
 def test_an_edit_takes_effect_at_once(tmp_path):
     package = shutil.copytree(compiled.PACKAGE, tmp_path / "vgc_rl")
-    script = "from vgc_rl.battle import modifiers; print(getattr(modifiers, 'NEW', None))"
+    script = "from vgc_rl.rules import abilities; print(getattr(abilities, 'NEW', None))"
     assert python(script, tmp_path) == [b"None"]
-    with (package / "battle" / "modifiers.py").open("a", encoding="utf-8") as file:
+    with (package / "rules" / "abilities.py").open("a", encoding="utf-8") as file:
         file.write("NEW = 7\n")
     assert python(script, tmp_path) == [b"7"]

@@ -164,9 +164,23 @@ def test_the_committed_file_shows_the_true_defaults():
 def test_the_docs_table_is_the_declaration():
     page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     defaults = dict(line.split("=") for line in Config().as_text().splitlines())
-    for key, meaning in describe_keys().items():
-        fixed = defaults[key] and Config.model_fields[key].default_factory is None
-        assert f"| `{key}` | {f'`{defaults[key]}`' if fixed else ''} | {meaning} |" in page
+    groups = describe_keys()
+    assert [key for meanings in groups.values() for key in meanings] == list(defaults)
+    for title, meanings in groups.items():
+        table = page.partition(f"### {title}\n")[2].partition("\n#")[0]
+        for key, meaning in meanings.items():
+            fixed = defaults[key] and Config.model_fields[key].default_factory is None
+            assert f"| `{key}` | {f'`{defaults[key]}`' if fixed else ''} | {meaning} |" in table
+
+
+def test_a_config_takes_the_files_aliases_and_is_frozen():
+    config = Config(learning_rate=0.01, standardize_obs=True)
+    assert config == Config(lr=0.01, standardise_observations=True)
+    assert config.model_fields_set >= {"lr", "standardise_observations"}
+    with pytest.raises(ValueError, match="learning_rate"):
+        Config(lr=0.01, learning_rate=0.02)
+    with pytest.raises(ValueError, match="frozen"):
+        config.lr = 0.02
 
 
 def test_yaml_copied_from_a_chat_or_a_web_page(tmp_path):

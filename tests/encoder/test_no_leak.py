@@ -14,7 +14,7 @@ def observations(
 ):
     """At preview, on two turns, and at a switch in mid-turn while the foe's move still waits."""
     duel = Duel(showdown, OURS, [slowbro], open_sheets=open_sheets, order="")
-    encoder, seen = Encoder(duel.dex, with_matchups=True, with_plans=True), []
+    encoder, seen = Encoder(duel.dex), []
 
     def look():
         for seat in reversed(duel.seats):  # The foe first: a shared cache must not carry a secret.

@@ -11,7 +11,7 @@ from vgc_rl.teams.generation import generate_teams
 
 class Comparer(RandomAgent):
     def __init__(self, dex):
-        self.encoder, self.compared = Encoder(dex, with_matchups=True, with_plans=True), 0
+        self.encoder, self.compared = Encoder(dex), 0
 
     def choose(self, seats):
         together = self.encoder.encode((seat.state, seat.choices) for seat in seats)

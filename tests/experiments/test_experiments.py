@@ -8,7 +8,7 @@ from support import DATA, curves, switch
 
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.experiments import repeat, seeds, sweep, trial
 from vgc_rl.experiments.space import parse_space
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -58,7 +58,7 @@ def test_intervals_by_hand():
 )
 def test_whether_two_configs_differ(first, second, verdict):
     arms = [
-        repeat.Arm(name, 100, {seed: Score(n, 100 - n) for seed, n in enumerate(wins)}, [[]])
+        repeat.Arm(name, 100, {seed: MatchScore(n, 100 - n) for seed, n in enumerate(wins)}, [[]])
         for name, wins in (("a", first), ("b", second))
     ]
     summary = repeat.summarise(arms, trial.Terms(1, None, "them", 100))
@@ -66,7 +66,7 @@ def test_whether_two_configs_differ(first, second, verdict):
 
 
 def test_runs_that_agree_exactly_still_have_an_interval():
-    arm = repeat.Arm("a", 100, dict.fromkeys(range(3), Score(100, 0)), [[(5, 1.0)]] * 3)
+    arm = repeat.Arm("a", 100, dict.fromkeys(range(3), MatchScore(100, 0)), [[(5, 1.0)]] * 3)
     [summary] = repeat.summarise([arm], trial.Terms(1, None, "them", 100))["configs"]
     assert summary["ci95"] == summary["curve"][0]["ci95"] == pytest.approx([0.975, 1], abs=1e-3)
 

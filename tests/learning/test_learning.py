@@ -7,6 +7,7 @@ import pytest
 import torch
 from torch import nn
 
+from vgc_rl.actor_critic import Acting, ActorCritic, Evaluation, ParameterGroup
 from vgc_rl.config import Config
 from vgc_rl.learning import losses, ppo
 from vgc_rl.learning.advantages import RunningMoments, advantages, discounts_for, explained_variance
@@ -112,7 +113,8 @@ def test_thinning_drops_small_advantages_and_keeps_every_mean():
 
 
 def test_statistics():
-    assert losses.entropy(torch.full((1, 4), 0.25).log()).item() == pytest.approx(np.log(4))
+    uniform = Evaluation.of(torch.zeros(1, 4), torch.tensor([2]), torch.zeros(1), {})
+    assert uniform.entropy.item() == -uniform.log_probs.item() == pytest.approx(np.log(4))
     kl = losses.approximate_kl(torch.tensor([2.0, 9.0]).log(), torch.tensor([True, False]))
     assert kl.item() == pytest.approx(1 - np.log(2))
     assert explained_variance(VALUES, VALUES) == 1
@@ -121,30 +123,37 @@ def test_statistics():
     assert wilson_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
 
 
-class BlindPolicy(nn.Module):
+class BlindPolicy(ActorCritic):
     """A policy over three actions that sees nothing."""
 
-    def __init__(self):
+    def __init__(self, logits=(0.0, 0.0, 0.0)):
         super().__init__()
-        self.logits = nn.Parameter(torch.zeros(3))
-        self.value_head = nn.Linear(1, 1)
+        self.logits = nn.Parameter(torch.tensor(logits))
+        self.value = nn.Parameter(torch.zeros(1))
 
-    def forward(self, batch):
-        size = len(batch["step"])
-        return self.logits.expand(size, 3), self.value_head(torch.zeros(size, 1))[:, 0]
+    def act(self, observations):
+        size = len(observations["step"])
+        return Acting(self.logits.expand(size, 3), self.value.expand(size), {})
+
+    def evaluate_actions(self, batch, config):
+        logits, values, _ = self.act(batch)
+        return Evaluation.of(logits, batch["action"], values, {})
+
+    def parameter_groups(self):
+        return [ParameterGroup({self.logits}, "policy"), ParameterGroup({self.value}, "value")]
 
 
-def train_on(rewards_for, iterations, config, lr=0.02, hardware=CPU):
+def train_on(rewards_for, iterations, config, lr=0.02, hardware=CPU, logits=(0.0, 0.0, 0.0)):
     """`rewards_for` maps the actions [games, 2 seats] to rewards of the same shape."""
     torch.manual_seed(0)
-    model, rng, history = BlindPolicy(), np.random.default_rng(0), []
+    model, rng, history = BlindPolicy(logits), np.random.default_rng(0), []
     optimizer = ppo.make_optimizer(model, config)
     optimizer.set_rate(lr)
     for _ in range(iterations):
         log_probs = model.logits.detach().log_softmax(0)
         actions = torch.multinomial(log_probs.exp(), 256, replacement=True).numpy()
         rewards = rewards_for(actions.reshape(-1, 2)).ravel()
-        value = model.value_head.bias.detach().numpy().copy()
+        value = model.value.detach().numpy().copy()
         trajectories = [
             trajectory(value, reward, np.array([action]), log_probs.numpy()[[action]])
             for action, reward in zip(actions, rewards, strict=True)
@@ -161,12 +170,17 @@ def test_ppo_solves_a_bandit():
     assert history[-1, 1] > 0.95
 
 
-def test_ppo_stays_near_uniform_at_rock_paper_scissors():
-    def rewards(actions):
-        return np.array([0.0, 1.0, -1.0])[(actions - actions[:, ::-1]) % 3]
+def test_self_play_finds_the_equilibrium_of_a_lopsided_rock_paper_scissors():
+    """Rock's win over scissors counts double, which favours paper. The expected shares are the
+    quantal response equilibrium at this entropy bonus. The bonus alone would lead to a third."""
+    payoffs = np.array([[0, -1, 2], [1, 0, -1], [-2, 1, 0]], float)
 
-    history, _ = train_on(rewards, 150, Config(entropy_coef=0.2, ppo_epochs=1), lr=0.005)
-    assert (history - 1 / 3).abs().max() < 0.15
+    def rewards(actions):
+        return payoffs[actions, actions[:, ::-1]]
+
+    history, _ = train_on(rewards, 200, Config(entropy_coef=0.3), logits=(1.5, 0.0, 0.0))
+    assert history[0, 0] > 0.65
+    assert history[40:].mean(0).tolist() == pytest.approx([0.31, 0.47, 0.22], abs=0.06)
 
 
 def test_the_device_does_not_change_the_algorithm():

@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch import nn
 
+from vgc_rl.actor_critic import ParameterGroup
 from vgc_rl.config import Config
 from vgc_rl.learning import ppo
 from vgc_rl.learning.muon import orthogonalised
@@ -31,6 +32,7 @@ def stepped(model, make_optimizer, steps=1):
 
 def ours_with(**settings):
     def make_optimizer(model):
+        model.parameter_groups = lambda: [ParameterGroup(set(model.parameters()), "shared")]
         optimizer = ppo.make_optimizer(model, Config(**settings))
         optimizer.set_rate(RATE)
         return optimizer

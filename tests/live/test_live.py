@@ -28,6 +28,7 @@ from vgc_rl.live import matchmaker, room
 from vgc_rl.live import player as live_player
 from vgc_rl.live.connection import Account, websocket_url
 from vgc_rl.live.record import BattleRecord
+from vgc_rl.policy.architecture import Architecture
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.human.games import read_game
 from vgc_rl.replays.shards import read_replays, recorded_steps
@@ -241,7 +242,7 @@ def test_recording_through_a_server_gives_usable_shards(port, context):
         assert kept == [name == "simple_heuristic" for name in replay["players"]]
         last = next(filter(None, replay["views"]))[-1]["lines"][-1]
         assert last == f"|win|p{replay['winner'] + 1}"
-    assert len(examples_in(replays, context.dex)["action"]) > 12
+    assert len(examples_in(replays, context.dex, Architecture(8, 1))["action"]) > 12
 
 
 def test_the_command_logs_in_with_a_password_and_never_shows_it(port, dex, teams, workspace):

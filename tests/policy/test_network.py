@@ -7,11 +7,12 @@ import pytest
 import torch
 from support import matches
 
+from vgc_rl.actor_critic import Evaluation
 from vgc_rl.agents.inference import sample
 from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.encoder import columns
-from vgc_rl.learning import cloning, losses, ppo
+from vgc_rl.learning import cloning, ppo
 from vgc_rl.learning.experience import experience_from
 from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
@@ -26,7 +27,7 @@ def new_network(dex, seed=0, name=PLANNING):
     torch.manual_seed(seed)
     network = build_network(dex, Architecture(32, 1, name))
     if name == PLANNING:
-        network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
+        network.turn_head.outcome_out.reset_parameters()  # Or it would have no say.
     return network
 
 
@@ -74,7 +75,7 @@ def update(network, experience, minibatches=1, **options):
 
 
 def test_before_the_first_step_the_ratio_is_one(network, batch):
-    log_probs = network(batch)[0].log_softmax(1).gather(1, batch["action"][:, None])[:, 0]
+    log_probs = network.evaluate_actions(batch, CONFIG).log_probs
     assert (log_probs - batch["log_prob"]).exp().detach() == pytest.approx(1, abs=1e-4)
 
 
@@ -82,9 +83,8 @@ def test_illegal_pairs_get_no_probability_and_no_gradient(network, batch):
     logits, _ = network(batch)
     logits.retain_grad()
     log_probs, legal = logits.log_softmax(1), batch["legal"].flatten(1)
-    (
-        losses.entropy(log_probs).sum() + log_probs.gather(1, batch["action"][:, None]).sum()
-    ).backward()
+    evaluation = Evaluation.of(logits, batch["action"], logits[:, 0], {})
+    (evaluation.entropy + evaluation.log_probs).sum().backward()
     assert (log_probs.exp() * legal).sum(1).detach() == pytest.approx(1, abs=1e-5)
     assert not log_probs.exp()[~legal].any()
     assert not logits.grad[~legal].any() and logits.grad[legal].any()
@@ -92,8 +92,8 @@ def test_illegal_pairs_get_no_probability_and_no_gradient(network, batch):
 
 def test_a_forced_move_has_zero_entropy(network, batch):
     only = torch.zeros_like(batch["legal"]).flatten(1).scatter(1, batch["action"][:, None], True)
-    logits, _ = network(batch | {"legal": only.view_as(batch["legal"])})
-    assert not losses.entropy(logits.log_softmax(1)).any()
+    forced = batch | {"legal": only.view_as(batch["legal"])}
+    assert not network.evaluate_actions(forced, CONFIG).entropy.any()
 
 
 def test_a_batch_of_one_stays_finite(network, experience):
@@ -148,19 +148,17 @@ def test_sampling_follows_the_probabilities_to_the_very_ends():
 
 
 def test_a_new_turn_head_changes_no_output(dex, batch):
-    del batch["advantage"]  # As in play.
     clone = new_network(dex, name=RELATIONAL)
     grown = with_turn_head(clone, CONFIG)
     assert grown.architecture.name == PLANNING
     assert all(map(torch.equal, clone(batch), grown(batch)))
 
 
-def test_what_the_judge_learns_is_kept_out_of_the_ratio(network, experience, batch):
-    in_play = {name: column for name, column in batch.items() if name != "advantage"}
-    before = network(in_play)[0]
+def test_what_the_outcome_scorer_learns_is_kept_out_of_the_ratio(network, experience, batch):
+    before = network(batch)[0]
     with torch.no_grad():
-        network.turn_head.judge_out.weight *= -5
-    assert not torch.allclose(network(in_play)[0], before, atol=0.1)
+        network.turn_head.outcome_out.weight *= -5
+    assert not torch.allclose(network(batch)[0], before, atol=0.1)
     assert update(network, experience)["policy_kl"] == pytest.approx(0, abs=1e-6)
 
 
@@ -168,8 +166,7 @@ def test_kl_counts_the_movement_of_the_turn_head(network, experience, batch):
     config, rng = Config(ppo_epochs=3), np.random.default_rng(0)
     optimizer = ppo.make_optimizer(network, config)
     for group in optimizer.groups:
-        group["lr"] *= group["part"] == "turn"
-    del batch["advantage"]  # As in play.
+        group["lr"] *= network.turn_head.log_trust in group["part"].parameters
     before = network(batch)[0].log_softmax(1)
     kl = ppo.update(network, optimizer, experience, config, 1, rng)["kl"]
     moved = (before.exp() * (before - network(batch)[0].log_softmax(1))).sum(1).mean().item()
@@ -177,10 +174,9 @@ def test_kl_counts_the_movement_of_the_turn_head(network, experience, batch):
 
 
 def test_the_turn_head_acts_on_moves_alone(network, batch):
-    del batch["advantage"]  # As in play.
     is_turn = batch["replies"].flatten(1).any(1)
     before = network(batch)[0].softmax(1)
-    torch.nn.init.zeros_(network.turn_head.judge_out.weight)
+    torch.nn.init.zeros_(network.turn_head.outcome_out.weight)
     moved = (network(batch)[0].softmax(1) - before).abs().amax(1)
     assert (~is_turn).any() and not moved[~is_turn].any()
     assert moved[is_turn].mean() > 1e-3
@@ -193,7 +189,26 @@ def test_the_turn_head_learns_from_the_foes_choices_and_the_advantages(network, 
     ppo.update(network, optimizer, experience, config, 1, rng)
     after = update(network, experience)
     assert after["reply_loss"] < before["reply_loss"] / 2
-    assert after["judge_loss"] < before["judge_loss"] / 2
+    assert after["outcome_loss"] < before["outcome_loss"] / 2
+
+
+def test_the_default_weight_on_blunders_steers_away_from_them(network, experience):
+    """As in a decided battle, where no choice has any advantage."""
+    experience["advantage"][:] = 0
+
+    def blunders_after(config):
+        trained, rng = copy.deepcopy(network), np.random.default_rng(0)
+        ppo.update(trained, ppo.make_optimizer(trained, config), experience, config, 1, rng)
+        return update(trained, experience)["blunders"]
+
+    config = Config(ppo_epochs=50, target_kl=None)
+    without = blunders_after(config.model_copy(update={"blunder_coef": 0}))
+    assert 0 < blunders_after(config) < without / 2
+
+
+def test_every_parameter_is_in_one_group(network):
+    groups = [group.parameters for group in network.parameter_groups()]
+    assert sum(map(len, groups)) == len(set().union(*groups)) == len(list(network.parameters()))
 
 
 def test_cloning_overfits_a_tiny_set(showdown, dex, teams):

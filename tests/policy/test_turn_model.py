@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 import torch
-from support import REG_I, Duel, mon
+from support import REG_I, REG_MB, Duel, mon
 
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder import columns
@@ -27,6 +27,7 @@ def frail(moves="splash", species="Pichu", **others):
 FAST = typical("Garchomp", "dragonclaw,earthquake", evs="64,228,0,228,0,252")
 SLOW = typical("Conkeldurr", "drainpunch,facade")
 WALL = typical("Toxapex")
+RAIN = typical("Politoed", ability="drizzle")
 
 
 class Turn(NamedTuple):
@@ -40,10 +41,10 @@ class Turn(NamedTuple):
     reply: list[int]
 
 
-def turn(showdown, ours, theirs, our_choice, their_choice, open_sheets=True):
-    duel = Duel(showdown, ours, theirs, REG_I, open_sheets)
+def turn(showdown, ours, theirs, our_choice, their_choice, open_sheets=True, format_id=REG_I):
+    duel = Duel(showdown, ours, theirs, format_id, open_sheets)
     seat, foe = duel.seats
-    seen = Encoder(duel.dex, with_plans=True).encode([(seat.state, seat.choices)])
+    seen = Encoder(duel.dex).encode([(seat.state, seat.choices)])
     first, second = seat.choices.find(our_choice)
     duel.play(our_choice, their_choice)
     [reply] = reply_labels(seen, [1], foe).tolist()
@@ -153,6 +154,57 @@ SCENES = {
         ("move 1 1, move 1", "move 1, switch 3"),
         [],
     ),
+    "lightning rod draws": (
+        [typical("Jolteon", "thunderbolt"), WALL],
+        [typical("Gyarados"), WALL, typical("Raichu", ability="lightningrod")],
+        ("move 1 1, move 1", "move 1, switch 3"),
+        [],
+    ),
+    "even its own ally's move": (
+        [typical("Jolteon", "thunderbolt"), typical("Raichu", ability="lightningrod")],
+        [typical("Gyarados"), WALL],
+        ("move 1 1, move 1", "move 1, move 1"),
+        [],
+    ),
+    "rain makes weather ball water": (
+        [typical("Jolteon", "weatherball"), WALL, RAIN],
+        [typical("Rhydon"), WALL],
+        ("move 1 1, switch 3", "move 1, move 1"),
+        [2],
+    ),
+    "rain makes solar beam charge": (
+        [typical("Venusaur", "solarbeam"), typical("Torkoal", ability="drought")],
+        [typical("Rhydon"), WALL, RAIN],
+        ("move 1 1, move 1", "move 1, switch 3"),
+        [],
+    ),
+    "rain dance fires electro shot": (
+        [
+            typical("Archaludon", "electroshot"),
+            typical("Sableye", "raindance", ability="prankster"),
+        ],
+        [typical("Gyarados"), WALL],
+        ("move 1 1, move 1", "move 1, move 1"),
+        [2],
+    ),
+    "rain makes hurricane sure": (
+        [typical("Noivern", "hurricane"), WALL, RAIN],
+        [typical("Breloom"), WALL],
+        ("move 1 1, switch 3", "move 1, move 1"),
+        [2],
+    ),
+    "rain starts swift swim": (
+        [typical("Beartic", "icepunch", ability="swiftswim", evs="64,228,0,0,0,252"), WALL, RAIN],
+        [FAST, WALL],
+        ("move 1 1, switch 3", "move 1 1, move 1"),
+        [2],
+    ),
+    "unseen fist goes through protect": (
+        [typical("Urshifu", "closecombat", ability="unseenfist"), WALL],
+        [frail("protect"), WALL],
+        ("move 1 1, move 1", "move 1, move 1"),
+        [2],
+    ),
     "recoil, an orb and rough skin": (
         [typical("Staraptor", "bravebird", item="lifeorb"), WALL],
         [typical("Garchomp", ability="roughskin"), WALL],
@@ -169,6 +221,22 @@ def test_a_turn_comes_out_as_in_showdown(showdown, scene):
     assert np.flatnonzero(played.really_faints).tolist() == fainting
     assert played.faints == pytest.approx(played.really_faints, abs=0.01)
     assert played.lost == pytest.approx(played.really_lost, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("species", "ability", "stone"),
+    [
+        ("Staraptor", "reckless", "staraptite"),
+        ("Metagross", "clearbody", "metagrossite"),
+        ("Mawile", "hypercutter", "mawilite"),
+    ],
+)
+def test_intimidate_on_a_switch_comes_before_mega_evolution(showdown, species, ability, stone):
+    points = {"evs": "22,27,3,27,3,6"}
+    ours = [mon(species, "strength", ability, stone), mon("Toxapex")]
+    theirs = [mon("Furfrou", **points), mon("Toxapex"), mon("Arcanine", ability="intimidate")]
+    played = turn(showdown, ours, theirs, "move 1 1 mega, move 1", "move 1, switch 3", True, REG_MB)
+    assert played.lost[2] == pytest.approx(played.really_lost[2], rel=0.12)
 
 
 def test_a_speed_tie_is_an_even_chance(showdown):
@@ -190,3 +258,18 @@ def test_a_speed_tie_is_an_even_chance(showdown):
 def test_the_foes_choice_is_found_among_its_replies(showdown, choice, open_sheets, reply):
     played = turn(showdown, [WALL, SLOW], [FAST, SLOW], "move 1, move 2 1", choice, open_sheets)
     assert played.reply == reply
+
+
+def test_a_move_at_the_foes_ally_is_not_taken_for_one_at_our_last_pokemon(showdown):
+    ours = [typical("Electrode", "explosion"), typical("Gengar", "splash,memento")]
+    ours += [typical("Voltorb", "memento"), typical("Gastly", "splash")]
+    duel = Duel(
+        showdown, ours, [typical("Banette", "splash,shadowsneak"), typical("Mismagius")], REG_I
+    )
+    duel.play("move 1, move 2 1")
+    duel.play("switch 3, switch 4", None)
+    duel.play("move 1 1, move 1")
+    seat, foe = duel.seats
+    seen = Encoder(duel.dex).encode([(seat.state, seat.choices)])
+    duel.play("pass, move 1", "move 2 -2, move 1")
+    assert reply_labels(seen, [3], foe).tolist() == [[OTHER, 0]]

@@ -77,7 +77,7 @@ def test_only_listed_ratings_and_plain_ids_are_fetched(site, tmp_path):
 def test_a_busy_site_is_given_time_and_a_deleted_replay_is_passed_over(site, tmp_path):
     site.faults = [200, 429, 503, 200, 404]
     assert fetch(site, tmp_path, 2) == [True, True]
-    assert site.waits == [1, 1, 7, 9, 1, 1]
+    assert site.waits == [1, 1, 7, 7, 1, 1]
     assert sorted(path.stem for path in tmp_path.iterdir()) == ["gen9x-0", "gen9x-2"]
 
 

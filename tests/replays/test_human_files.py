@@ -10,6 +10,7 @@ import pytest
 from label_check import own_log, play, spectator_log
 from support import DATA, REG_MB, configure, vgc_rl
 
+from vgc_rl import human_games
 from vgc_rl.config.format_names import rules_of
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -21,7 +22,6 @@ from vgc_rl.runtime.context import open_context
 from vgc_rl.teams.files import teams_in
 from vgc_rl.teams.packed import species_of
 from vgc_rl.teams.usage import parse_usage
-from vgc_rl.training import human_games
 from vgc_rl.training.seed_pool import seed_pool
 
 PRIVATE = ("Ash", "Misty", "ピカ", "good luck", "Brock")

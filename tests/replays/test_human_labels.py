@@ -137,7 +137,7 @@ def test_the_network_is_blind_to_the_order_of_the_slots(dex, battles, role, name
     torch.manual_seed(0)
     network, usage = build_network(dex, Architecture(16, 1, name)), load_usage(dex)
     if name == PLANNING:
-        network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
+        network.turn_head.outcome_out.reset_parameters()  # Or it would have no say.
     game = read_game(dex, spectator_log(next(b for b in battles if b.match.spec.open_sheets)))
     game = replace(game, lines=game.lines[: game.lines.index("|turn|2")])
 

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import pytest
 from support import DATA
 
+from vgc_rl.human_games import import_games
 from vgc_rl.live.record import RECORD, BattleRecord
 from vgc_rl.replays.human import files
 from vgc_rl.replays.human.files import logs_in
 from vgc_rl.replays.human.games import read_game
-from vgc_rl.training.human_games import import_games
 
 CASES = DATA / "replays"
 WHOLE, CUT = (

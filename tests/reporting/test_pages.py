@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support import DATA, HOSTILE, Page, as_written, configure, curves
 
+from vgc_rl import run_report
 from vgc_rl.cli import viewing
 from vgc_rl.coach.commentary import Commentator
 from vgc_rl.config.file import GivenSettings
@@ -18,7 +19,7 @@ from vgc_rl.reporting.diagnostics import diagnostics
 from vgc_rl.reporting.habits import Habits
 from vgc_rl.reporting.narration import narrate
 from vgc_rl.reporting.report_page import report_page
-from vgc_rl.training import report, train_loop
+from vgc_rl.training import train_loop
 
 SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -101,7 +102,7 @@ def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(command, capsy
 def test_the_report(context, hostile_team):
     configure(context, num_episodes=4, eval_battles=2, my_team=hostile_team)
     train_loop.train(context)
-    facts = report.gather(context, GivenSettings.of(context.config), None, 2)
+    facts = run_report.gather(context, GivenSettings.of(context.config), None, 2)
     assert facts.curves == curves(context.config.run_dir) and facts.habits.battles == 2
     assert {"latest", "best", "seed_fuzzy_heuristic", "snapshot_000002"} <= set(facts.ratings)
     source = report_page(facts)

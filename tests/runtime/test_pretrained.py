@@ -3,16 +3,18 @@
 import json
 from pathlib import Path
 
+import pytest
 import torch
-from support import DATA, REG_I, configure, fork_into, switch
+from support import DATA, REG_I, configure, fork_into, released_observations, switch
 
+from vgc_rl.agents.inference import predict
 from vgc_rl.evaluation.matches import Pairing, play_pairings
-from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
-from vgc_rl.rollout.arena import Match
-from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER, read_export
+from vgc_rl.replays.examples import examples_in
+from vgc_rl.replays.shards import read_replays
 from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_stored, ready_agent
-from vgc_rl.showdown.simulator import BattleSpec
-from vgc_rl.training import sharing, train_loop
+from vgc_rl.sharing import export as sharing
+from vgc_rl.training import train_loop
 
 
 def test_it_is_small_and_names_no_path(context):
@@ -33,13 +35,26 @@ def test_it_still_understands_the_encoder(context):
     assert score.wins >= 16
 
 
-def test_the_earlier_one_makes_the_choices_that_it_was_released_with(context):
-    recorded = json.loads((DATA / "v2" / "pretrained_choices.json").read_bytes())
-    agent = find_agent(context.config, context.dex, str(DATA / "v2" / "pretrained"), greedy=True)
-    specs = [BattleSpec(**battle["spec"]) for battle in recorded]
-    job = PlayJob([Match(spec, ("a", "a")) for spec in specs], {"a": agent}, 64, 100)
-    [report] = context.dispatcher.play([job])
-    assert [outcome.answers for outcome in report.outcomes] == [b["answers"] for b in recorded]
+def test_its_outputs_are_pinned(dex):
+    """Through the tracker, the rules and the encoder. A change that is meant to move them must show
+    that `pretrained` is no weaker, and then record them again."""
+    network = read_export(PRETRAINED_FOLDER, "pretrained").network(dex)
+    replays = read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz")
+    examples = examples_in(replays, dex, network.architecture)
+    log_probs, values, _ = predict(network, examples)
+    pinned = json.loads((DATA / "pretrained_outputs.json").read_bytes())
+    assert values.tolist() == pytest.approx(pinned["values"], abs=2e-3)
+    assert log_probs.exp().amax(1).tolist() == pytest.approx(pinned["top"], abs=5e-3)
+    taken = log_probs[range(len(values)), examples["action"]]
+    assert taken.tolist() == pytest.approx(pinned["log_probs"], abs=2e-2)
+
+
+def test_the_earlier_one_makes_the_choices_that_it_was_released_with(dex):
+    network = read_export(DATA / "v2" / "pretrained", "earlier").network(dex)
+    log_probs, values, _ = predict(network, released_observations())
+    recorded = json.loads((DATA / "v2" / "pretrained.json").read_bytes())
+    assert log_probs.argmax(1).tolist() == recorded["choices"]
+    assert values.tolist() == pytest.approx(recorded["values"], abs=1e-3)
 
 
 def test_it_can_be_fine_tuned(context):

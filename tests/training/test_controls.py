@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support import DATA, ROOT, configure, curves, matches
+from support import DATA, ROOT, configure, curves, matches, released_observations
 
 from vgc_rl.agents.inference import predict
 from vgc_rl.agents.roster import Link, NeuralSpec
@@ -153,7 +153,8 @@ def test_standardising_follows_the_data_and_changes_no_output(context, examples)
     assert after[0].exp() == pytest.approx(before[0].exp(), abs=1e-4)
 
 
-def test_version_2_opens_whole_and_plays_the_same(dex, examples):
+def test_version_2_opens_whole_and_plays_the_same(dex):
+    examples = released_observations()
     checkpoint = Checkpoint.load(DATA / "v2" / "checkpoint.pt")
     expected = json.loads((DATA / "v2" / "expected.json").read_bytes())
     assert checkpoint.architecture.settings()["value_layers"] == (6, 4)
@@ -162,7 +163,8 @@ def test_version_2_opens_whole_and_plays_the_same(dex, examples):
     )
 
 
-def test_a_stored_relational_network_plays_the_same(dex, examples):
+def test_a_stored_relational_network_plays_the_same(dex):
+    examples = released_observations()
     network = Checkpoint.load(DATA / "v3" / "relational.pt").network(dex)
     expected = json.loads((DATA / "v3" / "relational.json").read_bytes())
     log_probs, values, _ = predict(network, examples)

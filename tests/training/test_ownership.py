@@ -18,7 +18,8 @@ from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting import training_log
 from vgc_rl.runtime import workspace as places
 from vgc_rl.runtime.checkpoints import load_latest
-from vgc_rl.training import monitor, pipeline, seed_pool, sharing, train_loop
+from vgc_rl.sharing import export as sharing
+from vgc_rl.training import monitor, pipeline, seed_pool, train_loop
 from vgc_rl.training.ownership import missing_members, readable, run_id_of
 from vgc_rl.training.run_state import progress_of
 
@@ -124,7 +125,7 @@ def retired(monkeypatch):
     def learner(config, hardware, state):
         return SimpleNamespace(compute_advantages=id, update=lambda *_: learn(state.network))
 
-    def evaluator(config, dispatcher, teams, standings, pool, guests):
+    def evaluator(config, dispatcher, teams, standings, pool, extra_opponents):
         def evaluate(learner, final_after):
             standings.best = learner
             return {}

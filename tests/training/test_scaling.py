@@ -34,7 +34,8 @@ GPUS = [
 
 @pytest.fixture(scope="module")
 def examples(dex):
-    return examples_in(read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz"), dex)
+    replays = read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz")
+    return examples_in(replays, dex, Architecture(16, 1))
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def planner(dex):
     """A network with a turn head, and decisions as it reads them."""
     torch.manual_seed(0)
     network = build_network(dex, Architecture(16, 1, PLANNING))
-    network.turn_head.judge_out.reset_parameters()  # Or it would have no say.
+    network.turn_head.outcome_out.reset_parameters()  # Or it would have no say.
     replays = read_replays(DATA / "v1/replays/fuzzy_heuristic/000001.jsonl.gz")
     return network, examples_in(replays, dex, architecture=network.architecture)
 

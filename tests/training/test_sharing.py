@@ -15,7 +15,8 @@ from support import DATA, configure
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime.agent_names import find_checkpoint
-from vgc_rl.training import sharing, train_loop
+from vgc_rl.sharing import export as sharing
+from vgc_rl.training import train_loop
 
 
 def same_agent(context, one, other):
@@ -72,7 +73,7 @@ def test_an_agent_from_elsewhere_runs_no_code(context):
     assert not Path("ran").exists()
 
 
-def test_training_uploads_at_its_end_and_hf_names_the_agent(context, hub, monkeypatch):
+def test_training_uploads_at_its_end_and_hf_names_the_agent(context, command, hub, monkeypatch):
     configure(context, num_episodes=3, hub_repo="someone/agent")
     monkeypatch.setenv("HF_TOKEN", "hf_wrong")
     with pytest.raises(UserError, match="Cannot upload to someone/agent"):
@@ -90,7 +91,7 @@ def test_training_uploads_at_its_end_and_hf_names_the_agent(context, hub, monkey
         with pytest.raises(UserError, match="may only read"):
             train_loop.train(context)
     hub.token = scoped("Someone", "repo.write")
-    train_loop.train(context)
+    command("train --set num_episodes=3 --set hub_repo=someone/agent")
     [created] = hub.created
     assert created.get("private") or created["visibility"] == "private"
     assert b"vgc-rl duel hf:someone/agent" in hub.files["someone/agent", "README.md"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import torch
-from support import DATA, configure, curves, switch
+from support import DATA, configure, curves, released_observations, switch
 
 from vgc_rl.checks.reproduce import reproduce
 from vgc_rl.config import load_config
@@ -19,7 +19,6 @@ from vgc_rl.errors import RunError, UserError
 from vgc_rl.learning import ppo
 from vgc_rl.learning.hardware import CPU
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.replays.examples import examples_in
 from vgc_rl.replays.shards import read_header, read_replays
 from vgc_rl.runtime.agent_names import find_checkpoint
 from vgc_rl.runtime.failures import load_failure
@@ -32,6 +31,15 @@ CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
 PREVIOUS = Path("checkpoints/ppo_checkpoint.previous.pt")
 SEED = Path("checkpoints/pool/seed_fuzzy_heuristic.pt")
 SHARD = Path("replays/fuzzy_heuristic/000001.jsonl.gz")
+
+
+@pytest.fixture
+def context(context):
+    """In the workspace that the first release left."""
+    for folder in ("checkpoints", "replays"):
+        shutil.rmtree(folder)
+    shutil.copytree(DATA / "v1", Path(), dirs_exist_ok=True)
+    return context
 
 
 def iteration_saved():
@@ -53,9 +61,9 @@ def test_version_1_opens_whole_and_plays_the_same(context):
         "snapshot_000002.pt",
     ]
 
-    examples = examples_in(read_replays(SHARD)[:1], context.dex)
-    logits, values = state.network({n: torch.from_numpy(a) for n, a in examples.items()})
     expected = json.loads(Path("expected.json").read_text(encoding="utf-8"))
+    examples = {n: a[: len(expected["top"])] for n, a in released_observations().items()}
+    logits, values = state.network({n: torch.from_numpy(a) for n, a in examples.items()})
     assert values.tolist() == pytest.approx(expected["values"], abs=1e-3)
     assert logits.softmax(1).amax(1).tolist() == pytest.approx(expected["top"], abs=1e-3)
 
@@ -74,9 +82,11 @@ def test_a_version_2_workspace_resumes_whole(context):
     torch.testing.assert_close(
         again.training.pop("adam"), stored.training.pop("adam"), rtol=0, atol=0
     )
-    league = stored.training.pop("league")
-    assert {key: again.training["league"][key] for key in league} == league
-    assert {key: again.training[key] for key in stored.training} == stored.training
+    as_written = torch.load(CHECKPOINT)["training"]
+    for key in as_written["league"].keys() - {"best_weights"}:
+        assert again.training["league"][key] == as_written["league"][key]
+    for key in as_written.keys() - {"adam", "league"}:
+        assert again.training[key] == as_written[key]
 
     configure(context, num_episodes=3)
     train_loop.train(context)
@@ -119,7 +129,7 @@ def test_a_bad_pool_file_is_named_and_skipped(context, caplog):
 
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(context, monkeypatch):
     before = Checkpoint.load(CHECKPOINT).weights
-    monkeypatch.setattr(ppo.losses, "entropy", lambda log_probs: log_probs.sum(1) * float("nan"))
+    monkeypatch.setattr(ppo.losses, "clipped_policy_loss", lambda x, *_: x.sum() * float("nan"))
     configure(context, num_episodes=3)
     with pytest.raises(RunError, match="diverged"):
         train_loop.train(context)

@@ -8,7 +8,7 @@ import torch
 from support import as_written, curves
 
 from vgc_rl.errors import DivergedError
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.training import evaluator, train_loop
 
@@ -26,7 +26,7 @@ def train_winning(command, monkeypatch):
     def train(percent, iteration):
         def results(config, dispatcher, pairings, battles, purpose):
             won = round(battles * percent / 100)
-            return [Score(won, battles - won) for _ in pairings]
+            return [MatchScore(won, battles - won) for _ in pairings]
 
         monkeypatch.setattr(evaluator, "play_pairings", results)
         flags = f"--set num_episodes={iteration} --set eval_battles=100 --set eval_interval=1"

@@ -31,9 +31,9 @@ def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
     batch = {name: torch.from_numpy(array).to(device) for name, array in observations.items()}
     if "options" not in batch:
         return Prediction(torch.zeros(len(batch["field"]), 1), network.value(batch).cpu(), {})
-    policy, values = network.policy_and_values(batch)
-    notes = {name: note.cpu().numpy() for name, note in policy.notes.items()}
-    return Prediction(policy.logits.log_softmax(1).cpu(), values.cpu(), notes)
+    logits, values, notes = network.act(batch)
+    kept = {name: note.cpu().numpy() for name, note in notes.items()}
+    return Prediction(logits.log_softmax(1).cpu(), values.cpu(), kept)
 
 
 def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceResponse:

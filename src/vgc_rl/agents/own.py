@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vgc_rl.agents.seat import Agent, JointAction, Seat
+from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load, load_function
 
@@ -18,7 +18,7 @@ class Choice:
     """The id of each slot's move; empty where it uses none."""
 
 
-def own_agent(name: str, format_id: str) -> Agent:
+def own_agent(name: str, format_id: str) -> Chooser:
     """`name` is the `module:attribute` of a function, or of a poke-env `Player`."""
     if hasattr(found := load(name), "choose_move"):
         from vgc_rl.agents.poke_env_players import users_player

@@ -9,7 +9,7 @@ from vgc_rl.agents.fuzzy import FuzzyHeuristic
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgent
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.random_agent import RandomAgent
-from vgc_rl.agents.seat import Agent
+from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import without_rules
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.showdown.dex import Dex
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 YARDSTICK = "simple_heuristic_mega"
 HEURISTICS = ("random", "max_base_power", "simple_heuristic", YARDSTICK, "fuzzy_heuristic")
-TEACHERS = {"fuzzy_heuristic": 2, "simple_heuristic": 1, "max_base_power": 1}
+TEACHERS = {"fuzzy_heuristic": 3, "simple_heuristic": 1, "max_base_power": 1}
 """With each one's version. Raise it when its play changes: old replays then give way to new."""
 
 
@@ -79,7 +79,7 @@ def build_agent(
     link: Link | None = None,
     showdown: Showdown | None = None,
     helpers: Sequence[Showdown] = (),
-) -> Agent:
+) -> Chooser:
     """Search needs a `showdown` to think in, and shares its work with any `helpers`."""
     link = link or Link()
     # torch and poke-env are slow to import, and many workers need only one of them.

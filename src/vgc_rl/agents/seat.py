@@ -112,12 +112,12 @@ class Seat:
         return state
 
 
-class Agent(Protocol):
+class Chooser(Protocol):
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         """Answer each seat's request. All randomness must come from the seat's `rng`."""
 
 
-def choose_each(agent: Agent, seats: Sequence[Seat]) -> Sequence[JointAction | Exception]:
+def choose_each(agent: Chooser, seats: Sequence[Seat]) -> Sequence[JointAction | Exception]:
     """If the agent raises, find the seats at fault, and let the others go on."""
     try:
         return agent.choose(seats)

@@ -48,11 +48,11 @@ def _copy(mon: Pokemon) -> Pokemon:
     twin.announced_pressure, twin.transformed = mon.announced_pressure, mon.transformed
     twin.boosts, twin.volatiles, twin.captors = mon.boosts.copy(), mon.volatiles.copy(), mon.captors
     twin.perish_count, twin.paradox_stat = mon.perish_count, mon.paradox_stat
-    twin.altered_stats = mon.altered_stats.copy()
+    twin.altered_stats, twin.stockpiles = mon.altered_stats.copy(), mon.stockpiles
     twin.has_acted, twin.lost_item = mon.has_acted, mon.lost_item
     twin.last_move, twin.first_move = mon.last_move, mon.first_move
     twin.acted_turn, twin.failed_turn = mon.acted_turn, mon.failed_turn
-    twin.disabled_move = mon.disabled_move
+    twin.disabled_move, twin.stellar_spent = mon.disabled_move, mon.stellar_spent
     twin.protect_streak, twin.protect_turn = mon.protect_streak, mon.protect_turn
     if mon.own_moves:
         twin.own_moves = dict(mon.own_moves[0]), mon.own_moves[1]

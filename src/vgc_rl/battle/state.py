@@ -42,8 +42,10 @@ class Pokemon:
     status: str = ""
     status_turns: int = 0
     may_have_recovered: bool = False
-    """It left with an unknown ability: Regenerator or Natural Cure may have mended it since."""
+    """It left with an unknown ability: Regenerator or Natural Cure may have healed it since."""
     terastallized: bool = False
+    stellar_spent: tuple[str, ...] = ()
+    """The types whose one boost from Tera Stellar it has used."""
     times_hit: int = 0
     entrance: Entrance | None = None
     gender: str = ""
@@ -65,6 +67,7 @@ class Pokemon:
     captors: dict[str, "Pokemon"] = field(init=False)
     """For each volatile that depends on its source, that source."""
     perish_count: int = field(init=False)
+    stockpiles: int = field(init=False)
     paradox_stat: str = field(init=False)
     """The stat that Protosynthesis or Quark Drive is raising."""
     altered_stats: dict[str, int] = field(init=False)
@@ -91,8 +94,8 @@ class Pokemon:
         self.take_forme(self.base)
         self.ability = self.base_ability
         self.boosts, self.volatiles, self.captors, self.altered_stats = {}, {}, {}, {}
-        self.perish_count = self.protect_streak = self.protect_turn = 0
-        self.acted_turn = self.failed_turn = -1
+        self.perish_count = self.stockpiles = self.protect_streak = self.protect_turn = 0
+        self.acted_turn = self.failed_turn = -2
         self.paradox_stat = self.last_move = self.first_move = self.disabled_move = ""
         self.restore_moves()
         self.ability_replaced = self.transformed = self.has_acted = self.lost_item = False
@@ -188,6 +191,8 @@ class BattleState:
     mover: Pokemon | None = None
     """Who used the latest move: the source of effects whose line does not name one."""
     move: str = ""
+    has_landed: bool = False
+    """That move has hit someone."""
     dancer: Pokemon | None = None
     """Who is about to copy that move."""
     struck: Pokemon | None = None

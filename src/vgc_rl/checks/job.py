@@ -12,9 +12,9 @@ import numpy as np
 from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.roster import HEURISTICS, Link, build_agent
 from vgc_rl.agents.seat import JointAction, Seat
-from vgc_rl.checks.damage_accuracy import Sample, damage_samples
 from vgc_rl.checks.differential import differences, is_deceived
 from vgc_rl.checks.legality import legality_faults
+from vgc_rl.checks.turn_accuracy import Accuracy, turn_accuracy
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.jobs import Outcome, outcome_of
@@ -24,6 +24,7 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import advance
 from vgc_rl.stopwatch import Stopwatch
 
+OTHER_DICE = 7
 ENCODING_PLAYER = "random, through the encoder"
 PLAYERS = {
     "random": 12,
@@ -39,12 +40,12 @@ PLAYERS = {
 class Findings:
     counts: Counter[str] = field(default_factory=Counter)
     failures: list[Outcome] = field(default_factory=list)
-    hits: list[Sample] = field(default_factory=list)
+    accuracy: Accuracy = field(default_factory=Accuracy)
 
     def add(self, other: "Findings") -> None:
         self.counts += other.counts
         self.failures += other.failures
-        self.hits += other.hits
+        self.accuracy.add(other.accuracy)
 
 
 class EncodingAgent(RandomAgent):
@@ -63,10 +64,10 @@ class CheckJob:
     matches: list[Match]
     max_turns: int
     probe_every: int
-    """Every choice that could be typed is tried in one battle out of this many."""
+    """Every choice that could be typed is tried in one battle out of this many, and its turns are
+    played again with other dice."""
     compare_every: int
     """One battle out of this many is played again in stock Showdown; 0 for none."""
-    measure_damage: bool
 
     @property
     def battles(self) -> int:
@@ -97,10 +98,11 @@ class CheckJob:
             twins = [game for game in sound if game.number % self.compare_every == 0]
             compare_with_stock(dex, twins, link.heartbeat)
             findings.counts["battles_compared_with_stock"] = len(twins)
-        for game in sound if self.measure_damage else ():
-            if game.match.spec.open_sheets:
-                for seat in game.seats:
-                    findings.hits += damage_samples(dex, seat, game.match.spec.teams)
+        for game in sound:
+            dice = OTHER_DICE if game.number % self.probe_every == 0 else 0
+            spec = game.match.spec
+            findings.accuracy.add(turn_accuracy(showdown, spec, game.seats, game.answers, dice))
+            link.heartbeat()
         findings.counts["battles"] = len(games)
         findings.counts["battles_cut"] = sum(not game.ended for game in sound)
         findings.failures = [outcome_of(game) for game in games if game.error]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vgc_rl.checks.job import PLAYERS, CheckJob, Findings
+from vgc_rl.checks.turn_accuracy import CHECKS, DAMAGE
 from vgc_rl.config import Config
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
@@ -17,6 +18,7 @@ from vgc_rl.teams.sampling import draw_battle
 
 JOB_BATTLES = 100
 BATTLES_A_GENERATED_TEAM = 4
+MOST_LISTED = 20
 
 
 def verify(
@@ -31,7 +33,7 @@ def verify(
             count = max(2, battles // BATTLES_A_GENERATED_TEAM)
             teams = generate_teams(showdown, format_id, count, config.seed)
     jobs = (
-        CheckJob(matches, config.max_turns, probe_every, compare_every, bool(paths))
+        CheckJob(matches, config.max_turns, probe_every, compare_every)
         for matches in _matches(config, teams, battles)
     )
     findings = Findings()
@@ -61,9 +63,29 @@ def summarise(findings: Findings) -> dict[str, Any]:
         **dict(sorted(findings.counts.items())),
         "failures": len(findings.failures),
     }
-    if hits := findings.hits:
-        summary["hits"] = len(hits)
-        summary["hits_in_range"] = round(statistics.fmean(hit.in_range for hit in hits), 4)
-        widths = (hit.most / max(1, hit.least) for hit in hits)
-        summary["median_range"] = round(statistics.median(widths), 3)
+    accuracy = findings.accuracy
+    if accuracy.range_widths:
+        summary["hits"] = accuracy.compared[DAMAGE]
+        summary["hits_in_range"] = round(accuracy.share_right(DAMAGE), 4)
+        summary["median_range"] = round(statistics.median(accuracy.range_widths), 3)
+    summary["rules"] = {
+        check: {"compared": count, "right": round(accuracy.share_right(check), 6)}
+        for check in CHECKS
+        if (count := accuracy.compared[check])
+    }
+    summary["disagreements"] = [
+        {"check": key[0], "move": key[1], "count": count, "example": accuracy.examples[key]}
+        for key, count in accuracy.disagreements.most_common()
+    ]
     return summary
+
+
+def as_text(summary: dict[str, Any]) -> str:
+    lines = [f"{key}: {value}" for key, value in summary.items() if isinstance(value, int | float)]
+    lines.append("\nOur rules against Showdown, where the dice do not decide:")
+    for check, result in summary["rules"].items():
+        lines.append(f"  {check:<10} {result['right']:8.2%} right of {result['compared']:,}")
+    if listed := summary["disagreements"][:MOST_LISTED]:
+        lines.append("\nThe commonest disagreements, each with an example:")
+        lines += [f"  {d['count']:>5}  {d['check']:<10} {d['move']} {d['example']}" for d in listed]
+    return "\n".join(lines)

@@ -15,7 +15,7 @@ from vgc_rl.coach.advice import Advice, Adviser, Lineup, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.config import load_config
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.reporting.heat_map import grid_png
 from vgc_rl.runtime.agent_names import find_agent, is_neural, ready_agent
 from vgc_rl.runtime.context import RunContext, open_context
@@ -106,7 +106,7 @@ def _against_one(context: RunContext, agent: str, teams: tuple[str, str], advice
     return found
 
 
-def _against_many(teams: TeamLibrary, scores: dict[str, Score]) -> Row:
+def _against_many(teams: TeamLibrary, scores: dict[str, MatchScore]) -> Row:
     costs = costs_by_pokemon([(teams.members(team), s.win_rate) for team, s in scores.items()])
     return {
         "matchups": [{"team": teams.name(team), **s.as_json()} for team, s in scores.items()],

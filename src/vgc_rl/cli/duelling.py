@@ -7,7 +7,7 @@ import typer
 
 from vgc_rl.cli.options import (
     BATTLES,
-    Agent,
+    AgentName,
     AgentTeam,
     ConfigFile,
     Logs,
@@ -31,7 +31,7 @@ app = typer.Typer()
 
 @app.command()
 def duel(
-    agent: Agent,
+    agent: AgentName,
     my_team: Annotated[
         Path | None, typer.Option(help="Your team, or a folder. Default: one from teams.")
     ] = None,

@@ -9,7 +9,7 @@ import typer
 from vgc_rl.cli.options import (
     AGENT_HELP,
     MAX_BATTLES,
-    Agent,
+    AgentName,
     Battles,
     ConfigFile,
     Json,
@@ -35,8 +35,8 @@ app = typer.Typer()
 
 @app.command("eval")
 def evaluate(
-    a: Agent,
-    b: Agent,
+    a: AgentName,
+    b: AgentName,
     battles: Battles = 200,
     mode: ModeOption = Mode.GREEDY,
     team_a: TeamA = None,

@@ -41,7 +41,7 @@ AGENT_HELP = (
     "pretrained, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path "
     "of a checkpoint or an export. Put search: before a neural one to have it look ahead."
 )
-Agent = Annotated[str, typer.Argument(help=AGENT_HELP)]
+AgentName = Annotated[str, typer.Argument(help=AGENT_HELP)]
 TeamA = Annotated[
     Path | None, typer.Option(help="A's team, or a folder. Default: a specialist's own.")
 ]

@@ -12,7 +12,7 @@ import typer
 from vgc_rl.cli.options import (
     BATTLES,
     MAX_BATTLES,
-    Agent,
+    AgentName,
     AgentTeam,
     ConfigFile,
     Json,
@@ -24,11 +24,11 @@ from vgc_rl.cli.options import (
 from vgc_rl.config import to_id
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
-from vgc_rl.evaluation.live_score import LiveScore
 from vgc_rl.live.entries import Sheets, draw_entries
 from vgc_rl.live.matchmaker import Seeking
 from vgc_rl.live.record import BattleRecord
 from vgc_rl.live.room import Room
+from vgc_rl.live.score import LiveScore
 from vgc_rl.reporting.console import LOGGER
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import require_vgc_format
@@ -40,7 +40,7 @@ app = typer.Typer()
 
 @app.command()
 def play(
-    agent: Agent,
+    agent: AgentName,
     server: Annotated[str, typer.Option(metavar="HOST:PORT", help="Or a ws:// or wss:// address.")],
     username: Annotated[str, typer.Option(metavar="NAME")],
     accept: Annotated[bool, typer.Option("--accept", help="Accept challenges.")] = False,

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from vgc_rl.cli.options import Agent, ConfigFile, Json, Overrides
+from vgc_rl import human_games
+from vgc_rl.cli.options import AgentName, ConfigFile, Json, Overrides
 from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human import fetching
@@ -16,7 +17,6 @@ from vgc_rl.replays.human.site import SITE, ReplaySite
 from vgc_rl.replays.shards import HUMAN
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.runtime.context import open_context
-from vgc_rl.training import human_games
 
 app = typer.Typer(help="Download, import and learn from people's games.", no_args_is_help=True)
 
@@ -90,7 +90,7 @@ def fetch(
 
 @app.command()
 def score(
-    agent: Agent,
+    agent: AgentName,
     paths: Paths,
     min_rating: MinRating = None,
     as_json: Json = False,

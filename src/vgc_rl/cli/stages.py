@@ -34,6 +34,7 @@ def run(
     started = time.monotonic()
     given = read_settings(config, overrides or ())
     given.config()  # A bad setting should not have to wait for torch.
+    from vgc_rl.sharing.export import publish_latest
     from vgc_rl.training import pipeline
     from vgc_rl.training.remembered import settings_of_run
 
@@ -42,7 +43,8 @@ def run(
         open_context(settings) as context,
         _ending_with_verdict(settings, given, None, as_json) as more,
     ):
-        pipeline.run(context, started, minutes, fresh, files)
+        if pipeline.run(context, started, minutes, fresh, files):
+            publish_latest(context)
         score, in_words = pipeline.final_score(context, minutes)
         more["final_score"] = score.as_json()
         if not as_json:
@@ -100,6 +102,7 @@ def train(
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     given = read_settings(config, overrides or ())
     as_given = given.config()
+    from vgc_rl.sharing.export import publish_latest
     from vgc_rl.training import forked_runs, train_loop
     from vgc_rl.training.remembered import settings_of_run
 
@@ -111,9 +114,10 @@ def train(
             settings = forked_runs.open_forked_run(settings, given, context.dex, fork, fresh)
             context, fresh = context.for_run(settings), False
         with _ending_with_verdict(settings, given, name, as_json):
-            train_loop.train(
+            if train_loop.train(
                 context, deadline, fresh, forget_missing=forget_missing, config_files=files
-            )
+            ):
+                publish_latest(context)
             for line in forked_runs.exploit_report(context):
                 print(line, file=sys.stderr if as_json else sys.stdout)
 

@@ -11,7 +11,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.runtime.own_showdown import find_package
 from vgc_rl.showdown.dex import load_dex, require_vgc_format
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import Team, as_pastes, load_teams
+from vgc_rl.teams.files import LoadedTeam, as_pastes, load_teams
 from vgc_rl.teams.generation import generate_teams
 from vgc_rl.teams.realistic import realistic_teams, usage_for_teams
 from vgc_rl.teams.usage_files import load_usage
@@ -67,7 +67,7 @@ def generate(
     print("\n".join(teams))
 
 
-def _load(showdown: Showdown, config: Config, paths: list[Path]) -> list[Team]:
+def _load(showdown: Showdown, config: Config, paths: list[Path]) -> list[LoadedTeam]:
     require_vgc_format(showdown, config.format)
     teams, problems = [], []
     for path in paths:

@@ -9,7 +9,7 @@ import typer
 
 from vgc_rl.checks import reproduce as reproduction
 from vgc_rl.checks import verify as verification
-from vgc_rl.cli.options import MAX_BATTLES, Agent, Battles, ConfigFile, Json, Overrides
+from vgc_rl.cli.options import MAX_BATTLES, AgentName, Battles, ConfigFile, Json, Overrides
 from vgc_rl.config import load_config
 from vgc_rl.config.settings import describe_keys
 from vgc_rl.plug_ins import require_extra
@@ -28,14 +28,18 @@ def show_config(
     overrides: Overrides = None,
 ) -> None:
     """Print every resolved setting as key=value."""
-    meanings = describe_keys()
-    for line in load_config(config, overrides or ()).as_text().splitlines():
-        print(f"# {meanings[line.partition('=')[0]]}\n{line}\n" if explain else line)
+    text = load_config(config, overrides or ()).as_text()
+    lines = {line.partition("=")[0]: line for line in text.splitlines()}
+    for title, meanings in describe_keys().items():
+        if explain:
+            print(f"# ---- {title} ----\n")
+        for key, meaning in meanings.items():
+            print(f"# {meaning}\n{lines[key]}\n" if explain else lines[key])
 
 
 @app.command()
 def export(
-    agent: Agent,
+    agent: AgentName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     upload: Annotated[
         str | None, typer.Option(metavar="OWNER/NAME", help="Also send it to Hugging Face.")
@@ -51,12 +55,12 @@ def export(
     """Write an agent as safetensors, with its settings and a model card."""
     settings = load_config(config, overrides or ())
     from vgc_rl.runtime import hub
-    from vgc_rl.training import sharing
+    from vgc_rl.sharing.export import export as write_export
 
     if upload:
         hub.require_login(upload)
     with open_context(settings) as context:
-        files = sharing.export(context, agent, out, upload, battles)
+        files = write_export(context, agent, out, upload, battles)
     print(out)
     if upload:
         hub.upload(upload, files, public)
@@ -135,7 +139,7 @@ def verify(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Check the tracker, the legal choices and the damage estimates against the simulator."""
+    """Check the tracker, the legal choices and our copy of the rules against the simulator."""
     settings = load_config(config, overrides or ())
     with open_context(settings) as context:
         findings = verification.verify(context, teams or (), battles, probe_every, compare_every)
@@ -143,6 +147,6 @@ def verify(
             path = context.dispatcher.failures.path_for(outcome)
             print(f"{path}: {outcome.error}", file=sys.stderr)
     summary = verification.summarise(findings)
-    print(json.dumps(summary) if as_json else "\n".join(f"{k}: {v}" for k, v in summary.items()))
+    print(json.dumps(summary) if as_json else verification.as_text(summary))
     if findings.failures:
         raise typer.Exit(1)

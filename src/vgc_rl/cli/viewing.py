@@ -73,8 +73,8 @@ def report(
     """Write one page on a run: its verdict, curves, pool, teams, habits, speed and health."""
     given = read_settings(config, overrides or ())
     require_replaceable(out, "report")
+    from vgc_rl import run_report as stage
     from vgc_rl.reporting.report_page import report_page
-    from vgc_rl.training import report as stage
     from vgc_rl.training.remembered import settings_of_run
 
     settings = settings_of_run(given, name, quiet=True).config

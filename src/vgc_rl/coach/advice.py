@@ -11,7 +11,7 @@ from vgc_rl.agents.roster import AgentSpec
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, score_jobs
-from vgc_rl.evaluation.score import A, B, Score
+from vgc_rl.evaluation.score import A, B, MatchScore
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.dispatch import Dispatcher
@@ -58,9 +58,9 @@ class Cost(NamedTuple):
 
 @dataclass
 class Advice:
-    finalists: dict[Lineup, Score]
+    finalists: dict[Lineup, MatchScore]
     """Best first. Only the final's battles count, which had no part in choosing them."""
-    tried: dict[Lineup, Score]
+    tried: dict[Lineup, MatchScore]
     """Every lineup, over all its battles."""
 
     @property
@@ -81,7 +81,7 @@ class Adviser:
 
     def lineups(self, theirs: Sequence[str], battles: int) -> Advice:
         running = list(all_lineups(len(species_of(self.mine))))
-        tried = {lineup: Score() for lineup in running}
+        tried = {lineup: MatchScore() for lineup in running}
         if battles < (least := math.ceil(len(running) / ROUNDS[0][0])):
             raise UserError(f"Trying {len(running)} lineups takes at least {least} battles.")
         for share, survivors in ROUNDS:
@@ -90,7 +90,9 @@ class Adviser:
         final = self._race(theirs, running, battles * (1 - sum(s for s, _ in ROUNDS)), tried)
         return Advice(dict(sorted(final.items(), key=lambda item: -item[1].win_rate)), tried)
 
-    def matchups(self, opponents: Mapping[str, Sequence[str]], battles: int) -> dict[str, Score]:
+    def matchups(
+        self, opponents: Mapping[str, Sequence[str]], battles: int
+    ) -> dict[str, MatchScore]:
         """Best first. `opponents` gives each team's fillings, and `battles` is for each."""
         scores = self._play([Contest(fillings) for fillings in opponents.values()], battles)
         return dict(sorted(zip(opponents, scores, strict=True), key=lambda item: -item[1].win_rate))
@@ -100,18 +102,20 @@ class Adviser:
         theirs: Sequence[str],
         lineups: list[Lineup],
         battles: float,
-        tried: dict[Lineup, Score],
-    ) -> dict[Lineup, Score]:
+        tried: dict[Lineup, MatchScore],
+    ) -> dict[Lineup, MatchScore]:
         contests = [Contest(theirs, lineup) for lineup in lineups]
         scores = dict(
             zip(lineups, self._play(contests, round(battles / len(lineups))), strict=True)
         )
         for lineup, score in scores.items():
             earlier = tried[lineup].counts()
-            tried[lineup] = Score(**{name: earlier[name] + n for name, n in score.counts().items()})
+            tried[lineup] = MatchScore(
+                **{name: earlier[name] + n for name, n in score.counts().items()}
+            )
         return scores
 
-    def _play(self, contests: Sequence[Contest], each: int) -> list[Score]:
+    def _play(self, contests: Sequence[Contest], each: int) -> list[MatchScore]:
         config, size = self.config, Pairing(self.agent, self.agent, ()).job_battles
         # The same seed for all: the foe then brings the same four against each lineup.
         matches = (
@@ -153,7 +157,7 @@ def all_lineups(size: int) -> Iterator[Lineup]:
         yield from (Lineup(leads, back) for back in itertools.combinations(rest, 2))
 
 
-def _promise(lineup: Lineup, tried: Mapping[Lineup, Score]) -> float:
+def _promise(lineup: Lineup, tried: Mapping[Lineup, MatchScore]) -> float:
     """A few battles say little, so it borrows from those with its leads, and with its four."""
     four = {*lineup.leads, *lineup.back}
     same_leads = fmean(s.win_rate for each, s in tried.items() if each.leads == lineup.leads)

@@ -8,7 +8,7 @@ from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.lookahead import distinct
 from vgc_rl.agents.search.notebook import Notebook
-from vgc_rl.agents.seat import Agent, Seat
+from vgc_rl.agents.seat import Chooser, Seat
 from vgc_rl.coach.judge import Judge
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
 from vgc_rl.errors import RunError, UserError
@@ -52,7 +52,7 @@ def resumed_match(replay: OpenedReplay, turn: int) -> Match:
     return Match(spec, players, position=Position(battle, replay.lines_until(turn)))
 
 
-def duel(context: RunContext, match: Match, person: Agent, opponent: Agent) -> Game:
+def duel(context: RunContext, match: Match, person: Chooser, opponent: Chooser) -> Game:
     arena = Arena(context.showdown, context.dex, {YOU: person, AGENT: opponent}, 1, TURN_LIMIT)
     [game] = arena.play([match])
     if game.error and match.position:  # No file could play it again.

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from vgc_rl.battle.attack import Attack
-from vgc_rl.battle.damage import damage_range
-from vgc_rl.battle.fighter import Fighter
-from vgc_rl.battle.matchups import Matchups
 from vgc_rl.coach.review.replay import with_hindsight
 from vgc_rl.rollout.arena import Game, Match
+from vgc_rl.rules.active_move import ActiveMove
+from vgc_rl.rules.damage import damage_range, total_hits
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -55,7 +55,8 @@ def matchup_sheet(showdown: Showdown, dex: Dex, spec: BattleSpec) -> MatchupShee
         for user in team:
             speeds.append(Speed(user.species.name, is_mine, round(user.speed)))
             for target in rivals:
-                hits = (_hit(a, user, target, is_mine) for a in matchups.attacks(user).values())
+                attacks = (move for move in matchups.moves(user).values() if move.is_attack)
+                hits = (_hit(attack, user, target, is_mine) for attack in attacks)
                 damage += sorted((hit for hit in hits if hit.high), key=lambda hit: hit.high)[-1:]
     return MatchupSheet(
         sorted(speeds, key=lambda row: -row.speed),
@@ -63,7 +64,7 @@ def matchup_sheet(showdown: Showdown, dex: Dex, spec: BattleSpec) -> MatchupShee
     )
 
 
-def _hit(attack: Attack, user: Fighter, target: Fighter, is_mine: bool) -> Damage:
+def _hit(attack: ActiveMove, user: Fighter, target: Fighter, is_mine: bool) -> Damage:
     ends = damage_range(attack, user, target, attack.is_spread)
-    low, high = (end * attack.hits / target.max_hp for end in ends)
-    return Damage(user.species.name, is_mine, attack.move.name, target.species.name, low, high)
+    low, high = (end * total_hits(attack, user, target) / target.max_hp for end in ends)
+    return Damage(user.species.name, is_mine, attack.data.name, target.species.name, low, high)

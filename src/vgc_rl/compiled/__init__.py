@@ -24,6 +24,7 @@ _SOURCES = (
     "battle/*.py",
     "battle/tracker/*.py",
     "encoder/*.py",
+    "rules/*.py",
     "showdown/dex.py",
 )
 _LEFT_OUT = ("__init__.py", "view.py")

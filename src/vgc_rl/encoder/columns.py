@@ -80,13 +80,18 @@ MOVE: Final = (
     *(f"{whose}_{stat}" for whose in ("self", "target") for stat in BOOSTS[:5]),
 )
 
+OTHER_WEATHERS: Final = 2
+"""A plan holds for the expected weather, number 0, and has its changes in this many others."""
+_OTHERS: Final = range(1, OTHER_WEATHERS + 1)
 PLAN: Final = (
-    *"occupant hp reserve able priority speed accuracy attacks needs_attack".split(),
-    *"toll recoil mends mends_ally upkeep barbs contact".split(),
-    *"aim_0 aim_1 stops_0 stops_1 single spread ignores_powder".split(),
-    *"protects wide_guard redirects powder helps hastens intimidates if_intimidated".split(),
-    *(f"{part}_{weather}" for part in ("brings", "in") for weather in ("sun", "rain", "other")),
+    *"occupant hp able priority speed accuracy attacks needs_attack through_protection".split(),
+    *"hp_cost recoil heal ally_heal half_hp_heal residual contact_damage contact".split(),
+    *"aim_0 aim_1 stops_0 stops_1 single spread ignores_powder drawn_as draws".split(),
+    *"protects wide_guard redirects powder helps ally_speed intimidates if_intimidated".split(),
+    *"weather weather_order".split(),
+    *(f"{name}_in_{weather}" for name in ("speed", "accuracy") for weather in _OTHERS),
     *(f"hits_{token}" for token in range(12)),
+    *(f"hits_{foe}_in_{weather}" for weather in _OTHERS for foe in range(6)),
 )
 """What the turn model reads. No weight does, so checkpoints do not store these."""
 PLAN_PLACES: Final = {name: place for place, name in enumerate(PLAN)}
@@ -95,3 +100,6 @@ REPLY: Final = (
     *"move switch other chance_brought futile repeats priority accuracy protect_odds".split(),
     *"deals ko ally_damage before_target stops spread redirects helps".split(),
 )
+
+BLUNDER: Final = ("always", "if_ally_is_exposed", "is_exposed")
+"""Not inputs: only training's loss reads these."""

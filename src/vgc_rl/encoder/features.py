@@ -3,12 +3,12 @@
 import math
 from typing import Final
 
-from vgc_rl.battle.fighter import Fighter
-from vgc_rl.battle.matchups import Matchups
-from vgc_rl.battle.modifiers import SCREENS
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.tables import FeatureTable
+from vgc_rl.rules.defence import SCREENS
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
 from vgc_rl.showdown.dex import Move
 
 _VOLATILES: Final = frozenset(columns.VOLATILES)

@@ -2,11 +2,11 @@
 
 from typing import Final
 
-from vgc_rl.battle.fighter import Fighter
-from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import Side
 from vgc_rl.encoder.tables import FeatureTable
 from vgc_rl.encoder.tokens import TEAM
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
 
 
 class _Columns:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from vgc_rl.battle.beliefs import with_likeliest_sets
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind, Option
-from vgc_rl.battle.matchups import Matchups
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.battle.view import View, view_of
+from vgc_rl.encoder.columns import BLUNDER
 from vgc_rl.encoder.features import describe_field, describe_move, describe_pokemon
 from vgc_rl.encoder.matchup_features import describe_matchups
 from vgc_rl.encoder.option_features import OptionWriter, describe_pairs
@@ -20,6 +20,9 @@ from vgc_rl.encoder.tables import FeatureTable, IdTable
 from vgc_rl.encoder.tokens import MOVES, NOBODY, TEAM, TOKENS, token_of
 from vgc_rl.encoder.turn_tables import TurnTables
 from vgc_rl.plug_ins import finite
+from vgc_rl.rules.blunders import ALLY_HARM, Blunders
+from vgc_rl.rules.effects import OptionEffects, option_effects
+from vgc_rl.rules.matchups import Matchups
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import Usage
 
@@ -38,7 +41,8 @@ active       [4]            the tokens in our two slots, then in theirs
 options      [60, columns]  the first slot's options, then from 30 on the second's
 option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
-matchups     [6, 6, columns] ours by theirs; only `with_matchups`
+matchups     [6, 6, columns] ours by theirs
+blunders     [60, 3]        `columns.BLUNDER`, for each option
 extra        [columns]      only with `extra_features`
 
 Only `with_plans`, and all zero at a preview or a replacement:
@@ -70,36 +74,36 @@ class Encoder:
         dex: Dex,
         extras: Sequence[tuple[str, Feature]] = (),
         usage: Usage | None = None,
-        with_matchups: bool = False,
-        with_plans: bool = False,
+        with_plans: bool = True,
     ) -> None:
         """`extras` are a user's own features, with their names. With `usage`, what is unseen of a
         foe's set is taken to be the likeliest."""
         self._dex, self._extras, self._index = dex, extras, index_for(dex)
-        self._usage, self._with_matchups, self._with_plans = usage, with_matchups, with_plans
+        self._usage, self._with_plans = usage, with_plans
 
     def _matchups(self, state: BattleState) -> Matchups:
         return Matchups(with_likeliest_sets(state, self._usage) if self._usage else state)
 
     def encode(self, decisions: Iterable[tuple[BattleState, Choices]]) -> Arrays:
         listed = list(decisions)
-        situations = _Situations(self._index, len(listed), self._with_matchups)
+        situations = _Situations(self._index, len(listed))
         options = _Options(self._index, len(listed))
         turns = TurnTables(self._index, len(listed)) if self._with_plans else None
         # Each is finished before the next, while its objects are still in the processor's cache.
         for number, (state, choices) in enumerate(listed):
             matchups = self._matchups(state)
             situations.add(number, matchups, state)
-            options.add(number, matchups, choices)
+            effects = option_effects(matchups, choices)
+            options.add(number, matchups, choices, effects)
             if turns and "active" in state.request:
-                turns.add(number, matchups, choices)
+                turns.add(number, matchups, choices, effects)
         arrays = situations.arrays() | options.arrays() | (turns.arrays() if turns else {})
         return self._extra([state for state, _ in listed]) | arrays
 
     def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
         """All but the options, which the value head does not read."""
         listed = list(states)
-        situations = _Situations(self._index, len(listed), self._with_matchups)
+        situations = _Situations(self._index, len(listed))
         for number, state in enumerate(listed):
             situations.add(number, self._matchups(state), state)
         return self._extra(listed) | situations.arrays()
@@ -122,15 +126,13 @@ class Encoder:
 
 
 class _Situations:
-    def __init__(self, index: Index, size: int, with_matchups: bool) -> None:
+    def __init__(self, index: Index, size: int) -> None:
         self._size, self._species, self._items = size, index["species"], index["items"]
         self._abilities, self._moves = index["abilities"], index["moves"]
         self._pokemon = FeatureTable(index["pokemon_columns"], size * TOKENS)
         self._field = FeatureTable(index["field_columns"], size)
         self._ids, self._active = IdTable(size * TOKENS, IDS), IdTable(size, 4)
-        self._matchups = (
-            FeatureTable(index["matchup_columns"], size * TEAM * TEAM) if with_matchups else None
-        )
+        self._matchups = FeatureTable(index["matchup_columns"], size * TEAM * TEAM)
 
     def add(self, number: int, matchups: Matchups, known: BattleState) -> None:
         state = matchups.state
@@ -140,8 +142,7 @@ class _Situations:
         describe_field(self._field, state)
         for slot, fighter in enumerate(matchups.my_slots + matchups.foe_slots):
             self._active.put(number, slot, token_of(state, fighter))
-        if self._matchups:
-            describe_matchups(self._matchups, number * TEAM * TEAM, matchups)
+        describe_matchups(self._matchups, number * TEAM * TEAM, matchups)
 
     def _add_team(self, first_row: int, matchups: Matchups, side: Side, known: Side) -> None:
         for mon in side.team:
@@ -154,20 +155,18 @@ class _Situations:
         ids, fighter = self._ids, matchups.fighters.get(mon)
         ids.put(row, 0, self._species[(fighter.species if fighter else mon.species).id])
         ids.put(row, 1, self._items[mon.item or ""])
-        ids.put(row, 2, self._abilities[fighter.ability if fighter else mon.ability or ""])
+        ids.put(row, 2, self._abilities[fighter.ability_id if fighter else mon.ability or ""])
         for place, move in enumerate(mon.usable_moves()[:MOVES]):
             ids.put(row, IDS - MOVES + place, self._moves[move])
 
     def arrays(self) -> Arrays:
-        arrays: Arrays = {
+        return {
             "pokemon": self._pokemon.array(self._size, TOKENS),
             "pokemon_ids": self._ids.array(self._size, TOKENS),
             "field": self._field.array(self._size),
             "active": self._active.array(self._size),
+            "matchups": self._matchups.array(self._size, TEAM, TEAM),
         }
-        if self._matchups:
-            arrays["matchups"] = self._matchups.array(self._size, TEAM, TEAM)
-        return arrays
 
 
 class _Options:
@@ -175,20 +174,25 @@ class _Options:
         self._size, self._moves, height = size, index["moves"], size * 2 * MAX_OPTIONS
         self._table = FeatureTable(index["option_columns"], height)
         self._ids, self._claims = IdTable(height, 3), IdTable(height, 1)
-        self._counts = IdTable(size, 2)
+        self._counts, self._blunders = IdTable(size, 2), IdTable(height, len(BLUNDER))
 
-    def add(self, number: int, matchups: Matchups, choices: Choices) -> None:
+    def add(
+        self, number: int, matchups: Matchups, choices: Choices, effects: OptionEffects
+    ) -> None:
         first_row, is_preview = number * 2 * MAX_OPTIONS, choices.slots[0][0].kind is Kind.LEADS
-        writer = OptionWriter(self._table, matchups)
+        writer, blunders = OptionWriter(self._table, matchups), Blunders(choices, effects)
         if is_preview:
             describe_pairs(self._table, first_row, matchups, choices)
         for slot in range(2):
             row, options = first_row + slot * MAX_OPTIONS, choices.slots[slot]
             self._counts.put(number, slot, len(options))
-            for option in options:
+            for place, option in enumerate(options):
                 if not is_preview:
                     self._table.start_row(row)
-                    writer.describe(slot, option)
+                    writer.describe(slot, option, effects[slot][place])
+                    if blunder := blunders.kinds[slot][place]:
+                        self._blunders.put(row, int(blunder == ALLY_HARM), 1)
+                    self._blunders.put(row, 2, int(blunders.is_exposed[slot][place]))
                 self._identify(row, matchups, slot, option)
                 self._claims.put(row, 0, option.claims)
                 row += 1
@@ -197,7 +201,8 @@ class _Options:
         party, members = matchups.state.mine.party, option.members
         self._ids.put(row, 0, party[members[0] if len(members) == 2 else slot].index)
         if option.kind is Kind.MOVE:
-            self._ids.put(row, 1, token_of(matchups.state, matchups.target(option)))
+            aim = matchups.aim(option, matchups.state.mine)
+            self._ids.put(row, 1, token_of(matchups.state, aim))
             self._ids.put(row, 2, self._moves.get(option.move, 0))
         else:
             self._ids.put(row, 1, party[members[-1]].index if members else NOBODY)
@@ -210,5 +215,6 @@ class _Options:
         return {
             "options": self._table.array(size, 2 * MAX_OPTIONS),
             "option_ids": self._ids.array(size, 2 * MAX_OPTIONS),
+            "blunders": self._blunders.array(size, 2 * MAX_OPTIONS),
             "legal": is_offered[:, 0, :, None] & is_offered[:, 1, None, :] & (clash == 0),
         }

@@ -2,15 +2,14 @@
 
 from typing import Final
 
-from vgc_rl.battle.attack import Attack
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind, Option
-from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
-from vgc_rl.battle.futility import is_futile
-from vgc_rl.battle.matchups import Matchups
-from vgc_rl.battle.speed_control import speed_gain
-from vgc_rl.battle.traits import accuracy_of, priority_of
 from vgc_rl.encoder.tables import FeatureTable
-from vgc_rl.showdown.dex import Move
+from vgc_rl.rules.abilities import ability_named
+from vgc_rl.rules.blunders import is_useful_on_ally
+from vgc_rl.rules.effects import Effect
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
+from vgc_rl.rules.speed_control import speed_gain
 
 _FOE_COLUMNS: Final = (("deals_0", "ko_0"), ("deals_1", "ko_1"))
 
@@ -44,16 +43,18 @@ class OptionWriter:
         self._table, self._matchups = table, matchups
         self._risks: dict[Fighter | None, _Risk] = {}
 
-    def describe(self, slot: int, option: Option) -> None:
+    def describe(self, slot: int, option: Option, effect: Effect | None) -> None:
         """In the table's current row."""
         table, matchups = self._table, self._matchups
         table.put("second_slot", slot)
         if option.kind is Kind.MOVE:
-            self._describe_move(slot, option)
+            self._describe_move(slot, option, effect)
         elif option.kind is Kind.SWITCH:
             table.put("switch", 1)
-            coming = matchups.state.mine.party[option.members[0]]
-            self._risk(matchups.fighters.get(coming)).describe(table)
+            coming = matchups.fighters.get(matchups.state.mine.party[option.members[0]])
+            if coming and "active" in matchups.state.request:  # It is hit before it can evolve.
+                coming = matchups.as_it_is(coming)
+            self._risk(coming).describe(table)
         else:
             table.put("pass", 1)
 
@@ -63,92 +64,80 @@ class OptionWriter:
             risk = self._risks[ours] = _Risk(self._matchups, ours)
         return risk
 
-    def _describe_move(self, slot: int, option: Option) -> None:
+    def _describe_move(self, slot: int, option: Option, effect: Effect | None) -> None:
         table, matchups = self._table, self._matchups
-        actor, target = matchups.user(slot, option.gimmick), matchups.target(option)
+        usual = matchups.fighters[matchups.state.mine.party[slot]]
         table.put("move", 1)
         table.put("gimmick", option.gimmick)
-        table.put("forgoes_mega", not option.gimmick and actor is not matchups.fighters[actor.mon])
-        self._risk(actor).describe(table)
+        table.put("forgoes_mega", usual.uses_gimmick and not option.gimmick)
+        self._risk(matchups.variant(usual, option.gimmick)).describe(table)
+        if effect is None:  # It is recharging.
+            return
+        user, move, aim = effect.user, effect.move, effect.aim
         if option.target < 0:
-            table.put("at_ally" if target else "at_empty", 1)
-        elif target:
-            table.put("at_foe_0" if target is matchups.foe_slots[0] else "at_foe_1", 1)
-            table.put("at_empty", target is not matchups.foe_slots[option.target - 1])
-
-        move = matchups.state.dex.moves.get(option.move)
-        if move is None:  # It is recharging.
-            return
-        table.put("repeats", move.id == actor.mon.last_move)
-        table.put("last_pp", actor.mon.pp.get(move.id, 0) == 1)
-        if move.category == "Status":
-            self._describe_order(actor, priority_of(actor.traits, move), target)
-            self._describe_status_move(slot, actor, move, target)
-        else:
-            attack = matchups.attack(actor, move)
-            self._describe_order(actor, attack.priority, target)
-            self._describe_attack(actor, attack, matchups.victims(slot, option, attack))
-
-    def _describe_order(self, actor: Fighter, priority: int, target: Fighter | None) -> None:
-        table, foes, total = self._table, self._matchups.foe_active, 0.0
-        for foe in foes:
-            first = self._matchups.acts_first(actor, priority, foe)
+            table.put("at_ally" if aim else "at_empty", 1)
+        elif aim:
+            table.put("at_foe_0" if aim is matchups.foe_slots[0] else "at_foe_1", 1)
+            table.put("at_empty", aim is not matchups.foe_slots[option.target - 1])
+        table.put("repeats", move.id == user.mon.last_move)
+        table.put("last_pp", user.mon.pp.get(move.id, 0) == 1)
+        table.put("priority", move.priority / 3)
+        table.put("accuracy", effect.accuracy)
+        total = 0.0
+        for foe in matchups.foe_active:
+            first = matchups.acts_first(user, move.priority, foe)
             total += first
-            if foe is target:
+            if foe is aim:
                 table.put("before_target", first)
-        table.put("priority", priority / 3)
-        table.put("first_mean", total / max(1, len(foes)))
+        table.put("first_mean", total / max(1, len(matchups.foe_active)))
+        if move.is_attack:
+            self._describe_attack(effect)
+        else:
+            self._describe_status_move(effect)
 
-    def _describe_status_move(
-        self, slot: int, actor: Fighter, move: Move, target: Fighter | None
-    ) -> None:
-        table, matchups = self._table, self._matchups
-        table.put("accuracy", accuracy_of(actor.traits, move))
-        if is_futile(matchups.scene, actor, move, target):
-            table.put("futile", 1)
+    def _describe_status_move(self, effect: Effect) -> None:
+        table, failure_chance = self._table, effect.failure_chance
+        table.put("futile", failure_chance)
+        if failure_chance == 1:
             return
-        table.put("speed_gain", speed_gain(matchups, actor, move, [target] if target else []))
-        if move.protects:
-            table.put("protect_odds", 3.0**-actor.mon.protect_streak)
-        else:  # It may shield the ally.
-            ally = self._risk(matchups.my_slots[1 - slot])
+        table.put("speed_gain", speed_gain(effect, effect.hits))
+        table.put("protect_odds", effect.protect_chance)
+        if not effect.protect_chance:  # It may shield the ally.
+            ally = self._risk(self._matchups.ally(effect.user))
             table.put("ally_takes", ally.takes_sum)
             table.put("ally_koed", ally.koed_most)
 
-    def _describe_attack(self, actor: Fighter, attack: Attack, victims: list[Fighter]) -> None:
-        table, matchups, move = self._table, self._matchups, attack.move
-        struck: list[Fighter] = []
+    def _describe_attack(self, effect: Effect) -> None:
+        table, matchups, user, move = self._table, self._matchups, effect.user, effect.move
+        on_foes = [hit for hit in effect.hits if hit.target.side is not user.side]
         deals = knocks_out = overkill = stops_damage = stops_ko = 0.0
-        for victim in victims:
-            most, dealt, ko = matchups.estimate(attack, actor, victim)
-            if victim.side is actor.side:
-                table.put("ally_damage", dealt)
-                table.put("ally_ko", ko)
-            elif dealt > 0:
-                struck.append(victim)
-                dealt_column, ko_column = _FOE_COLUMNS[victim is matchups.foe_slots[1]]
-                table.put(dealt_column, dealt / victim.hp)
-                table.put(ko_column, ko)
-                deals, knocks_out = deals + dealt, knocks_out + ko
-                overkill = min(2.0, most / victim.hp) / 2
-                flinches = move.volatile == "flinch" and victim.can_flinch
-                stops = max(ko, move.effect_chance if flinches else 0.0)
-                stops *= matchups.acts_first(actor, attack.priority, victim)
-                their_damage, their_ko = self._menace(victim) if stops else (0.0, 0.0)
-                stops_damage += stops * their_damage
-                stops_ko += stops * their_ko
-        table.put("accuracy", attack.accuracy)
-        if not struck:
-            table.put("futile", 1)
+        for hit in effect.hits:
+            victim = hit.target
+            if victim.side is user.side:
+                table.put("ally_damage", hit.dealt)
+                table.put("ally_ko", hit.ko)
+                continue
+            dealt_column, ko_column = _FOE_COLUMNS[victim is matchups.foe_slots[1]]
+            table.put(dealt_column, hit.dealt / victim.hp)
+            table.put(ko_column, hit.ko)
+            deals, knocks_out = deals + hit.dealt * hit.accuracy, knocks_out + hit.ko * hit.accuracy
+            overkill = min(2.0, hit.most / victim.hp) / 2
+            stops = max(hit.ko, hit.flinch) * matchups.acts_first(user, move.priority, victim)
+            their_damage, their_ko = self._menace(victim) if stops else (0.0, 0.0)
+            stops_damage += stops * their_damage
+            stops_ko += stops * their_ko
+        if not on_foes:
+            is_useful = effect.failure is None and is_useful_on_ally(effect)
+            table.put("futile", not is_useful)
             return
-        table.put("deals", deals * attack.accuracy)
-        table.put("ko", knocks_out * attack.accuracy)
+        table.put("deals", deals)
+        table.put("ko", knocks_out)
         table.put("overkill", overkill)
         table.put("stops_damage", stops_damage)
         table.put("stops_ko", stops_ko)
-        table.put("charges", "charge" in move.flags and not attack.skips_charging)
-        if move.effect_chance >= 1 and (move.target_boosts or move.status):
-            table.put("speed_gain", speed_gain(matchups, actor, move, struck))
+        table.put("charges", move.charges)
+        if move.target_boosts or move.data.status:
+            table.put("speed_gain", speed_gain(effect, on_foes))
 
     def _menace(self, foe: Fighter) -> tuple[float, float]:
         """The most damage, and the best chance of a knock-out, that it has on either of ours."""
@@ -182,4 +171,4 @@ def describe_pairs(
 
 
 def _sets_weather(fighter: Fighter) -> int:
-    return int(fighter.ability in WEATHER_ABILITIES)
+    return int(bool(ability_named(fighter.ability_id).weather))

@@ -1,210 +1,197 @@
-"""Describes what one slot would do this turn, on either side, for the turn model."""
+"""Writes what one slot would do this turn, on either side, as a row for the turn model."""
 
 import math
 from typing import Final
 
-from vgc_rl.battle.attack import SPREAD, Attack
-from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
-from vgc_rl.battle.futility import KEEPS_STATS, REDIRECTION, is_futile
-from vgc_rl.battle.hindrance import chance_to_act
-from vgc_rl.battle.matchups import ALMOST_ALL, MEAN_ROLL, Matchups
-from vgc_rl.battle.traits import accuracy_of, priority_of
+from vgc_rl.encoder.columns import OTHER_WEATHERS, TYPES
 from vgc_rl.encoder.tables import FeatureTable
-from vgc_rl.encoder.tokens import NOBODY, TOKENS, token_of
-from vgc_rl.showdown.dex import Move
+from vgc_rl.encoder.tokens import NOBODY, TEAM, TOKENS, token_of
+from vgc_rl.rules.abilities import ability_named
+from vgc_rl.rules.active_move import ActiveMove
+from vgc_rl.rules.damage import ALL_BUT_ONE_HP, MEAN_ROLL, estimate
+from vgc_rl.rules.effects import Effect, follows_powder
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
+from vgc_rl.rules.stat_changes import intimidated, stage_factor
+from vgc_rl.rules.status import residual_hp
 
-HELD_ON: Final = 0.9
+SASH_SHARE: Final = 0.9
 """The hit that a Focus Sash stops: the most that the turn model never takes for a knock-out."""
 MOST_OVERKILL: Final = 4.0
 SWITCH_PRIORITY: Final = 7
+ON_SWITCHING: Final = 1
+ON_EVOLVING: Final = 2
+ON_MOVING: Final = 3
 
 _HITS: Final = [f"hits_{token}" for token in range(TOKENS)]
+_HITS_IN: Final = [[f"hits_{foe}_in_{k + 1}" for foe in range(TEAM)] for k in range(OTHER_WEATHERS)]
+_SPEED_IN: Final = [f"speed_in_{k + 1}" for k in range(OTHER_WEATHERS)]
+_ACCURACY_IN: Final = [f"accuracy_in_{k + 1}" for k in range(OTHER_WEATHERS)]
 _AIMS: Final = ("aim_0", "aim_1")
 _STOPS: Final = ("stops_0", "stops_1")
-_BRINGS: Final = {"sunnyday": "brings_sun", "raindance": "brings_rain"}
-_IN_WEATHER: Final = {"in_sun": "sunnyday", "in_rain": "raindance", "in_other": ""}
-_TOLLS: Final = {"steelbeam": 0.5, "bellydrum": 0.5, "clangoroussoul": 0.33}
-_SIXTEENTHS_LOST: Final = {"brn": 1, "psn": 2, "leechseed": 2, "partiallytrapped": 2, "saltcure": 1}
-_SANDPROOF: Final = frozenset({"Rock", "Ground", "Steel"})
-_IF_INTIMIDATED: Final = {
-    **dict.fromkeys((*KEEPS_STATS, "innerfocus", "oblivious", "owntempo", "scrappy"), 0.0),
-    **dict.fromkeys(("defiant", "contrary", "guarddog"), 0.5),
-}
-
-
-class Plan:
-    """What a row came to, for the features of a reply."""
-
-    def __init__(self) -> None:
-        self.is_futile = False
-        self.priority = 0
-        self.accuracy = self.stops = 0.0
+_TYPE_NUMBERS: Final = {kind: number for number, kind in enumerate(TYPES, start=1)}
 
 
 class PlanWriter:
-    """Of one decision. Each method fills the table's current row."""
+    """Of one decision. Each method fills the current row of the table that it is given."""
 
-    def __init__(self, table: FeatureTable, matchups: Matchups) -> None:
-        self._table, self._matchups = table, matchups
-        self._shares: dict[tuple[Attack, Fighter], list[float]] = {}
+    def __init__(self, matchups: Matchups) -> None:
+        self._matchups = matchups
+        self._weathers = matchups.possible_weathers()[: 1 + OTHER_WEATHERS]
+        self._pace = -1 if matchups.scene.trick_room else 1
+        self._shares: dict[tuple[ActiveMove, Fighter], list[float]] = {}
 
-    def idle(self, occupant: Fighter | None) -> None:
-        table = self._table
-        table.put("occupant", token_of(self._matchups.state, occupant))
-        if occupant:
-            table.put("hp", occupant.hp)
-            if occupant.item == "sitrusberry":
-                table.put("reserve", 0.25)
-            table.put("upkeep", _upkeep(occupant))
-            is_rough = occupant.ability in ("roughskin", "ironbarbs")
-            table.put("barbs", is_rough / 8 + (occupant.item == "rockyhelmet") / 6)
+    def idle(self, table: FeatureTable, occupant: Fighter | None) -> None:
+        self._occupy(table, occupant)
+        self._bring(table, "", 0, occupant)
 
-    def switch(self, coming: Fighter) -> None:
-        """One that may still Mega Evolve comes in with the ability that it has now."""
-        self.idle(coming)
-        self._table.put("able", 1)
-        self._table.put("accuracy", 1)
-        self._table.put("priority", SWITCH_PRIORITY)
-        self._table.put("mends_ally", 0.25 * (coming.mon.ability == "hospitality"))
-        self._arrive(coming.mon.ability or "")
+    def switch(self, table: FeatureTable, leaving: Fighter, coming: Fighter) -> None:
+        coming = self._matchups.as_it_is(coming)
+        ability = ability_named(coming.ability_id)
+        self._occupy(table, coming)
+        self._bring(table, ability.weather, ON_SWITCHING, leaving)
+        table.put("able", 1)
+        table.put("accuracy", 1)
+        table.put("priority", SWITCH_PRIORITY)
+        table.put("ally_heal", ability.heals_ally)
+        table.put("intimidates", ability.intimidates)
 
-    def move(self, user: Fighter, move: Move, target: Fighter | None) -> Plan:
-        """`target` is whom it is aimed at, for a move that takes aim."""
-        table, matchups, plan = self._table, self._matchups, Plan()
-        self.idle(user)
-        if user.species is not user.mon.species:
-            self._arrive(user.ability)
-        pace = -1 if matchups.scene.trick_room else 1
-        table.put("speed", pace * math.log(user.speed / 120))
-        table.put("able", chance_to_act(matchups.state.dex, user.mon, move))
-        table.put("toll", _toll(user, move))
-        if move.category == "Status":
-            plan.priority, plan.accuracy = (
-                priority_of(user.traits, move),
-                accuracy_of(user.traits, move),
-            )
-            plan.is_futile = is_futile(matchups.scene, user, move, target)
-            if not plan.is_futile:
-                self._support(plan, user, move, pace)
-                self._aim(plan, user, move, move.target in SPREAD, target)
+    def move(self, table: FeatureTable, effect: Effect) -> None:
+        user, move = self._in_weather(effect.user, effect.move, self._weathers[0])
+        self._occupy(table, user)
+        is_evolving = user.species is not user.mon.species
+        if move.data.weather and move.priority > 0:  # A slower one is taken to come too late.
+            self._bring(table, move.data.weather, ON_MOVING, user)
         else:
-            attack = matchups.attack(user, move)
-            plan.priority, plan.accuracy = attack.priority, attack.accuracy
-            if "charge" not in move.flags or attack.skips_charging:
-                self._attack(user, attack, target)
-                self._aim(plan, user, move, attack.is_spread, target)
-        table.put("priority", plan.priority)
-        table.put("accuracy", 0.0 if plan.is_futile else plan.accuracy)
-        return plan
+            brought = ability_named(user.ability_id).weather if is_evolving else ""
+            self._bring(table, brought, ON_EVOLVING, user)
+        table.put("intimidates", is_evolving and user.ability.intimidates)
+        table.put("speed", self._pace * math.log(user.speed / 120))
+        table.put("priority", move.priority)
+        table.put("able", effect.chance_to_act)
+        table.put("hp_cost", move.hp_cost)
+        works = 1.0 if move.is_attack else 1 - effect.failure_chance
+        accuracy = _accuracy(effect, move)
+        table.put("accuracy", accuracy * works)
+        if move.is_attack:
+            self._attack(table, user, move, effect.aim)
+        elif works:
+            self._support(table, effect)
+        if works:
+            self._aim(table, effect)
+        for k, weather in enumerate(self._weathers[1:]):
+            other_user, other_move = self._in_weather(effect.user, effect.move, weather)
+            table.put(_SPEED_IN[k], self._pace * math.log(other_user.speed / user.speed))
+            table.put(_ACCURACY_IN[k], (_accuracy(effect, other_move) - accuracy) * works)
+            is_at_ally = move.is_single and effect.aim is not None and effect.aim.side is user.side
+            if not is_at_ally and _strength(user, move) != _strength(other_user, other_move):
+                now, then = self.shares(move, user), self.shares(other_move, other_user)
+                first = TEAM if user.side is self._matchups.state.mine else 0
+                for foe, column in enumerate(_HITS_IN[k]):
+                    table.put(column, then[first + foe] - now[first + foe])
 
-    def share(self, attack: Attack, user: Fighter, victim: Fighter) -> float:
-        """Of the HP that the victim has, at the mean roll."""
-        return self._shares_of(attack, user)[token_of(self._matchups.state, victim)]
-
-    def _arrive(self, ability: str) -> None:
-        self._table.put("intimidates", ability == "intimidate")
-        if weather := WEATHER_ABILITIES.get(ability):
-            self._table.put(_BRINGS.get(weather, "brings_other"), 1)
-
-    def _support(self, plan: Plan, user: Fighter, move: Move, pace: int) -> None:
-        table = self._table
-        if move.id == "wideguard":
-            table.put("wide_guard", 1)
-        elif move.protects and not move.side_condition:
-            plan.accuracy = 3.0**-user.mon.protect_streak
-            table.put("protects", plan.accuracy)
-        elif move.id in REDIRECTION:
-            table.put("redirects", 1)
-            table.put("powder", "powder" in move.flags)
-        elif move.id == "helpinghand":
-            table.put("helps", 1)
-        elif move.id == "tailwind":
-            table.put("hastens", pace * math.log(2))
-        elif "heal" in move.flags and move.target in ("self", "allies") and move.id != "wish":
-            table.put("mends", move.heal or 0.5)
-            table.put("mends_ally", move.heal * (move.target == "allies"))
-
-    def _aim(
-        self, plan: Plan, user: Fighter, move: Move, is_spread: bool, target: Fighter | None
-    ) -> None:
-        table, matchups = self._table, self._matchups
-        is_ours = user.side is matchups.state.mine
-        for slot, rival in enumerate(matchups.foe_slots if is_ours else matchups.my_slots):
-            if rival and (is_spread or rival is target):
-                table.put(_AIMS[slot], 1)
-                stops = self._stops(user, move, rival)
-                table.put(_STOPS[slot], stops)
-                plan.stops = max(plan.stops, stops)
-        table.put("spread", is_spread)
-        if target and target.side is not user.side:
-            table.put("single", 1)
-            table.put("ignores_powder", "Grass" in user.types or user.item == "safetygoggles")
-
-    def _stops(self, user: Fighter, move: Move, rival: Fighter) -> float:
-        """The chance that the rival loses its move, if this lands first."""
-        if move.status == "slp":
-            return move.effect_chance
-        if move.volatile == "flinch" and rival.can_flinch:
-            is_hurt = self.share(self._matchups.attack(user, move), user, rival) > 0
-            return move.effect_chance if is_hurt else 0.0
-        return float(move.id == "encore")
-
-    def _attack(self, user: Fighter, attack: Attack, target: Fighter | None) -> None:
-        table, move = self._table, attack.move
-        table.put("attacks", 1)
-        if target and target.side is user.side:
-            most = self._matchups.estimate(attack, user, target)[0]
-            table.put(_HITS[token_of(self._matchups.state, target)], _share(most, target))
-            return
-        for token, share in enumerate(self._shares_of(attack, user)):
-            if share:
-                table.put(_HITS[token], share)
-        table.put("recoil", move.recoil * (user.ability != "rockhead") - move.drain)
-        table.put("contact", move.hits * ("contact" in move.flags))
-        table.put("needs_attack", move.id in ("suckerpunch", "thunderclap"))
-        if attack.attack_stat == "atk":
-            table.put("if_intimidated", _IF_INTIMIDATED.get(user.ability, -1 / 3))
-        elif user.ability == "competitive":
-            table.put("if_intimidated", 1)
-        if attack.type in ("Fire", "Water") and (now := attack.weather_boost(user.weather)):
-            for column, weather in _IN_WEATHER.items():
-                table.put(column, attack.weather_boost(weather) / now - 1)
-
-    def _shares_of(self, attack: Attack, user: Fighter) -> list[float]:
-        """By token, for all who might be in its way once the switches are made."""
-        shares = self._shares.get((attack, user))
+    def shares(self, move: ActiveMove, user: Fighter) -> list[float]:
+        """Of the HP that each has, at the mean roll. By token, for all who might be in its way once
+        the switches are made."""
+        shares = self._shares.get((move, user))
         if shares is None:
             matchups = self._matchups
-            shares = self._shares[attack, user] = [0.0] * NOBODY
-            for victim in matchups.fighters.values():
-                if victim.side is not user.side or attack.reach == "allAdjacent":
-                    most = matchups.estimate(attack, user, victim)[0]
-                    shares[token_of(matchups.state, victim)] = _share(most, victim)
+            shares = self._shares[move, user] = [0.0] * NOBODY
+            for each in () if move.charges else matchups.fighters.values():
+                if each.side is not user.side or move.reach == "allAdjacent":
+                    victim = each if each.is_active else matchups.as_it_is(each)
+                    shares[token_of(matchups.state, victim)] = self._share(move, user, victim)
         return shares
 
+    def _share(self, move: ActiveMove, user: Fighter, victim: Fighter) -> float:
+        most = estimate(move, user, victim, self._matchups.is_spread(move, user))[0]
+        if most == ALL_BUT_ONE_HP:
+            return SASH_SHARE
+        return min(MOST_OVERKILL, most * MEAN_ROLL / victim.hp)
 
-def _share(most: float, victim: Fighter) -> float:
-    return HELD_ON if most == ALMOST_ALL else min(MOST_OVERKILL, most * MEAN_ROLL / victim.hp)
+    def _in_weather(
+        self, user: Fighter, move: ActiveMove, weather: str
+    ) -> tuple[Fighter, ActiveMove]:
+        if user.scene.sky == weather:
+            return user, move
+        user = self._matchups.in_weather(user, weather)
+        return user, self._matchups.move(user, move.data)
+
+    def _occupy(self, table: FeatureTable, occupant: Fighter | None) -> None:
+        table.put("occupant", token_of(self._matchups.state, occupant))
+        if occupant:
+            ability, item = occupant.ability, occupant.item
+            table.put("hp", occupant.hp)
+            table.put("half_hp_heal", item.half_hp_heal)
+            table.put("residual", residual_hp(occupant))
+            table.put("contact_damage", ability.contact_damage + item.contact_damage)
+            table.put("draws", _TYPE_NUMBERS.get(ability.draws, 0))
+
+    def _bring(self, table: FeatureTable, weather: str, step: int, timer: Fighter | None) -> None:
+        """Within that step of the turn, `timer`'s speed says when. With no weather, it leaves the
+        present one, at order 0."""
+        scene = self._matchups.scene
+        if weather and timer:
+            table.put("weather_order", step + 0.5 + scene.entry_order(timer.mon) / 1000)
+        weather = weather or scene.state.weather
+        table.put("weather", self._weathers.index(weather) if weather in self._weathers else 0)
+
+    def _support(self, table: FeatureTable, effect: Effect) -> None:
+        move = effect.move
+        table.put("protects", effect.protect_chance * move.protects)
+        table.put("wide_guard", move.guards == "spread")
+        table.put("redirects", move.redirects)
+        table.put("powder", move.redirects and "powder" in move.tags)
+        table.put("helps", move.helps)
+        table.put("ally_speed", self._pace * math.log(move.team_speed))
+        table.put("heal", move.heal)
+        table.put("ally_heal", move.ally_heal)
+
+    def _aim(self, table: FeatureTable, effect: Effect) -> None:
+        """The turn model does the redirecting, since that depends on the other slots' plans."""
+        matchups, user, move = self._matchups, effect.user, effect.move
+        is_ours = user.side is matchups.state.mine
+        for slot, rival in enumerate(matchups.foe_slots if is_ours else matchups.my_slots):
+            if rival and (move.is_spread or (move.is_single and rival is effect.aim)):
+                table.put(_AIMS[slot], 1)
+                table.put(_STOPS[slot], matchups.hit(move, user, rival).stops)
+                table.put("through_protection", move.through_protection)
+                if move.is_redirectable:
+                    table.put("single", 1)
+                    table.put("ignores_powder", not follows_powder(user))
+                    table.put("drawn_as", _TYPE_NUMBERS.get(move.type, 0))
+        table.put("spread", move.is_spread)
+
+    def _attack(
+        self, table: FeatureTable, user: Fighter, move: ActiveMove, aim: Fighter | None
+    ) -> None:
+        matchups = self._matchups
+        table.put("attacks", 1)
+        if aim and aim.side is user.side:
+            table.put("ally_heal", matchups.hit(move, user, aim).heal)
+            if not matchups.hit(move, user, aim).heal:
+                table.put(_HITS[token_of(matchups.state, aim)], self._share(move, user, aim))
+            return
+        for token, share in enumerate(self.shares(move, user)):
+            if share:
+                table.put(_HITS[token], share)
+        table.put("recoil", move.recoil - move.data.drain)
+        table.put("contact", move.hits * ("contact" in move.tags and not move.charges))
+        table.put("needs_attack", bool(move.needs))
+        for rival in matchups.rivals(user)[:1]:
+            change = intimidated(matchups.as_it_is(user), rival).get(move.attack_stat, 0)
+            table.put("if_intimidated", stage_factor(user, move.attack_stat, change) - 1)
 
 
-def _toll(user: Fighter, move: Move) -> float:
-    """The share of its full HP that it pays if the move lands."""
-    if move.faints_user:
-        return 1.0
-    has_orb = user.item == "lifeorb" and move.category != "Status" and user.ability != "sheerforce"
-    return _TOLLS.get(move.id, 0.0) + 0.1 * has_orb
+def _accuracy(effect: Effect, move: ActiveMove) -> float:
+    if effect.protect_chance:
+        return effect.protect_chance
+    return move.accuracy_at(effect.targets[0]) if effect.targets else min(1.0, move.accuracy)
 
 
-def _upkeep(fighter: Fighter) -> float:
-    """The share of its full HP that the end of the turn gives it, or takes."""
-    mon = fighter.mon
-    if "perishsong" in mon.volatiles and mon.perish_count <= 1:
-        return -2.0
-    sixteenths = int(fighter.item == "leftovers") - _SIXTEENTHS_LOST.get(mon.status, 0)
-    if mon.status == "tox":
-        sixteenths -= mon.status_turns + 1
-    for volatile in mon.volatiles:
-        sixteenths -= _SIXTEENTHS_LOST.get(volatile, 0)
-    if fighter.weather == "sandstorm" and _SANDPROOF.isdisjoint(fighter.types):
-        sixteenths -= 1
-    return sixteenths / 16
+def _strength(user: Fighter, move: ActiveMove) -> float:
+    """It differs between two weathers if the move's damage does."""
+    if not move.is_attack or move.charges:
+        return 0.0
+    offence = user.attack if move.physical else user.special_attack
+    return (move.power + 1) * move.factor * offence + _TYPE_NUMBERS.get(move.type, 0)

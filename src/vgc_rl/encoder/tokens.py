@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from vgc_rl.battle.fighter import Fighter
 from vgc_rl.battle.state import BattleState
+from vgc_rl.rules.fighter import Fighter
 
 TEAM: Final = 6
 MOVES: Final = 4

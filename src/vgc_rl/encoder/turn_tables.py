@@ -4,11 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, Kind
-from vgc_rl.battle.matchups import Matchups
 from vgc_rl.encoder.columns import PLAN_PLACES
 from vgc_rl.encoder.plans import PlanWriter
 from vgc_rl.encoder.replies import REPLIES, ReplyWriter
 from vgc_rl.encoder.tables import FeatureTable, IdTable
+from vgc_rl.rules.effects import OptionEffects
+from vgc_rl.rules.matchups import Matchups
 
 
 class TurnTables:
@@ -19,19 +20,22 @@ class TurnTables:
         self._replies = FeatureTable(index["reply_columns"], height)
         self._writer = ReplyWriter(self._reply_plans, self._replies, self._ids, index["moves"])
 
-    def add(self, number: int, matchups: Matchups, choices: Choices) -> None:
+    def add(
+        self, number: int, matchups: Matchups, choices: Choices, effects: OptionEffects
+    ) -> None:
         """For a choice of moves."""
-        writer, state = PlanWriter(self._plans, matchups), matchups.state
-        for slot in range(2):
+        writer, table = PlanWriter(matchups), self._plans
+        for slot, occupant in enumerate(matchups.my_slots):
             for place, option in enumerate(choices.slots[slot]):
-                self._plans.start_row((2 * number + slot) * MAX_OPTIONS + place)
-                if option.kind is Kind.SWITCH:
-                    writer.switch(matchups.fighters[state.mine.party[option.members[0]]])
-                elif move := state.dex.moves.get(option.move):
-                    writer.move(matchups.user(slot, option.gimmick), move, matchups.target(option))
+                table.start_row((2 * number + slot) * MAX_OPTIONS + place)
+                if occupant and option.kind is Kind.SWITCH:
+                    coming = matchups.state.mine.party[option.members[0]]
+                    writer.switch(table, occupant, matchups.fighters[coming])
+                elif effect := effects[slot][place]:
+                    writer.move(table, effect)
                 else:
-                    writer.idle(matchups.my_slots[slot])
-        self._writer.describe(number * 2 * REPLIES, matchups)
+                    writer.idle(table, occupant)
+        self._writer.describe(number * 2 * REPLIES, matchups, writer)
 
     def arrays(self) -> dict[str, NDArray[np.generic]]:
         return {

@@ -10,11 +10,20 @@ from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import MAX_OPTIONS, Kind, Option
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import IDS, Encoder
+from vgc_rl.encoder.replies import REPLIES
 from vgc_rl.encoder.schema import schema_for
-from vgc_rl.encoder.tokens import NOBODY
+from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.showdown.dex import Dex
 
-COLUMNS = {"pokemon": columns.POKEMON, "field": columns.FIELD, "options": columns.OPTION}
+COLUMNS = {
+    "pokemon": columns.POKEMON,
+    "field": columns.FIELD,
+    "options": columns.OPTION,
+    "matchups": columns.MATCHUP,
+    "plans": columns.PLAN,
+    "replies": columns.REPLY,
+    "reply_plans": columns.PLAN,
+}
 """The names along the last axis of those observations."""
 
 GIMMICK, SWITCH, PASS = 12, 24, 28
@@ -49,6 +58,11 @@ def observation_space(dex: Dex) -> spaces.Dict:
         active=ids(4),
         options=features(2 * MAX_OPTIONS, len(columns.OPTION)),
         option_ids=ids(2 * MAX_OPTIONS, 3),
+        matchups=features(TEAM, TEAM, len(columns.MATCHUP)),
+        plans=features(2 * MAX_OPTIONS, len(columns.PLAN)),
+        replies=features(2 * REPLIES, len(columns.REPLY)),
+        reply_ids=ids(2 * REPLIES, 3),
+        reply_plans=features(2 * REPLIES, len(columns.PLAN)),
         seat=spaces.Box(0, 1, (2,), np.float32),
     )
 
@@ -65,7 +79,9 @@ class Translator:
         if seat.steps[-1].request:
             arrays = self._encoder.encode([(seat.state, seat.choices)])
             seen: Observation = {
-                name: array[0] for name, array in arrays.items() if name != "legal"
+                name: array[0]
+                for name, array in arrays.items()
+                if name not in ("legal", "blunders")
             }
             places = [
                 (slot * MAX_OPTIONS + index, slot * MAX_OPTIONS + number)
@@ -73,7 +89,7 @@ class Translator:
                 for index, number in enumerate(numbers)
             ]
             source, destination = np.transpose(places)
-            for name in ("options", "option_ids"):
+            for name in ("options", "option_ids", "plans"):
                 listed, seen[name] = seen[name], np.zeros_like(seen[name])
                 seen[name][destination] = listed[source]
             self._latest = seen | {"seat": np.eye(2)[int(seat.role == "p2")]}

@@ -5,7 +5,7 @@ import random
 import weakref
 from collections.abc import Mapping
 
-from vgc_rl.agents.seat import Agent, JointAction, Seat
+from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.view import reward_for
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError, UserError
@@ -50,7 +50,7 @@ class SteppedBattle:
         weakref.finalize(self, showdown.close)  # SuperSuit makes copies that it never closes.
         self.dex, self.close = dex, showdown.close
         self._config, self._showdown, self._teams = config, showdown, teams
-        self._agents: dict[int, Agent] = {}
+        self._agents: dict[int, Chooser] = {}
         self.is_over = True
 
     def start(self, rng: random.Random, side: int = 0) -> None:

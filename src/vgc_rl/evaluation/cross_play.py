@@ -10,7 +10,7 @@ from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.evaluation.ratings import fit_ratings
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.reporting.intervals import Estimate
 from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.runtime import workspace
@@ -24,7 +24,7 @@ class CrossPlay:
     anchor: str
     ratings: dict[str, Estimate]
     """Strongest first."""
-    scores: dict[tuple[str, str], Score]
+    scores: dict[tuple[str, str], MatchScore]
     """Each pair, both ways round."""
     specialists: list[str]
     """The agents that held teams of their own."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, SearchSpec, own_teams
 from vgc_rl.config import Config
-from vgc_rl.evaluation.score import A, B, Score
+from vgc_rl.evaluation.score import A, B, MatchScore
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome, PlayJob
@@ -84,7 +84,7 @@ def play_pairing(
     battles: int,
     title: str,
     on_replay: OnReplay | None = None,
-) -> Score:
+) -> MatchScore:
     """It is an error if no battle gives a result."""
     [score] = play_pairings(config, dispatcher, [pairing], battles, title, on_replay)
     score.require_battles()
@@ -99,7 +99,7 @@ def play_pairings(
     title: str | None = None,
     on_replay: OnReplay | None = None,
     purpose: object = None,
-) -> list[Score]:
+) -> list[MatchScore]:
     """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
     jobs = (
         job
@@ -127,13 +127,13 @@ def score_jobs(
     shape: tuple[int, int],
     title: str | None,
     on_replay: OnReplay | None = None,
-) -> list[Score]:
+) -> list[MatchScore]:
     """Play the jobs, under a progress bar if there is a `title`.
 
     `shape` is (scores, battles for each), and `owners` gives each battle's score in turn.
     """
     count, each = shape
-    scores = [Score() for _ in range(count)]
+    scores = [MatchScore() for _ in range(count)]
     if on_replay:
         jobs = (replace(job, keep="replays", subject=A) for job in jobs)
     outcomes = itertools.chain.from_iterable(report.outcomes for report in dispatcher.play(jobs))

@@ -16,7 +16,7 @@ A, B = "A", "B"
 
 
 @dataclass
-class Score:
+class MatchScore:
     """From A's side. A battle cut at the turn limit is a tie; one that failed is not a battle."""
 
     wins: int = 0

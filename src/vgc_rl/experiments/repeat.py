@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vgc_rl.config import Config
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.experiments import seeds, trial
 from vgc_rl.reporting.charts import Series, win_rate_png
 from vgc_rl.reporting.intervals import Estimate
@@ -22,7 +22,7 @@ ARMS = ("a", "b")
 class Arm:
     label: str
     eval_battles: int
-    scores: dict[int, Score] = field(default_factory=dict)
+    scores: dict[int, MatchScore] = field(default_factory=dict)
     """By seed."""
     curves: list[list[tuple[float, float]]] = field(default_factory=list)
     """Of each run: the learner decisions and the win rate at each evaluation."""

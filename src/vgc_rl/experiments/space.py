@@ -12,7 +12,8 @@ from optuna.distributions import (
 
 from vgc_rl.config import Config
 from vgc_rl.config.file import VERSION_KEY, key_named, kinds_of
-from vgc_rl.config.settings import ATTENTION_HEADS, PATH_KEYS
+from vgc_rl.config.groups import ATTENTION_HEADS
+from vgc_rl.config.settings import PATH_KEYS
 from vgc_rl.errors import UserError
 
 _FORMS = "Give KEY=LOW..HIGH, KEY=LOW..HIGH:log or KEY=ONE,OTHER."

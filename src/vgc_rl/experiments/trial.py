@@ -17,7 +17,7 @@ from vgc_rl.config import Config, load_config
 from vgc_rl.config.settings import MACHINE_KEYS, OUTPUT_KEYS
 from vgc_rl.errors import DamagedFileError, UserError, check_version
 from vgc_rl.evaluation.matches import Pairing, play_pairing
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.files import read_text, write_atomically
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
@@ -53,7 +53,7 @@ class Terms:
 
     @property
     def curve_name(self) -> str:
-        """What the runs' curves call the judge."""
+        """What the runs' curves call the opponent."""
         return self.against if self.against in HEURISTICS else "against"
 
     def check(self, config: Config) -> None:
@@ -124,21 +124,21 @@ def in_folder(config: Config, folder: Path, replay_dir: Path) -> Config:
 class FrozenAgents(NamedTuple):
     start: Checkpoint | None
     against: str
-    """The judge's name or, for a neural one, the name of its copy."""
+    """The opponent's name or, for a neural one, the name of its copy."""
 
 
 def frozen_agents(folder: Path, config: Config, terms: Terms) -> FrozenAgents:
     """Copied at first, so that all runs have the same ones even if `latest` moves on."""
-    start, copy, judge = folder / "start.pt", folder / "against.pt", terms.against
-    network = judge.removeprefix(SEARCH)
+    start, copy, opponent = folder / "start.pt", folder / "against.pt", terms.against
+    network = opponent.removeprefix(SEARCH)
     if not _has_begun(folder):
         with open_context(config) as context:
-            find_agent(config, context.dex, judge, greedy=True)  # A bad name must show now.
-            if is_neural(judge):
+            find_agent(config, context.dex, opponent, greedy=True)  # A bad name must show now.
+            if is_neural(opponent):
                 find_checkpoint(config, context.dex, network).save(copy)
             if terms.start:
                 weights_of(config, context.dex, terms.start).save(start)
-    against = judge.removesuffix(network) + str(copy) if is_neural(judge) else judge
+    against = opponent.removesuffix(network) + str(copy) if is_neural(opponent) else opponent
     return FrozenAgents(Checkpoint.load(start) if terms.start else None, against)
 
 
@@ -146,11 +146,11 @@ def _has_begun(folder: Path) -> bool:
     return any(folder.glob("*/**/*.pt"))
 
 
-def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> Score:
+def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> MatchScore:
     """The last checkpoint's score on the validation teams."""
     result = config.run_dir / "result.json"
     if result.exists():
-        return Score(**read_record(result))
+        return MatchScore(**read_record(result))
     log.info("\n=== %s ===", config.run_dir)
     start, greedy = agents.start, config.eval_mode == "greedy"
     shape = start.architecture.settings() if start else {}
@@ -158,9 +158,9 @@ def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> Score:
     with open_context(config) as context:
         require_ready_to_train(config, context.dex, context.teams)
         done = progress_of(load_latest(config))
-        judge = find_agent(config, context.dex, agents.against, greedy)
+        opponent = find_agent(config, context.dex, agents.against, greedy)
         # Search is too slow to meet at every evaluation.
-        guests = {} if terms.against.startswith(SEARCH) else {terms.curve_name: judge}
+        extra_opponents = {} if terms.against.startswith(SEARCH) else {terms.curve_name: opponent}
         if start:
             require_fit(start, config)
             start.save(workspace.clone_path(config, workspace.FORK_START))
@@ -168,9 +168,11 @@ def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> Score:
             with workspace.sole_trainer(config):
                 pipeline.record_and_clone(context, terms.minutes or USUAL_MINUTES)
         if (left := 60 * (terms.minutes or math.inf) - done.seconds) > 0:
-            train_loop.train(context, time.monotonic() + left, own_log=True, guests=guests)
+            train_loop.train(
+                context, time.monotonic() + left, own_log=True, extra_opponents=extra_opponents
+            )
         agent = find_agent(config, context.dex, "latest", greedy)
-        pairing = Pairing.of(agent, judge, context.teams, others=context.teams.validation)
+        pairing = Pairing.of(agent, opponent, context.teams, others=context.teams.validation)
         title = f"Against {terms.against}"
         score = play_pairing(config, context.dispatcher, pairing, terms.battles, title)
     write_record(result, score.counts())

@@ -82,15 +82,15 @@ def cloning_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
     logits, values = model(batch)
     value_loss = functional.mse_loss(values, batch["outcome"])
     if "fits" in batch:
-        surprises = surprise(logits, batch["fits"].flatten(1))
-        policy_loss = (batch["weight"] * surprises).mean() / batch["weight"].mean()
+        losses = partial_cross_entropy(logits, batch["fits"].flatten(1))
+        policy_loss = (batch["weight"] * losses).mean() / batch["weight"].mean()
         loss = policy_loss + SCARCE_VALUE_WEIGHT * value_loss
     else:
         loss = functional.cross_entropy(logits, batch["action"]) + VALUE_WEIGHT * value_loss
     return {"loss": loss, "accuracy": _agrees(logits, batch).float().mean()}
 
 
-def surprise(logits: Tensor, fits: Tensor) -> Tensor:
+def partial_cross_entropy(logits: Tensor, fits: Tensor) -> Tensor:
     """Minus the log of the summed probability [batch] of the actions that fit [batch, actions]."""
     fitting = logits.masked_fill(~fits, UNFIT)
     # Softmaxes, since `logsumexp` is far slower on the huge negatives of illegal actions.

@@ -11,12 +11,6 @@ def clipped_policy_loss(log_ratio: Tensor, advantages: Tensor, clip_range: float
     return -torch.minimum(ratio * advantages, clipped * advantages).mean()
 
 
-def entropy(log_probs: Tensor) -> Tensor:
-    """Entropies [batch] from log-probabilities [batch, actions]."""
-    # `exp` is far slower than `softmax` on the huge negatives of illegal actions.
-    return -(log_probs.softmax(1) * log_probs).sum(1)
-
-
 def exact_kl(old: Tensor, new: Tensor) -> Tensor:
     """KL(old, new) [batch] from log-probabilities [batch, actions]."""
     return (old.softmax(1) * (old - new)).sum(1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vgc_rl.agents.seat import Agent
+from vgc_rl.agents.seat import Chooser
 
 
 class Sheets(StrEnum):
@@ -18,14 +18,14 @@ class Sheets(StrEnum):
 class Entry:
     """What we bring to one battle, or to one best-of-three."""
 
-    agent: Agent
+    agent: Chooser
     team: str
     sheets: Sheets
     seed: int
 
 
 def draw_entries(
-    agent: Agent, teams: Sequence[str], sheets: Sheets | None, open_sheets: float
+    agent: Chooser, teams: Sequence[str], sheets: Sheets | None, open_sheets: float
 ) -> Iterator[Entry]:
     """Unseeded: an opponent must not be able to foresee the teams or the choices.
 

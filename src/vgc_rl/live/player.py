@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from vgc_rl.agents.seat import Agent, JointAction, choose_each
+from vgc_rl.agents.seat import Chooser, JointAction, choose_each
 from vgc_rl.config import BEST_OF_THREE, single_games, without_rules
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.live.connection import Account, Connection, DisconnectedError, NameRefusedError
@@ -232,7 +232,7 @@ class LivePlayer:
             self.on_battle(room)
 
     def _answer(self) -> None:
-        asked: defaultdict[Agent, list[Room]] = defaultdict(list)
+        asked: defaultdict[Chooser, list[Room]] = defaultdict(list)
         for room in self._rooms.values():
             if room.needs_answer():
                 if forced := room.seat.choices.only_pair():

@@ -11,17 +11,15 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import parse_usage
 
-_NAMES = ENTITY, RELATIONAL, PLANNING = "entity", "relational", "planning"
-"""Each reads all that those before it do."""
+PLANNING, RELATIONAL, ENTITY = "planning", "relational", "entity"
+"""The network that PPO trains, that of a clone, and that of checkpoints before version 3."""
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """The defaults are what a checkpoint of version 1 means."""
-
     width: int
     attention_layers: int
-    name: str = ENTITY
+    name: str = PLANNING
     policy_layers: tuple[int, ...] | None = None
     value_layers: tuple[int, ...] | None = None
     activation: str = "relu"
@@ -49,14 +47,12 @@ class Architecture:
 
     def has_inputs_of(self, other: Self) -> bool:
         """Whether its observations will do for `other`, which has no features of a user's."""
-        return self.beliefs == other.beliefs and _NAMES.index(self.name) >= _NAMES.index(other.name)
+        return self.beliefs == other.beliefs and (self.name == PLANNING or other.name != PLANNING)
 
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
         usage = parse_usage(dex, self.beliefs)
-        return Encoder(
-            dex, extra_features_of(self), usage, self.name != ENTITY, self.name == PLANNING
-        )
+        return Encoder(dex, extra_features_of(self), usage, with_plans=self.name == PLANNING)
 
 
 KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.model_fields)

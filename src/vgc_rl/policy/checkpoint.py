@@ -2,7 +2,6 @@
 
 import io
 import pickle
-import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
@@ -13,20 +12,19 @@ import torch
 from torch import Tensor
 
 from vgc_rl.encoder.schema import Schema, schema_for
-from vgc_rl.errors import DamagedFileError, UserError, check_version
+from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
+from vgc_rl.migrations import CHECKPOINT_VERSION, upgrade_checkpoint
 from vgc_rl.policy.architecture import ENTITY, PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.entity_network import EntityNetwork
 from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
 from vgc_rl.policy.planning_network import PlanningNetwork
 from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.teams.borrowing import carried_over
 from vgc_rl.teams.packed import OwnTeams
 
 KIND = "vgc-rl checkpoint"
-VERSION = 4
 
 
 def build_network(dex: Dex, architecture: Architecture) -> PolicyNetwork:
@@ -45,14 +43,14 @@ class Checkpoint:
     architecture: Architecture
     schema: Schema
     weights: dict[str, Tensor]
+    showdown: str
+    """The version in which it was last trained."""
     config: str = ""
     """The settings that made it, as `.ppoconfig` text."""
     origin: dict[str, Any] = field(default_factory=dict)
     """What it was trained on."""
     training: dict[str, Any] | None = None
     """Optimizer, progress and pool: only in a checkpoint that training can resume."""
-    showdown: str = FIRST_VERSION
-    """The version in which it was last trained."""
     teams: OwnTeams = ()
     """Empty unless it is a specialist."""
     source: str = "The checkpoint"
@@ -106,7 +104,7 @@ class Checkpoint:
         contents = vars(self) | {"architecture": asdict(self.architecture)}
         del contents["source"]
         buffer = io.BytesIO()
-        torch.save({"kind": KIND, "version": VERSION, **contents}, buffer)
+        torch.save({"kind": KIND, "version": CHECKPOINT_VERSION, **contents}, buffer)
         return buffer.getvalue()
 
     def save(self, path: Path) -> None:
@@ -125,20 +123,11 @@ class Checkpoint:
         if not isinstance(contents, dict) or contents.pop("kind", None) != KIND:
             raise DamagedFileError(f"{path} is not a vgc-rl checkpoint.")
         try:
-            check_version(path, version := contents.pop("version"), VERSION)
-            if version < 4:
-                contents["teams"] = _team_file(contents)
+            contents = upgrade_checkpoint(contents, path)
             architecture = Architecture.from_stored(contents.pop("architecture"))
             return cls(**contents, architecture=architecture, source=str(path))
         except (KeyError, TypeError, AttributeError) as error:
             raise DamagedFileError(f"{path} is damaged: {error!r}.") from error
-
-
-def _team_file(contents: dict[str, Any]) -> OwnTeams:
-    """Before version 4, only its settings tell that a trained agent is a specialist."""
-    setting = re.search(r'^my_team="?(.+?)"?$', contents.get("config", ""), re.MULTILINE)
-    is_clone = "shards" in contents.get("origin", {})
-    return setting[1] if setting and not is_clone else ()
 
 
 def _unpack(data: io.BytesIO, path: object) -> object:

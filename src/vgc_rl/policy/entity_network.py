@@ -6,10 +6,11 @@ score is the sum of its two options' and a term for how they go together.
 
 from torch import Tensor, nn
 
+from vgc_rl.actor_critic import Observations
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Observations, PolicyNetwork, absent_tokens, offered_rows
+from vgc_rl.policy.network import PolicyNetwork, absent_tokens, offered_rows
 from vgc_rl.showdown.dex import Dex
 
 POOLS = 7

@@ -7,14 +7,13 @@ from pathlib import Path
 import safetensors.torch
 from safetensors import SafetensorError
 
-from vgc_rl.errors import DamagedFileError, check_version
+from vgc_rl.errors import DamagedFileError
 from vgc_rl.files import read_text
+from vgc_rl.migrations import EXPORT_VERSION, upgrade_export
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
-from vgc_rl.showdown.package import FIRST_VERSION
 
 KIND = "vgc-rl export"
-VERSION = 3
 WEIGHTS, DESCRIPTION = "model.safetensors", "config.json"
 MAX_BYTES = 16 * 1024 * 1024
 PRETRAINED_FOLDER = Path(__file__).parent / "pretrained"
@@ -24,7 +23,7 @@ PEOPLE_FOLDER = Path(__file__).parent / "people"
 def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
     description = {
         "kind": KIND,
-        "version": VERSION,
+        "version": EXPORT_VERSION,
         "format": checkpoint.format,
         "showdown": checkpoint.showdown,
         "architecture": asdict(checkpoint.architecture),
@@ -44,15 +43,16 @@ def read_export(folder: Path, source: str) -> Checkpoint:
         stored = json.loads(read_text(folder / DESCRIPTION, MAX_BYTES))
         if stored.get("kind") != KIND:
             raise DamagedFileError(f"{source} is not an agent that vgc-rl exported.")
-        check_version(source, stored["version"], VERSION)
+        weights = safetensors.torch.load_file(folder / WEIGHTS)
+        stored = upgrade_export(stored | {"weights": weights}, source)
         return Checkpoint(
             stored["format"],
             Architecture.from_stored(stored["architecture"]),
             stored["schema"],
-            safetensors.torch.load_file(folder / WEIGHTS),
+            stored["weights"],
+            stored["showdown"],
             stored["config"],
-            showdown=stored.get("showdown", FIRST_VERSION),
-            teams=tuple(map(str, stored.get("teams", ()))),
+            teams=tuple(map(str, stored["teams"])),
             source=source,
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:

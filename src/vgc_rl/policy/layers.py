@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from vgc_rl.config.settings import ATTENTION_HEADS
+from vgc_rl.config.groups import ATTENTION_HEADS
 
 ILLEGAL = -1e9
 """Finite, so that zero probability times this is still zero."""

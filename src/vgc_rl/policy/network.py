@@ -6,15 +6,16 @@ the legal pairs.
 """
 
 import functools
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from abc import abstractmethod
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vgc_rl.actor_critic import Acting, ActorCritic, Evaluation, Loss, Observations, ParameterGroup
 from vgc_rl.battle.choices import MAX_OPTIONS
+from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.encoder.tokens import NOBODY
@@ -51,22 +52,17 @@ NAMED_AXES = {
 }
 """The weights that have an axis of the schema: which dimension, and which axis."""
 
-Observations: TypeAlias = Mapping[str, Tensor]
-
 
 class Policy(NamedTuple):
     logits: Tensor
     """[batch, 900], over the pairs."""
     notes: dict[str, Tensor]
     """What was worked out in play, and must be kept with the observations for an update."""
-    losses: dict[str, Tensor]
-    """The network's own in an update, each [batch]."""
+    losses: dict[str, Loss]
+    """Only in an update."""
 
 
-class PolicyNetwork(nn.Module, ABC):
-    policy_head = ("option_", "as_")
-    """How the names of its weights begin. Those of the value head begin with `value_head`."""
-
+class PolicyNetwork(ActorCritic):
     def __init__(self, dex: Dex, architecture: Architecture, pools: int, scores: int) -> None:
         """The summary is made of `pools` sums of tokens, and an option gets `scores` numbers."""
         super().__init__()
@@ -109,22 +105,46 @@ class PolicyNetwork(nn.Module, ABC):
 
     def forward(self, batch: Observations) -> tuple[Tensor, Tensor]:
         """Logits [batch, 900] over the pairs, and values [batch]."""
-        policy, values = self.policy_and_values(batch)
-        return policy.logits, values
+        return self.act(batch)[:2]
 
-    def with_own_losses(self, batch: Observations) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
-        policy, values = self.policy_and_values(batch)
-        return policy.logits, values, policy.losses
+    def act(self, observations: Observations) -> Acting:
+        policy, values = self._policy_and_values(observations, is_update=False)
+        return Acting(policy.logits, values, policy.notes)
 
-    def policy_and_values(self, batch: Observations) -> tuple[Policy, Tensor]:
+    def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
+        policy, values = self._policy_and_values(batch, is_update=True)
+        # Where a battle is decided, every choice has the same advantage. Without this loss, the
+        # entropy bonus would make play there random.
+        expected = (policy.logits.softmax(1) * blunder_counts(batch)).sum(1)
+        losses = {"blunders": Loss(expected, config.blunder_coef)} | policy.losses
+        return Evaluation.of(policy.logits, batch["action"], values, losses)
+
+    def parameter_groups(self) -> list[ParameterGroup]:
+        policy: set[Tensor] = {
+            weight
+            for name, weight in self.named_parameters()
+            if name.startswith(("option_", "as_"))
+        }
+        everything: set[Tensor] = set(self.parameters())
+        value: set[Tensor] = set(self.value_head.parameters())
+        return [
+            ParameterGroup(everything - policy - value, "shared"),
+            ParameterGroup(policy, "policy"),
+            ParameterGroup(value, "value"),
+        ]
+
+    def _policy_and_values(self, batch: Observations, is_update: bool) -> tuple[Policy, Tensor]:
         moves = self._move_vectors()
         tokens, summary = self.trunk(batch, moves)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
         with torch.autocast(moves.device.type, enabled=False):
             tokens, summary, moves = tokens.float(), summary.float(), moves.float()
-            return self.policy(batch, tokens, summary, moves), self.value_head(summary)[:, 0]
+            policy = self.policy(batch, tokens, summary, moves, is_update)
+            return policy, self.value_head(summary)[:, 0]
 
-    def policy(self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor) -> Policy:
+    def policy(
+        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor, is_update: bool
+    ) -> Policy:
         return Policy(masked(self.score_pairs(batch, tokens, summary, moves), batch), {}, {})
 
     def value(self, batch: Observations) -> Tensor:
@@ -160,12 +180,11 @@ class PolicyNetwork(nn.Module, ABC):
         """Bring the features' running means and variances up to date, if they are kept."""
         if not self.architecture.standardise_observations:
             return
-        matchups = batch.get("matchups")
         rows = {
             "pokemon_in": batch["pokemon"][batch["pokemon_ids"][..., 0] != 0],
             "field_in": batch["field"],
             "option_in": batch["options"].flatten(0, 1)[offered_rows(batch["legal"])],
-            "matchup_in": None if matchups is None else matchups[matchups.any(-1)],
+            "matchup_in": batch["matchups"][batch["matchups"].any(-1)],
             "extra_in": batch.get("extra"),
         }
         for name, layer in self.named_children():
@@ -215,6 +234,14 @@ def masked(scores: Tensor, batch: Observations) -> Tensor:
     return scores.masked_fill(~batch["legal"], ILLEGAL).flatten(1)
 
 
+def blunder_counts(batch: Observations) -> Tensor:
+    """How many of each pair's two options [batch, 900] are blunders."""
+    always, if_exposed, is_exposed = batch["blunders"].float().unflatten(1, (2, -1)).unbind(3)
+    # [batch, slot, that slot's option, its ally's option]
+    counts: Tensor = always[..., None] + if_exposed[..., None] * is_exposed.flip(1)[:, :, None]
+    return (counts[:, 0] + counts[:, 1].mT).flatten(1)
+
+
 def absent_tokens(batch: Observations) -> Tensor:
     """A mask [batch, 13]."""
     return functional.pad(batch["pokemon_ids"][..., 0] == 0, (0, 1))
@@ -233,5 +260,5 @@ def _move_table(dex: Dex, device: torch.device) -> Tensor:
 
 
 def _blank_embedding(rows: int, size: int) -> nn.Embedding:
-    """Starts at zero, so that an id never trained on leaves its properties to speak for it."""
+    """Zero-initialised, so an unseen species or move is represented by its features alone."""
     return nn.Embedding.from_pretrained(torch.zeros(rows, size), freeze=False)  # type: ignore[no-any-return]

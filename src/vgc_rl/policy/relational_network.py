@@ -8,12 +8,13 @@ score adds to its two options' how they go together, and any knock-out that take
 import torch
 from torch import Tensor, nn
 
+from vgc_rl.actor_critic import Observations
 from vgc_rl.battle.choices import MAX_OPTIONS
-from vgc_rl.battle.matchups import ROLL_SPREAD
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Observations, PolicyNetwork, absent_tokens, offered_rows
+from vgc_rl.policy.network import PolicyNetwork, absent_tokens, offered_rows
+from vgc_rl.rules.damage import ROLL_SPREAD
 from vgc_rl.showdown.dex import Dex
 
 POOLS = 5

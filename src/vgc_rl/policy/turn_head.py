@@ -1,7 +1,7 @@
 """Improves a policy's likeliest pairs, by setting each against the foe's likeliest replies.
 
 One part predicts the foe's reply. The turn model works out what each pair and reply would come to,
-and the other part judges that, as an advantage. Both learn from what happened in real battles,
+and the other part scores that, as an advantage. Both learn from what happened in real battles,
 which says far more than a reward does.
 """
 
@@ -13,23 +13,26 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vgc_rl.actor_critic import Loss, Observations
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
 from vgc_rl.policy.layers import ILLEGAL, Activation, padded, perceptron
-from vgc_rl.policy.network import MOVE_SIZE, Observations, Policy
+from vgc_rl.policy.network import MOVE_SIZE, Policy
 from vgc_rl.policy.turn_model import play_turn
 
 SHORTLIST = 16
 """Of our pairs, and of the foe's."""
-JUDGE_WIDTH = 32
+OUTCOME_WIDTH = 32
 REPLY_RANK = 8
+REPLY_WEIGHT, OUTCOME_WEIGHT = 0.2, 0.5
+"""Of the two parts' losses."""
 FIRST_TRUST = (15.0, 2.0)
 """The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
 
 _OCCUPANT = columns.PLAN_PLACES["occupant"]
 
 
-class Situation(NamedTuple):
+class TurnInputs(NamedTuple):
     """What the rest of the network made of some choices of moves."""
 
     observations: Observations
@@ -47,7 +50,7 @@ class _Side(NamedTuple):
 
     plans: Tensor
     vectors: Tensor
-    """What each adds to the judge's hidden layer: always, if it lands, if its user also lives."""
+    """What each adds to the scorer's hidden layer: always, if it lands, if its user also lives."""
 
 
 class TurnHead(nn.Module):
@@ -63,35 +66,35 @@ class TurnHead(nn.Module):
         self.reply_out = perceptron([width, width], activation)
         self.reply_out.append(nn.Linear(width, 1 + 2 * REPLY_RANK))
 
-        self.judge_option = nn.Linear(width, 3 * JUDGE_WIDTH)
-        self.judge_reply = nn.Linear(width, 3 * JUDGE_WIDTH)
-        self.judge_stakes = perceptron([width, width], activation)
-        self.judge_stakes.append(nn.Linear(width, 2 * JUDGE_WIDTH))
-        self.judge_situation = nn.Linear(4 * width, JUDGE_WIDTH)
-        self.judge_hidden = nn.Linear(JUDGE_WIDTH, JUDGE_WIDTH)
-        self.judge_out = nn.Linear(JUDGE_WIDTH, 1, bias=False)
+        self.outcome_option = nn.Linear(width, 3 * OUTCOME_WIDTH)
+        self.outcome_reply = nn.Linear(width, 3 * OUTCOME_WIDTH)
+        self.outcome_stakes = perceptron([width, width], activation)
+        self.outcome_stakes.append(nn.Linear(width, 2 * OUTCOME_WIDTH))
+        self.outcome_situation = nn.Linear(4 * width, OUTCOME_WIDTH)
+        self.outcome_hidden = nn.Linear(OUTCOME_WIDTH, OUTCOME_WIDTH)
+        self.outcome_out = nn.Linear(OUTCOME_WIDTH, 1, bias=False)
         self.log_trust = nn.Parameter(torch.tensor([math.log(each) for each in FIRST_TRUST]))
 
         nn.init.normal_(self.reply_in.weight, std=0.5)
-        nn.init.zeros_(self.judge_out.weight)  # So that adding the head changes no choice.
+        nn.init.zeros_(self.outcome_out.weight)  # So that adding the head changes no choice.
         clashes = torch.zeros(REPLIES).index_fill(0, torch.arange(FIRST_SWITCH, OTHER), ILLEGAL)
         self.register_buffer("same_switch", clashes.diag(), persistent=False)
 
-    def forward(self, situation: Situation) -> Policy:
+    def forward(self, inputs: TurnInputs, is_update: bool) -> Policy:
         """A batch of PPO's brings back the notes that were made in play, with what happened.
 
-        Working the gains out anew would count the judge's learning in PPO's ratios, where it
+        Working the gains out anew would count the scorer's learning in PPO's ratios, where it
         dwarfs the policy's own steps.
         """
-        seen, act = situation.observations, self.activation
-        reply_logits, reply_vectors = self._predict_reply(situation)
-        ours = _Side(seen["plans"], self.judge_option(act(situation.options)))
+        seen, act = inputs.observations, self.activation
+        reply_logits, reply_vectors = self._predict_reply(inputs)
+        ours = _Side(seen["plans"], self.outcome_option(act(inputs.options)))
         theirs = _Side(seen["reply_plans"], reply_vectors)
-        stakes = self.judge_stakes(situation.tokens)
-        context = self.judge_situation(situation.summary)
+        stakes = self.outcome_stakes(inputs.tokens)
+        context = self.outcome_situation(inputs.summary)
         trust = self.log_trust.exp()
 
-        def judge(pairs: Tensor, replies: Tensor) -> Tensor:
+        def score(pairs: Tensor, replies: Tensor) -> Tensor:
             chosen = _chosen(ours, pairs, stakes), _chosen(theirs, replies, stakes)
             return self._advantages(*chosen, context)
 
@@ -99,39 +102,42 @@ class TurnHead(nn.Module):
             places, gains = notes["shortlists"][:, side], notes["gains"][:, side]
             return logits.scatter_add(1, places, trust[side] * gains)
 
-        if "advantage" not in seen:
-            notes = _look_ahead(situation.logits, reply_logits, judge, trust)
-            return Policy(tilted(situation.logits, 0, notes), notes, {})
+        if not is_update:
+            notes = _look_ahead(inputs.logits, reply_logits, score, trust)
+            return Policy(tilted(inputs.logits, 0, notes), notes, {})
         reply = seen["reply"][:, 0] * REPLIES + seen["reply"][:, 1]
-        surprise = functional.cross_entropy(tilted(reply_logits, 1, seen), reply, reduction="none")
-        judged = judge(seen["action"][:, None], reply[:, None]).flatten()
-        losses = {"reply_loss": surprise, "judge_loss": (judged - seen["advantage"]).square()}
-        return Policy(tilted(situation.logits, 0, seen), {}, losses)
+        reply_loss = functional.cross_entropy(
+            tilted(reply_logits, 1, seen), reply, reduction="none"
+        )
+        scored = score(seen["action"][:, None], reply[:, None]).flatten()
+        losses = {
+            "reply_loss": Loss(reply_loss, REPLY_WEIGHT),
+            "outcome_loss": Loss((scored - seen["advantage"]).square(), OUTCOME_WEIGHT),
+        }
+        return Policy(tilted(inputs.logits, 0, seen), {}, losses)
 
-    def _predict_reply(self, situation: Situation) -> tuple[Tensor, Tensor]:
-        """Logits [batch, 225] over the foe's pairs, and each reply's vectors for the judge."""
-        features, tokens = situation.observations["replies"], situation.tokens
+    def _predict_reply(self, inputs: TurnInputs) -> tuple[Tensor, Tensor]:
+        """Logits [batch, 225] over the foe's pairs, and each reply's vectors for the scorer."""
+        features, tokens = inputs.observations["replies"], inputs.tokens
         is_listed = features.any(2)
         rows = is_listed.flatten().nonzero()[:, 0]
         decision = rows // (2 * REPLIES)
-        user, target, move = (
-            situation.observations["reply_ids"].flatten(0, 1)[rows].long().unbind(1)
-        )
+        user, target, move = inputs.observations["reply_ids"].flatten(0, 1)[rows].long().unbind(1)
         roles = self.reply_roles(tokens).view(-1, tokens.shape[2])
         first_token = decision * tokens.shape[1]
         hidden = self.activation(
             self.reply_in(features.flatten(0, 1).index_select(0, rows).float())
             + roles.index_select(0, 2 * (first_token + user))
             + roles.index_select(0, 2 * (first_token + target) + 1)
-            + self.reply_move(situation.moves).index_select(0, move)
-            + self.reply_situation(situation.summary).index_select(0, decision)
+            + self.reply_move(inputs.moves).index_select(0, move)
+            + self.reply_situation(inputs.summary).index_select(0, decision)
         )
         scores = padded(self.reply_out(hidden), rows, is_listed.shape)
         own = scores[..., 0].masked_fill(~is_listed, ILLEGAL)
         first, second = scores[..., 1:].unflatten(2, (2, -1)).chunk(2, dim=1)
         sums = own[:, :REPLIES, None] + own[:, None, REPLIES:] + self.same_switch
         logits = torch.baddbmm(sums, first.flatten(2), second.flip(2).flatten(2).mT)
-        return logits.flatten(1), padded(self.judge_reply(hidden), rows, is_listed.shape)
+        return logits.flatten(1), padded(self.outcome_reply(hidden), rows, is_listed.shape)
 
     def _advantages(self, ours: _Side, theirs: _Side, context: Tensor) -> Tensor:
         """[batch, pairs, replies]"""
@@ -139,19 +145,19 @@ class TurnHead(nn.Module):
         hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3))
         hidden += _effects(theirs.vectors, outcomes[1]).transpose(1, 2)
         hidden += context[:, None, None]
-        hidden = self.activation(self.judge_hidden(self.activation(hidden)))
-        advantages: Tensor = self.judge_out(hidden)
+        hidden = self.activation(self.outcome_hidden(self.activation(hidden)))
+        advantages: Tensor = self.outcome_out(hidden)
         return advantages[..., 0]
 
 
 @torch.no_grad()
 def _look_ahead(
-    logits: Tensor, reply_logits: Tensor, judge: Callable[[Tensor, Tensor], Tensor], trust: Tensor
+    logits: Tensor, reply_logits: Tensor, score: Callable[[Tensor, Tensor], Tensor], trust: Tensor
 ) -> dict[str, Tensor]:
     """Each side's likeliest pairs, and what each gains it: both [batch, side, SHORTLIST]."""
     priors, pairs = logits.topk(SHORTLIST)
     forecast, replies = reply_logits.topk(SHORTLIST)
-    table = judge(pairs, replies)
+    table = score(pairs, replies)
     # The foe foresees our answer to its habits, and we answer that.
     answer = (priors + trust[0] * _expected(table, forecast)).softmax(1)
     their_gains = -(answer[:, None] @ table)[:, 0]
@@ -169,7 +175,7 @@ def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Side:
     places = torch.stack([pairs // each, each + pairs % each], dim=2)
     plans = _select(side.plans, places).float()
     vectors = _select(side.vectors, places), _select(stakes, plans[..., _OCCUPANT].long())
-    return _Side(plans, torch.cat(vectors, dim=3).unflatten(3, (-1, JUDGE_WIDTH)))
+    return _Side(plans, torch.cat(vectors, dim=3).unflatten(3, (-1, OUTCOME_WIDTH)))
 
 
 def _select(table: Tensor, places: Tensor) -> Tensor:
@@ -179,7 +185,7 @@ def _select(table: Tensor, places: Tensor) -> Tensor:
 
 
 def _effects(vectors: Tensor, outcomes: Tensor) -> Tensor:
-    """[batch, own, other, JUDGE_WIDTH], from outcomes [slot, kind, other, own, batch]."""
+    """[batch, own, other, OUTCOME_WIDTH], from outcomes [slot, kind, other, own, batch]."""
     always = vectors[:, :, :, 0].sum(2)
     weights = outcomes.flatten(0, 1).permute(3, 2, 1, 0).contiguous()
     return (weights @ vectors[:, :, :, 1:].flatten(2, 3)).add_(always[:, :, None])

@@ -10,7 +10,7 @@ import numpy as np
 from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import Seat
 from vgc_rl.battle.view import reward_for
-from vgc_rl.encoder.observations import Arrays, Encoder, action_of
+from vgc_rl.encoder.observations import Arrays, action_of
 from vgc_rl.errors import DamagedFileError
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.replays.human import examples as human_examples
@@ -51,7 +51,7 @@ class EncodeJob:
                 )
             return _split(
                 read_replays(self.shard.path, self.contents),
-                lambda replays: examples_in(replays, dex, link.heartbeat, self.architecture),
+                lambda replays: examples_in(replays, dex, self.architecture, link.heartbeat),
             )
         except DamagedFileError as error:
             return Examples(b"", b"", 0, str(error))
@@ -71,8 +71,8 @@ def _split(battles: list[Row], encode: Callable[[list[Row]], Arrays]) -> Example
 def examples_in(
     replays: Iterable[Replay],
     dex: Dex,
+    architecture: Architecture,
     heartbeat: Callable[[], None] = lambda: None,
-    architecture: Architecture | None = None,
 ) -> Arrays:
     """Observations, with the teacher's `action` and the battle's `outcome`."""
     views = [
@@ -81,7 +81,7 @@ def examples_in(
         for side, view in enumerate(replay["views"])
         if view
     ]
-    encoder = architecture.encoder(dex) if architecture else Encoder(dex)
+    encoder = architecture.encoder(dex)
     batches, labels = [encoder.encode(())], []
     # All battles advance together, since a state is good only until its next step.
     for number in range(max((len(view) for _, view, _ in views), default=0)):

@@ -10,14 +10,13 @@ from typing import Any, TypedDict, TypeVar
 import orjson
 
 from vgc_rl.agents.seat import Seat
-from vgc_rl.errors import DamagedFileError, check_version
+from vgc_rl.errors import DamagedFileError
 from vgc_rl.files import write_atomically
+from vgc_rl.migrations import SHARD_VERSION, upgrade_shard_header
 from vgc_rl.replays.human.games import Game
-from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.showdown.simulator import Request
 
 KIND = "vgc-rl replays"
-VERSION = 2
 SUFFIX = ".jsonl.gz"
 HUMAN = "human"
 """In place of a teacher's name. Its shards hold each game as a `Game`, and not a `Replay`."""
@@ -57,7 +56,7 @@ class Provenance:
     teams: str
     """Their fingerprint."""
     open_team_sheets: float
-    showdown: str = FIRST_VERSION
+    showdown: str
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def write_shard(path: Path, provenance: Provenance, replays: Sequence[Mapping[st
     body = b"".join(orjson.dumps(replay) + b"\n" for replay in replays)
     header = {
         "kind": KIND,
-        "version": VERSION,
+        "version": SHARD_VERSION,
         "provenance": asdict(provenance),
         "battles": len(replays),
         "checksum": f"{zlib.crc32(body):08x}",
@@ -99,7 +98,7 @@ def read_header(path: Path) -> Shard:
             header: dict[str, Any] = orjson.loads(file.readline(64 * 1024))
         if header.get("kind") != KIND:
             raise DamagedFileError(f"{path} is not a vgc-rl replay shard.")
-        check_version(path, header["version"], VERSION)
+        header = upgrade_shard_header(header, path)
         return Shard(
             path, Provenance(**header["provenance"]), header["battles"], header["checksum"]
         )

@@ -14,7 +14,7 @@ class Estimate(NamedTuple):
 
 
 def wilson_interval(wins: float, battles: float) -> tuple[float, float]:
-    """The 95% Wilson score interval."""
+    """The 95% Wilson score interval. SciPy's takes only whole wins, and a tie is half of one."""
     rate, z2_by_n = wins / battles, Z_95**2 / battles
     centre = (rate + z2_by_n / 2) / (1 + z2_by_n)
     half = math.sqrt(z2_by_n * (rate * (1 - rate) + z2_by_n / 4)) / (1 + z2_by_n)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from vgc_rl.agents.seat import Agent, JointAction, Seat, choose_each
+from vgc_rl.agents.seat import Chooser, JointAction, Seat, choose_each
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.lookahead import Determinization
 from vgc_rl.showdown.process import Showdown
@@ -88,7 +88,7 @@ class Game:
 class Arena:
     showdown: Showdown
     dex: Dex
-    agents: Mapping[str, Agent]
+    agents: Mapping[str, Chooser]
     concurrent_battles: int
     max_turns: int
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
@@ -154,7 +154,7 @@ class Arena:
         for name, places in asked.items():
             self._ask(self.agents[name], places)
 
-    def _ask(self, agent: Agent, places: list[tuple[Game, int]]) -> None:
+    def _ask(self, agent: Chooser, places: list[tuple[Game, int]]) -> None:
         actions = choose_each(agent, [game.seats[side] for game, side in places])
         for (game, side), action in zip(places, actions, strict=True):
             if isinstance(action, JointAction):

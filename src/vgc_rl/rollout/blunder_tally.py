@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from vgc_rl.agents.seat import Seat
-from vgc_rl.battle.blunders import ALLY_HARM, IMMUNITY, KINDS, MUST_FAIL, blunders_in
 from vgc_rl.battle.choices import Choices, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
+from vgc_rl.rules.blunders import ALLY_HARM, IMMUNITY, KINDS, MUST_FAIL, Blunders
+from vgc_rl.rules.effects import option_effects
+from vgc_rl.rules.matchups import Matchups
 
 _WORDS = {
     ALLY_HARM: "harm to its ally",
@@ -34,13 +36,13 @@ class BlunderTally:
             tally.turns += 1
             choices = legal_choices(step.request)
             if not choices.only_pair():
-                tally._judge(state, choices, step.action.first, step.action.second)
+                tally._count(state, choices, step.action.first, step.action.second)
         return tally
 
-    def _judge(self, state: BattleState, choices: Choices, first: int, second: int) -> None:
-        firsts, seconds = choices.slots
-        made = blunders_in(state, (firsts[first], seconds[second]))
-        others = (blunders_in(state, (firsts[i], seconds[j])) for i, j in choices.pairs())
+    def _count(self, state: BattleState, choices: Choices, first: int, second: int) -> None:
+        blunders = Blunders(choices, option_effects(Matchups(state), choices))
+        made = blunders.in_pair(first, second)
+        others = (blunders.in_pair(*pair) for pair in choices.pairs())
         if made and all(len(other) >= len(made) for other in others):
             self.forced += len(made)
         else:

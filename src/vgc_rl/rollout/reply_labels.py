@@ -7,6 +7,7 @@ from vgc_rl.agents.seat import Seat
 from vgc_rl.battle.choices import Kind, Option, legal_choices
 from vgc_rl.encoder.observations import Arrays, index_for
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
+from vgc_rl.rules.active_move import AIMED
 
 
 def reply_labels(observations: Arrays, turns: list[int], foe: Seat) -> NDArray[np.int64]:
@@ -34,14 +35,19 @@ def reply_labels(observations: Arrays, turns: list[int], foe: Seat) -> NDArray[n
                 coming = request["side"]["pokemon"][option.members[0]]["ident"]
                 place = FIRST_SWITCH + team.index(coming)
             else:
-                place = _place_of_move(option, move_ids.get(option.move, 0), moves[row][slot])
+                data = foe.dex.moves.get(option.move)
+                is_aimed = data is not None and data.target in AIMED
+                place = _place_of_move(
+                    option, move_ids.get(option.move, 0), moves[row][slot], is_aimed
+                )
             if is_listed[row][slot][place]:
                 labels[row, slot] = place
     return labels
 
 
-def _place_of_move(option: Option, move: int, listed: list[int]) -> int:
+def _place_of_move(option: Option, move: int, listed: list[int], is_aimed: bool) -> int:
     places = [place for place in range(FIRST_SWITCH) if move and listed[place] == move]
-    if not places or (option.target < 0 and len(places) > 1):
+    # A reply's target is one of ours, unless the move can only be aimed at the ally.
+    if not places or (option.target < 0 and is_aimed):
         return OTHER
     return places[-1] if option.target == 2 else places[0]

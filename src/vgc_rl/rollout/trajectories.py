@@ -43,8 +43,8 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
         return None
     result = reward_for(side, game.winner) if game.ended else None
     if reward:
-        pairs, judge = itertools.pairwise(_views(seat, result)), load_function(reward)
-        rewards = [finite(judge(before, after), reward) for before, after in pairs]
+        pairs, reward_of = itertools.pairwise(_views(seat, result)), load_function(reward)
+        rewards = [finite(reward_of(before, after), reward) for before, after in pairs]
     else:
         rewards = [0.0] * (len(outputs) - 1) + [result or 0.0]
     batches, rows, actions, log_probs, values = zip(*outputs, strict=True)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec, build_agent
-from vgc_rl.agents.seat import Agent
+from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import Config, without_rules
-from vgc_rl.config.settings import PLUG_IN_NAME
+from vgc_rl.config.groups import PLUG_IN_NAME
 from vgc_rl.errors import UserError
 from vgc_rl.policy.architecture import extra_features_of
 from vgc_rl.runtime import workspace
@@ -83,7 +83,7 @@ def local_agent(
     name: str,
     greedy: bool,
     helpers: Sequence[Showdown] = (),
-) -> Agent:
+) -> Chooser:
     """Built in this process, not in a worker. Search thinks in `showdown` and the `helpers`."""
     spec = find_agent(config, dex, name, greedy)
     return build_agent(spec, dex, Stopwatch(), showdown=showdown, helpers=helpers)

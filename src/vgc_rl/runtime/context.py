@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from vgc_rl.agents.roster import own_teams
-from vgc_rl.agents.seat import Agent
+from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import Config
 from vgc_rl.runtime.agent_names import find_agent, local_agent
 from vgc_rl.runtime.dispatch import Dispatcher
@@ -40,7 +40,7 @@ class RunContext:
         return self.teams.for_playing(path, own)
 
     @contextlib.contextmanager
-    def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Agent]:
+    def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Chooser]:
         """For battles that are played in this process. Only search starts more simulators."""
         count = min(self.config.num_envs, MOST_SIMULATORS) - 1
         with contextlib.ExitStack() as stack:

@@ -9,15 +9,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from vgc_rl.errors import DamagedFileError, RunError, check_version
+from vgc_rl.errors import DamagedFileError, RunError
 from vgc_rl.files import read_text, write_atomically
+from vgc_rl.migrations import FAILED_BATTLE_VERSION, upgrade_failed_battle
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import Outcome
-from vgc_rl.showdown.package import FIRST_VERSION
 from vgc_rl.showdown.simulator import BattleSpec
 
 KIND = "vgc-rl failed battle"
-VERSION = 1
 MAX_BYTES = 4 * 1024 * 1024
 RECENT_BATTLES = 500
 TOLERATED = 20
@@ -73,7 +72,7 @@ def save_failure(path: Path, outcome: Outcome) -> None:
 def _contents(outcome: Outcome) -> bytes:
     contents = {
         "kind": KIND,
-        "version": VERSION,
+        "version": FAILED_BATTLE_VERSION,
         "showdown": outcome.showdown,
         "error": outcome.error,
         "battle": asdict(outcome.match.spec),
@@ -88,10 +87,9 @@ def load_failure(path: Path) -> FailedBattle:
         contents = json.loads(read_text(path, MAX_BYTES))
         if contents["kind"] != KIND:
             raise ValueError(f"it holds {contents['kind']!r}")
-        check_version(path, contents["version"], VERSION)
+        contents = upgrade_failed_battle(contents, path)
         battle = contents["battle"] | {"teams": tuple(contents["battle"]["teams"])}
         match = Match(BattleSpec(**battle), tuple(contents["players"]))
-        showdown = contents.get("showdown", FIRST_VERSION)
-        return FailedBattle(match, contents["answers"], contents["error"], showdown)
+        return FailedBattle(match, contents["answers"], contents["error"], contents["showdown"])
     except (ValueError, KeyError, TypeError) as error:
         raise DamagedFileError(f"{path} is not a failed battle's file ({error}).") from error

@@ -35,6 +35,7 @@ class Move:
     category: str
     power: int
     accuracy: float
+    never_misses: bool
     pp: int
     base_pp: int
     """Without PP Ups."""
@@ -50,10 +51,14 @@ class Move:
     """The chance of `status`, `volatile` and `target_boosts`."""
     status: str
     volatile: str
+    self_volatile: str
     target_boosts: dict[str, int]
     self_boosts: dict[str, int]
     side_condition: str
     field_effect: str
+    weather: str
+    tracks_target: bool
+    breaks_protection: bool
     protects: bool
     switches_user: bool
     switches_target: bool

@@ -9,8 +9,6 @@ from vgc_rl.errors import UserError
 from vgc_rl.showdown.install import SHOWDOWN_VERSION, ensure_installed
 
 NAME = "pokemon-showdown"
-FIRST_VERSION = "0.11.11"
-"""It made every stored file that names none."""
 _RULES = ("sim/*.js", "data/*.js", "data/mods/champions*/*.js", "config/*formats.js")
 """The built files that decide a battle."""
 

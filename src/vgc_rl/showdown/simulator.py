@@ -45,6 +45,16 @@ def prng_seed(seed: int) -> str:
     return f"gen5,{hashlib.sha256(str(seed).encode()).hexdigest()[:16]}"
 
 
+def start_message(spec: BattleSpec) -> dict[str, object]:
+    seed = prng_seed(spec.seed)
+    return {
+        "format": spec.format,
+        "teams": spec.teams,
+        "seed": seed,
+        "openSheets": spec.open_sheets,
+    }
+
+
 def advance(
     showdown: Showdown,
     start: Mapping[int, BattleSpec],
@@ -57,14 +67,7 @@ def advance(
     One that has a determinization in `positions` starts from that.
     """
     starts = [
-        {
-            "id": battle_id,
-            "format": spec.format,
-            "teams": spec.teams,
-            "seed": prng_seed(spec.seed),
-            "openSheets": spec.open_sheets,
-            "position": (positions or {}).get(battle_id),
-        }
+        start_message(spec) | {"id": battle_id, "position": (positions or {}).get(battle_id)}
         for battle_id, spec in start.items()
     ]
     updates: list[Update] = showdown.call(

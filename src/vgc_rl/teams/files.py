@@ -29,7 +29,7 @@ _BUNDLED = Path(__file__).parent / "bundled"
 log = logging.getLogger(__name__)
 
 
-class Team(NamedTuple):
+class LoadedTeam(NamedTuple):
     source: str
     """Its file, and its name there if the file holds several."""
     name: str
@@ -45,14 +45,14 @@ def bundled_teams(format_id: str) -> Path:
 
 def load_teams(
     showdown: Showdown, format_id: str, path: Path, usage_path: Path | None = None
-) -> list[Team]:
+) -> list[LoadedTeam]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
     return _validated(showdown, format_id, _read(showdown, format_id, path), str(path), usage_path)
 
 
 def teams_in(
     showdown: Showdown, format_id: str, text: str, source: str, usage_path: Path | None = None
-) -> list[Team]:
+) -> list[LoadedTeam]:
     """The same for a file's text, which messages call `source`."""
     entries = ((source, team.name, team) for team in _parsed(showdown, format_id, text))
     return _validated(showdown, format_id, entries, source, usage_path)
@@ -75,7 +75,7 @@ def draw_fillings(
     return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
 
 
-def as_pastes(showdown: Showdown, teams: list[Team]) -> list[str]:
+def as_pastes(showdown: Showdown, teams: list[LoadedTeam]) -> list[str]:
     pastes: list[str] = showdown.call("exportTeams", teams=[team.packed for team in teams])
     return pastes
 
@@ -86,7 +86,7 @@ def _validated(
     entries: Iterator[tuple[str, str, TeamText]],
     origin: str,
     usage_path: Path | None = None,
-) -> list[Team]:
+) -> list[LoadedTeam]:
     written: list[tuple[str, str, TeamText]] = []
     for entry in entries:
         written.append(entry)
@@ -103,7 +103,9 @@ def _validated(
     filled: set[str] = set()
     for (source, name, text), verdict in zip(written, verdicts, strict=True):
         if not text.problem and "packed" in verdict:
-            teams.append(Team(source, name, verdict["packed"], text if verdict["filled"] else None))
+            teams.append(
+                LoadedTeam(source, name, verdict["packed"], text if verdict["filled"] else None)
+            )
             filled.update(verdict["filled"])
         elif text.is_only_names and not verdict["namesASpecies"]:
             log.warning("Skipped %s: it holds no team.", source)

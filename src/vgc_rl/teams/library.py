@@ -11,7 +11,7 @@ from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import Team, bundled_teams, draw_fillings, load_teams, teams_in
+from vgc_rl.teams.files import LoadedTeam, bundled_teams, draw_fillings, load_teams, teams_in
 from vgc_rl.teams.generation import generate_teams, mutate_teams
 from vgc_rl.teams.packed import OwnTeams, fingerprint, species_of
 from vgc_rl.teams.realistic import Roster, realistic_teams, roster_of, usage_for_teams
@@ -41,7 +41,7 @@ class TeamLibrary:
     def __init__(self, config: Config, dex: Dex, showdown: Showdown) -> None:
         self._config, self.dex, self._showdown = config, dex, showdown
         self._by_path: dict[Path, list[str]] = {}
-        self._loaded: dict[str, Team] = {}
+        self._loaded: dict[str, LoadedTeam] = {}
         self._variants: dict[int, list[str]] = {}
         self._realistic: dict[int, list[str]] = {}
 

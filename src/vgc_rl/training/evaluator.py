@@ -8,7 +8,7 @@ from vgc_rl.agents.roster import YARDSTICK, AgentSpec, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.evaluation.learning_curve import learner_at
 from vgc_rl.evaluation.matches import Pairing, play_pairings
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.evaluation.verdict import is_near_halfway
 from vgc_rl.learning.pool import Pool
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -42,8 +42,8 @@ class Evaluator:
     teams: TeamLibrary
     standings: Standings
     pool: Pool
-    guests: Mapping[str, AgentSpec]
-    """Opponents at every evaluation: an exploiter's target, or an experiment's judge."""
+    extra_opponents: Mapping[str, AgentSpec]
+    """Opponents at every evaluation: an exploiter's target, or an experiment's opponent."""
 
     def begin(self, learner: Checkpoint, iteration: int) -> None:
         """Give a new run its starting agent. Results on other teams are no longer comparable."""
@@ -131,7 +131,9 @@ class Evaluator:
         """Exploiters, and specialists in one team, do not train to beat their earlier selves. They
         are compared by the same battles against the target, or the start with the other teams."""
         start = self.standings.start
-        return self.guests.get(TARGET) or (self._spec(start) if start and self.teams.mine else None)
+        return self.extra_opponents.get(TARGET) or (
+            self._spec(start) if start and self.teams.mine else None
+        )
 
     def _meet_references(self, learner: Frozen, final_size: int) -> dict[str, float]:
         """The first evaluation, and the last of a long run, meet all the fixed opponents. The
@@ -144,7 +146,7 @@ class Evaluator:
             names = [names[-1 if final_size else learner.iteration // self._interval % len(names)]]
         greedy = config.eval_mode == "greedy"
         opponents = {name: find_agent(config, self.teams.dex, name, greedy) for name in names}
-        for name, opponent in {**opponents, **self.guests}.items():
+        for name, opponent in {**opponents, **self.extra_opponents}.items():
             is_pretrained = name == PRETRAINED
             [score] = self._play([learner], opponent, 2 if is_long and is_pretrained else 1, name)
             metrics[f"win_rate/{name}"] = score.win_rate
@@ -155,7 +157,7 @@ class Evaluator:
 
     def _play(
         self, players: list[Frozen], opponent: AgentSpec, matches: float, purpose: object
-    ) -> list[Score]:
+    ) -> list[MatchScore]:
         """Each of the players meets the opponent with the same teams and dice."""
         config, teams = self.config, self.teams
         pairings = [

@@ -1,6 +1,5 @@
 """The learner's half of an iteration: advantages, and then PPO's update."""
 
-import functools
 import math
 
 import numpy as np
@@ -12,7 +11,6 @@ from vgc_rl.learning.batches import Data, size_of
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.reporting.traces import GradientTally, write_trace
-from vgc_rl.training.likely_blunders import hindering_moves, likely_blunders
 from vgc_rl.training.run_state import RunState
 from vgc_rl.training.self_play import Collection
 
@@ -23,8 +21,6 @@ class Learner:
         self._network, self._optimizer = state.network, state.optimizer
         self._returns = state.returns if config.standardise_returns else None
         self._buffer: Data | None = None
-        hindering = hindering_moves(state.network.dex).to(hardware.device)
-        self._blunders = functools.partial(likely_blunders, hindering=hindering)
         if config.compile:
             state.network.compile_trunk()
 
@@ -57,7 +53,6 @@ class Learner:
             self._hardware,
             value_only,
             gradients.add if is_traced else lambda: None,
-            self._blunders,
         )
         if is_traced:
             traced = collection.outcomes[: config.trace_battles]

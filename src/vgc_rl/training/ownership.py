@@ -39,7 +39,7 @@ def signature(config: Config, run_id: str | None) -> dict[str, str | None]:
 
 
 def run_id_of(checkpoint: Checkpoint | None) -> str | None:
-    return checkpoint.training.get("run_id") if checkpoint and checkpoint.training else None
+    return checkpoint.training["run_id"] if checkpoint and checkpoint.training else None
 
 
 def snapshots_of(checkpoint: Checkpoint | None) -> set[str]:
@@ -119,7 +119,7 @@ def _is_earlier_save(previous: Checkpoint | None, latest: Checkpoint | None) -> 
 
 
 def _is_best_of(best: Checkpoint | None, latest: Checkpoint | None) -> bool:
-    held = latest and latest.training and latest.training.get("league", {}).get("best_weights")
+    held = latest and latest.training and latest.training["league"]["best_weights"]
     return bool(best and not best.training and held and has_weights(best, held))
 
 

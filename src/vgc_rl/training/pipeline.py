@@ -10,7 +10,7 @@ from vgc_rl.agents.roster import TEACHERS, YARDSTICK
 from vgc_rl.config import Config
 from vgc_rl.config.resuming import ConfigFiles
 from vgc_rl.evaluation.matches import Pairing, play_pairing
-from vgc_rl.evaluation.score import Score
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.replays.shards import HUMAN, Provenance, Shard
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent
@@ -42,8 +42,8 @@ def run(
     minutes: float,
     fresh: bool = False,
     config_files: ConfigFiles | None = None,
-) -> None:
-    """`started` is the `time.monotonic()` from which the budget counts."""
+) -> bool:
+    """`started` is the `time.monotonic()` from which the budget counts. Returns as `train` does."""
     config = context.config
     with workspace.sole_trainer(config):
         log.info("%s, with %s to train on.", config.format, context.teams.describe_training())
@@ -55,10 +55,10 @@ def run(
             require_fit(checkpoint, config)
             ownership.require_whole_pool(config, checkpoint)
         record_and_clone(context, minutes)
-        train_loop.train(context, started + 60 * minutes, config_files=config_files)
+        return train_loop.train(context, started + 60 * minutes, config_files=config_files)
 
 
-def final_score(context: RunContext, minutes: float) -> tuple[Score, str]:
+def final_score(context: RunContext, minutes: float) -> tuple[MatchScore, str]:
     """`latest` against the yardstick, on teams that it never trained on; and that in words."""
     config, teams = context.config, context.teams
     agent = find_agent(config, context.dex, "latest", config.eval_mode == "greedy")

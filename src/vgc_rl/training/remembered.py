@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from vgc_rl.config import Config
 from vgc_rl.config.file import Entries, Entry, GivenSettings, stored_entries
+from vgc_rl.config.groups import PLUG_IN_NAME
 from vgc_rl.config.resuming import ConfigFiles, Resumed, files_at_start, resume_settings
-from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, PLUG_IN_NAME
+from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting.run_record import is_recorded
@@ -35,7 +36,7 @@ def settings_of_run(
     checkpoint = None if fresh else load_latest(as_new)
     if not (checkpoint and checkpoint.training):
         return RunSettings(as_new, files_at_start(given, {}))
-    stored, files = _stored_settings(checkpoint, given), checkpoint.training.get("config_files", {})
+    stored, files = _stored_settings(checkpoint, given), checkpoint.training["config_files"] or {}
     is_own = _was_trained_here(checkpoint, stored, as_new)
     # A forked run's folders follow from its name, and a copied run must not use the original's.
     for key in LOCATION_KEYS if name or not is_own else ("checkpoint_path",):
@@ -52,7 +53,7 @@ def settings_of_run(
 def _stored_settings(checkpoint: Checkpoint, given: GivenSettings) -> Entries:
     stored = stored_entries(checkpoint.config, checkpoint.source)
     values = {key: entry.value for key, entry in (stored | given.flags).items()}
-    is_before_version_4 = "config_files" not in (checkpoint.training or {})
+    is_before_version_4 = checkpoint.training and checkpoint.training["config_files"] is None
     is_default = not any(map(values.get, ("teams", "team_sampler")))
     is_unset = "realistic_teams" in stored and not stored["realistic_teams"].value
     has_usage = values.get("usage") or shipped_text(checkpoint.format)

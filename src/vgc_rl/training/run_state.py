@@ -170,16 +170,16 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
         return state
     state.progress = progress_of(checkpoint)
     state.pool = Pool.from_stored(**checkpoint.training["pool"])
-    state.returns = RunningMoments(**checkpoint.training.get("returns", {}))
-    state.run_id = checkpoint.training.get("run_id", state.run_id)
-    state.finished_at = checkpoint.training.get("finished_at", state.progress.iteration)
+    state.returns = RunningMoments(**checkpoint.training["returns"])
+    state.run_id = checkpoint.training["run_id"] or state.run_id
+    state.finished_at = checkpoint.training["finished_at"]
     state.schedule, state.teams = _schedule(checkpoint, config), checkpoint.teams
 
     def agent_of(weights: dict[str, Tensor]) -> Checkpoint:
         earlier = replace(checkpoint, weights=weights).network(dex)
         return Checkpoint.of(earlier, config=checkpoint.config, teams=checkpoint.teams)
 
-    state.standings = Standings.from_stored(checkpoint.training.get("league", {}), agent_of)
+    state.standings = Standings.from_stored(checkpoint.training["league"], agent_of)
     moments = dict(checkpoint.training["adam"])
     for moment in MOMENTS[1:]:
         moments[moment] = checkpoint.fitted(moments[moment], dex)
@@ -192,9 +192,9 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
 
 
 def _schedule(checkpoint: Checkpoint, config: Config) -> Schedule:
-    if stored := (checkpoint.training or {}).get("schedule"):
+    if stored := checkpoint.training and checkpoint.training["schedule"]:
         return Schedule(**stored)
-    # Before version 4 only the curves held the rate. Without them, it climbs from `min_lr`.
+    # Only the curves hold the rate. Without them, it climbs from `min_lr`.
     rates = dict(read_curves(config.run_dir).get("train/learning_rate", ()))
     return Schedule.at_rate(config, rates.get(progress_of(checkpoint).iteration, 0))
 

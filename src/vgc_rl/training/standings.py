@@ -50,17 +50,15 @@ class Standings:
     def from_stored(
         cls, stored: dict[str, Any], agent_of: Callable[[dict[str, Tensor]], Checkpoint]
     ) -> Self:
-        """Earlier checkpoints lack some of the keys, or all of them."""
-
         def frozen(name: str) -> Frozen | None:
-            weights = stored.get(f"{name}_weights")
+            weights = stored[f"{name}_weights"]
             return Frozen(stored[f"{name}_episode"], agent_of(weights)) if weights else None
 
         return cls(
             frozen("start"),
             frozen("best"),
-            [Result(*result) for result in stored.get("results", ())],
-            Result(*stored["pretrained"]) if stored.get("pretrained") else None,
-            stored.get("teams", ""),
-            stored.get("teams_in_words", cls.teams_in_words),
+            [Result(*result) for result in stored["results"]],
+            Result(*stored["pretrained"]) if stored["pretrained"] else None,
+            stored["teams"],
+            stored["teams_in_words"],
         )

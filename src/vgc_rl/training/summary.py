@@ -37,7 +37,7 @@ class RunSummary:
     def of(
         cls, config: Config, given: GivenSettings, name: str | None, checkpoint: Checkpoint
     ) -> Self:
-        stored = (checkpoint.training or {}).get("league", {})
+        stored = checkpoint.training["league"] if checkpoint.training else Standings().to_stored()
         standings = Standings.from_stored(stored, lambda w: replace(checkpoint, weights=w))
         return cls(config, given, name, checkpoint, standings, standings.verdict())
 

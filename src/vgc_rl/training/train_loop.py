@@ -18,7 +18,7 @@ from vgc_rl.runtime.agent_names import find_target
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.interrupts import stop_if_asked, uninterrupted
 from vgc_rl.stopwatch import Stopwatch
-from vgc_rl.training import ownership, sharing
+from vgc_rl.training import ownership
 from vgc_rl.training.evaluator import FINAL_SHARE, Evaluator
 from vgc_rl.training.learner import Learner
 from vgc_rl.training.monitor import Monitor, open_monitor
@@ -94,11 +94,12 @@ def train(
     own_log: bool = False,
     forget_missing: bool = False,
     config_files: ConfigFiles | None = None,
-    guests: Mapping[str, AgentSpec] | None = None,
-) -> None:
+    extra_opponents: Mapping[str, AgentSpec] | None = None,
+) -> bool:
     """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt.
 
-    `guests` are further opponents for every evaluation.
+    `extra_opponents` are further opponents for every evaluation. Returns false if the run was
+    already at its limit.
     """
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     with workspace.sole_trainer(config), workspace.sole_curve_writer(config):
@@ -120,14 +121,18 @@ def train(
             )
             if config_files is not None:
                 _save_settings(config, state, teams.training_fingerprint)
-            return
+            return False
 
         exploits = state.lineage.get("exploits")
         target = find_target(config, dex, exploits, greedy=False) if exploits else None
         if exploits:
-            guests = {TARGET: find_target(config, dex, exploits, config.eval_mode == "greedy")}
+            extra_opponents = {
+                TARGET: find_target(config, dex, exploits, config.eval_mode == "greedy")
+            }
         state.teams = tuple(teams.mine or ())
-        evaluator = Evaluator(config, dispatcher, teams, state.standings, state.pool, guests or {})
+        evaluator = Evaluator(
+            config, dispatcher, teams, state.standings, state.pool, extra_opponents or {}
+        )
         evaluator.begin(state.policy(config), done.iteration)
         headline = (
             f"Training on {teams.describe_training()}, with the learner on {hardware.device}."
@@ -142,8 +147,7 @@ def train(
                 deadline -= FINAL_SHARE * (deadline - time.monotonic())
             with saver.guarding(state):
                 run_ppo(config, state, collector, learner, evaluator, saver, monitor, deadline)
-        if config.hub_repo:
-            sharing.publish_latest(context, config.hub_repo)
+    return True
 
 
 def _save_settings(config: Config, state: RunState, teams: str) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Final
 
 from vgc_rl.battle.choices import Choices, Option
-from vgc_rl.battle.fighter import WEATHER_ABILITIES, Fighter
-from vgc_rl.battle.matchups import Matchups
+from vgc_rl.rules.abilities import ability_named
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.matchups import Matchups
 
 Scores = dict[tuple[int, int], float]
 
@@ -47,7 +48,8 @@ def score_previews(matchups: Matchups, choices: Choices) -> Scores:
 
 
 def _opening_value(fighter: Fighter) -> float:
-    sets_the_scene = fighter.ability in WEATHER_ABILITIES or fighter.ability == "intimidate"
+    ability = ability_named(fighter.ability_id)
+    sets_the_scene = bool(ability.weather) or ability.intimidates
     return LEAD_ABILITY * sets_the_scene + sum(
         (LEAD_MOVES.get(move, 0) for move in fighter.mon.pp), 0.0
     )

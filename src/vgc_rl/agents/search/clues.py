@@ -4,20 +4,18 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vgc_rl.battle.attack import Attack
-from vgc_rl.battle.damage import damage_range
-from vgc_rl.battle.fighter import Fighter, Scene
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import level_50_stat, nature_factor
-from vgc_rl.battle.traits import priority_of
+from vgc_rl.rules.active_move import ActiveMove
+from vgc_rl.rules.damage import damage_range
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.scene import Scene
 from vgc_rl.showdown.dex import STATS, Dex, Move
 
 HP_BLUR = 0.011
 """A foe's HP is shown in hundredths."""
 DAMAGE_SLACK = 0.02
 """For rounding that the estimate lacks."""
-
-_LAGGING = frozenset({"laggingtail", "fullincense", "stall", "myceliummight"})
 
 
 class Build(NamedTuple):
@@ -75,10 +73,10 @@ class Order(Clue):
 
     def _fits(self, scene: Scene) -> bool:
         one, other = self._fighter(scene, self.first.user), self._fighter(scene, self.second.user)
-        lead = priority_of(one.traits, self.first.move) - priority_of(
-            other.traits, self.second.move
-        )
-        if not lead and _LAGGING & {one.item, one.ability, other.item, other.ability}:
+        first = ActiveMove(one.traits, self.first.move)
+        second = ActiveMove(other.traits, self.second.move)
+        lead = first.priority - second.priority
+        if not lead and (first.moves_last or second.moves_last):
             return True
         faster = int(one.speed) - int(other.speed)
         # Showdown rounds after each multiplier, so a point either way may be a tie.
@@ -97,7 +95,7 @@ class Blow(Clue):
 
     def _fits(self, scene: Scene) -> bool:
         user, target = self._fighter(scene, self.act.user), self._fighter(scene, self.target)
-        attack = Attack(user.traits, self.act.move)
+        attack = ActiveMove(user.traits, self.act.move)
         if attack.hits != 1 or not attack.is_plain or target.is_disguised:
             return True
         least, most = damage_range(attack, user, target, self.is_spread)

@@ -5,10 +5,10 @@ import math
 import random
 from typing import Any
 
-from vgc_rl.battle.hindrance import LONGEST_FREEZE, turns_to_waking
 from vgc_rl.battle.state import BattleState, DelayedMove, Pokemon, Side
 from vgc_rl.battle.stats import FULL_INVESTMENT, level_50_stat, nature_factor
 from vgc_rl.battle.tracker.field import HAZARDS
+from vgc_rl.rules.status import LONGEST_FREEZE, turns_to_waking
 from vgc_rl.showdown.dex import STATS, Dex, Species
 from vgc_rl.showdown.lookahead import Determinization
 
@@ -171,7 +171,7 @@ class _Writer:
             "perishsong": {"duration": mon.perish_count},
             "protosynthesis": self._paradox(mon, self._state.weather != "sunnyday"),
             "quarkdrive": self._paradox(mon, self._state.terrain != "electricterrain"),
-            "stockpile": {"layers": 1, "def": 0, "spd": 0},
+            "stockpile": {"layers": mon.stockpiles or 1, "def": 0, "spd": 0},
             "substitute": {"hp": mon.stats["hp"] // 4},
             "twoturnmove": {"move": mon.last_move},
         }

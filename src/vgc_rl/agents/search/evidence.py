@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from vgc_rl.agents.search.clues import HP_BLUR, Act, Blow, Build, Clue, Order
 from vgc_rl.battle.copying import copy_state
-from vgc_rl.battle.fighter import WEATHER_ABILITIES, Scene
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line, effect_id
 from vgc_rl.config import to_id
+from vgc_rl.rules.abilities import ABILITIES
+from vgc_rl.rules.scene import Scene
 from vgc_rl.showdown.dex import Move
 
 CONTRADICTED = 0.03
@@ -21,6 +22,7 @@ _HERALDS = frozenset(
     "airlock neutralizinggas airballoon".split()
 )
 """Abilities and items that announce themselves on entry."""
+_WEATHER_SETTERS = {name for name, ability in ABILITIES.items() if ability.weather}
 _REORDERING = ("quickclaw", "quickdraw", "custapberry", "afteryou", "quash", "encore", "instruct")
 _SURELY_HURT = 0.8
 """At a turn's end. Above it, all the damage may have come after Leftovers had their turn."""
@@ -153,7 +155,7 @@ class Evidence:
 
     def _note_entrances(self, state: BattleState) -> None:
         self._moves, self._latest, self._attackers, self._is_in_order = [], None, set(), True
-        weathers = set() if state.weather else set(WEATHER_ABILITIES)
+        weathers = set() if state.weather else _WEATHER_SETTERS
         for mon in state.foe.standing():
             if not self.silent[mon.index] >= _HERALDS:  # Later, the weather may only have run out.
                 self.silent[mon.index] |= _HERALDS | weathers

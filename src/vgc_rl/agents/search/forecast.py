@@ -28,7 +28,7 @@ A_PERSON = np.array([0.0, 0.1, 0.8, 0.1])
 """Each style's chance, before anything has been seen."""
 OTHER_TARGET = 0.1
 """How well a move fits the same move as seen on another target, where it may have been drawn."""
-SURPRISE = 0.01
+LEAST_LIKELIHOOD = 0.01
 """The chance that any style gives to whatever was seen."""
 
 _HARM = [columns.OPTION.index(name) for name in ("deals", "ko", "ally_damage")]
@@ -108,7 +108,7 @@ class Forecast:
 
     def likelihoods(self, seen: Sequence[Intent | None]) -> Floats:
         """By style, of what each slot was seen to do."""
-        likelihoods: Floats = self.chances @ self._fits(seen) + SURPRISE
+        likelihoods: Floats = self.chances @ self._fits(seen) + LEAST_LIKELIHOOD
         return likelihoods
 
     def backs(self, leads: Intent, styles: Floats) -> dict[frozenset[int], float]:

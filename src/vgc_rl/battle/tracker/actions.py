@@ -39,8 +39,10 @@ def _move(state: BattleState, line: Line) -> None:
     if source == "magicbounce":
         return
     _act(state, mon, keeps_charging=source == "dancer")
-    if "miss" in line.tags or ("still" in line.tags and "charge" not in move.flags):
+    is_still = "still" in line.tags and "charge" not in move.flags
+    if is_still or "miss" in line.tags or "notarget" in line.tags:
         mon.failed_turn = state.turn
+    state.has_landed = bool(line.tags.get("spread"))
     if "still" in line.tags:
         if chosen and state.is_choiced(mon) and mon.first_move not in ("", move.id):
             return  # Dancing locked it into another move, so this one was never used.
@@ -113,6 +115,12 @@ def _cant(state: BattleState, line: Line) -> None:
         mon.status_turns += 1
 
 
+def _unaffected(state: BattleState, line: Line) -> None:
+    """A move has failed if it missed or found an immunity, and landed on nobody else."""
+    if state.mover and not state.has_landed and state.mover.acted_turn == state.turn:
+        state.mover.failed_turn = state.turn
+
+
 def _prepare(state: BattleState, line: Line) -> None:
     state.find(line.args[0]).volatiles["twoturnmove"] = state.turn
 
@@ -126,6 +134,14 @@ def _must_recharge(state: BattleState, line: Line) -> None:
     state.find(line.args[0]).volatiles["mustrecharge"] = state.turn
 
 
+def _spend_stellar_boost(state: BattleState) -> None:
+    mon = state.mover
+    if mon and mon.terastallized and mon.tera_type == "Stellar":
+        kind = state.dex.moves[state.move].type
+        if kind not in mon.stellar_spent and not mon.species.id.startswith("terapagos"):
+            mon.stellar_spent += (kind,)
+
+
 def _health(state: BattleState, line: Line) -> None:
     mon = state.find(line.args[0])
     read_health(mon, line.args[1])
@@ -134,7 +150,8 @@ def _health(state: BattleState, line: Line) -> None:
             _act(state, mon)
         elif not line.source and mon is not state.mover:
             mon.times_hit += 1
-            state.struck = mon
+            state.struck, state.has_landed = mon, True
+            _spend_stellar_boost(state)
             possessions.pass_sticky_barb(state, mon)
         elif line.source == "psn" and mon.status == "tox":
             mon.status_turns += 1
@@ -145,6 +162,8 @@ def _health(state: BattleState, line: Line) -> None:
 HANDLERS: Final[dict[str, Handler]] = {
     "move": _move,
     "cant": _cant,
+    "-immune": _unaffected,
+    "-miss": _unaffected,
     "-prepare": _prepare,
     "-anim": _animation,
     "-mustrecharge": _must_recharge,

@@ -89,6 +89,8 @@ def _start(state: BattleState, line: Line) -> None:
             mon.volatiles[effect] += 1
         if effect == "powertrick":
             _swap_attack_and_defence(state, mon)
+        elif effect.startswith("stockpile"):
+            mon.stockpiles = int(effect[-1])
         elif effect == "disable":
             mon.disabled_move = to_id(line.args[2])
         elif effect in ("attract", "leechseed"):
@@ -139,6 +141,8 @@ def _end(state: BattleState, line: Line) -> None:
         mon.paradox_stat = ""
     elif effect == "powertrick":
         _swap_attack_and_defence(state, mon)
+    elif effect == "stockpile":
+        mon.stockpiles = 0
     elif effect == "typechange":
         mon.types = mon.species.types
     elif effect in _DELAYED_ATTACKS:

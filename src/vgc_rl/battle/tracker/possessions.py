@@ -164,6 +164,5 @@ HANDLERS: Final[dict[str, Handler]] = {
     "-ability": _ability,
     "-endability": _end_ability,
     "-block": _block,
-    "-immune": _source_only,
     "-fail": _source_only,
 }

@@ -11,7 +11,7 @@ from vgc_rl.showdown.dex import Species
 
 CROWNED_MOVE_PP: Final = 8
 _CROWNED_MOVES: Final = {"zaciancrowned": "behemothblade", "zamazentacrowned": "behemothbash"}
-_MENDING: Final = frozenset({"regenerator", "naturalcure"})
+_HEALS_ON_SWITCH: Final = frozenset({"regenerator", "naturalcure"})
 _CRIT_VOLATILES: Final = ("dragoncheer", "focusenergy", "laserfocus")
 
 
@@ -100,11 +100,11 @@ def _switch(state: BattleState, line: Line) -> None:
 
 
 def _rest(state: BattleState, mon: Pokemon) -> None:
-    """What a Pokémon mends, unannounced, as it is called back. Champions does announce it."""
+    """What a Pokémon heals, unannounced, as it is called back. Champions does announce it."""
     ability = state.working_ability(mon)
     if mon.ability is None:
-        could_mend = mon.ability_replaced or not _MENDING.isdisjoint(mon.species.abilities)
-        mon.may_have_recovered = could_mend and mon.hp > 0 and not state.dex.is_champions
+        could_heal = mon.ability_replaced or not _HEALS_ON_SWITCH.isdisjoint(mon.species.abilities)
+        mon.may_have_recovered = could_heal and mon.hp > 0 and not state.dex.is_champions
     elif ability == "regenerator" and mon.hp and not state.dex.is_champions:
         mon.hp = min(1.0, mon.hp + 1 / 3)
     elif ability == "naturalcure":

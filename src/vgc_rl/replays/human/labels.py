@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.futility import REDIRECTION
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker.line import Line, effect_id, read_details
 from vgc_rl.config import to_id
+from vgc_rl.rules.moves import REDIRECTING
 from vgc_rl.showdown.dex import Move
 
 _ANY_PRIORITY = 99
@@ -107,7 +107,7 @@ class _TurnReader:
             self._waiting.pop(place, None)
         elif line.kind == "swap":
             self._swap(place[:2])
-        elif line.kind == "-singleturn" and effect in REDIRECTION:
+        elif line.kind == "-singleturn" and effect in REDIRECTING:
             self._redirecting.add(place)
         elif (line.kind, effect) in (("-start", "encore"), ("-activate", "dancer")):
             self._overridden.add(place)

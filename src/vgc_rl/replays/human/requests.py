@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from vgc_rl.battle.fighter import Fighter, Scene, mega_forme
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import level_50_stat, nature_factor, stats_of
+from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.scene import Scene, mega_forme
 from vgc_rl.showdown.dex import STATS, Move
 from vgc_rl.showdown.simulator import Request
 

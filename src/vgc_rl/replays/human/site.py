@@ -1,16 +1,18 @@
 """The replay site's API."""
 
-import http.client
 import json
 import re
 import time
-import urllib.error
 import urllib.parse
-import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, NamedTuple
+
+import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
+from urllib3.exceptions import HTTPError
 
 from vgc_rl.config import to_id
 from vgc_rl.errors import RunError, UserError
@@ -21,7 +23,8 @@ PAUSE = 1.0
 """Seconds between requests: volunteers run the site."""
 PAGE = 50
 """A search gives one more than this, if there is another page."""
-ATTEMPTS = 5
+RETRIES = 4
+BUSY = (429, *range(500, 600))
 LONGEST_WAIT = 300
 TIMEOUT = 30
 
@@ -76,32 +79,34 @@ class ReplaySite:
         """The JSON at `path`, or None if it is gone."""
         if not self.url.startswith(("http://", "https://")):
             raise UserError(f"{self.url} is not a site: it should begin with https://.")
-        request = urllib.request.Request(
-            f"{self.url.rstrip('/')}/{path}", headers={"User-Agent": "vgc-rl replays fetch"}
+        url = f"{self.url.rstrip('/')}/{path}"
+        retry = Retry(
+            RETRIES,
+            status_forcelist=BUSY,
+            backoff_factor=4 * self.pause,
+            retry_after_max=LONGEST_WAIT,
+            raise_on_status=False,
         )
-        wait = self.pause
-        for attempt in range(1, ATTEMPTS + 1):
-            time.sleep(wait)
-            wait = self.pause * 3**attempt
-            try:
-                with urllib.request.urlopen(request, timeout=TIMEOUT) as response:
-                    return json.loads(response.read(MAX_CHARACTERS))
-            except urllib.error.HTTPError as error:
-                if error.code == HTTPStatus.NOT_FOUND:
+        time.sleep(self.pause)
+        try:
+            with requests.Session() as session:
+                session.mount(url, HTTPAdapter(max_retries=retry))
+                session.headers["User-Agent"] = "vgc-rl replays fetch"
+                response = session.get(url, timeout=TIMEOUT, stream=True)
+                if response.status_code == HTTPStatus.NOT_FOUND:
                     return None
-                cause, asked = str(error), error.headers.get("Retry-After", "")
-                wait = max(wait, int(asked) if asked.isdecimal() else 0)
-                is_down = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code > 500
-                if not (is_down or error.code == 500) or wait > LONGEST_WAIT:
-                    break
-            except (OSError, http.client.HTTPException) as error:
-                cause, is_down = str(error), True
-            except (ValueError, RecursionError):
-                cause, is_down = "the answer is not JSON", False
-        message = f"Cannot get {request.full_url}: {cause}."
-        if is_down:
-            raise RunError(f"{message} Run it again to go on from here.")
-        raise RefusedError(message)
+                response.raise_for_status()
+                return json.loads(response.raw.read(MAX_CHARACTERS, decode_content=True))
+        except (OSError, HTTPError) as error:
+            # A 500 is about one replay. Any other of `BUSY`, or no answer, is about the site.
+            status = error.response.status_code if isinstance(error, requests.HTTPError) else 503
+            if status == 500 or status not in BUSY:
+                raise RefusedError(f"Cannot get {url}: {error}.") from error
+            raise RunError(
+                f"Cannot get {url}: {error}. Run it again to go on from here."
+            ) from error
+        except (ValueError, RecursionError) as error:
+            raise RefusedError(f"Cannot get {url}: the answer is not JSON.") from error
 
 
 def _listing(entry: dict[str, Any]) -> Listing:

@@ -99,9 +99,8 @@ function guarded(id, action) {
   }
 }
 
-/** @param {number} id @param {Array<?string>} choices One for each side, or null. */
-function choose(id, choices) {
-  const { battle } = tables.get(id);
+/** @param {object} battle @param {Array<?string>} choices One for each side, or null. */
+function answer(battle, choices) {
   choices.forEach((choice, n) => {
     // A refused choice can leave its first half standing, which must not count as an answer.
     if (choice !== null && !battle.choose(SIDES[n], choice)) battle.sides[n].clearChoice();
@@ -115,7 +114,7 @@ function choose(id, choices) {
 function advance({ drop, start, choices }) {
   for (const id of drop) tables.delete(id);
   return [
-    ...choices.map(([id, pair]) => guarded(id, () => choose(id, pair))),
+    ...choices.map(([id, pair]) => guarded(id, () => answer(battleById(id), pair))),
     ...start.map((spec) => guarded(spec.id, () => open(spec))),
   ];
 }
@@ -128,7 +127,7 @@ function host(id, build, choices) {
   tables.delete(id);
   return guarded(id, () => {
     seat(id, build());
-    choose(id, choices);
+    answer(battleById(id), choices);
   });
 }
 
@@ -137,4 +136,4 @@ function battleById(id) {
   return tables.get(id).battle;
 }
 
-module.exports = { advance, battleById, host };
+module.exports = { advance, answer, battleById, begin, host };

@@ -37,6 +37,7 @@ function moveRow(move, dex) {
     category: move.category,
     power: move.basePower,
     accuracy: move.accuracy === true ? 1 : move.accuracy / 100,
+    never_misses: move.accuracy === true,
     pp: calculatePP ? calculatePP(move, 3) : move.noPPBoosts ? move.pp : (move.pp * 8) / 5,
     base_pp: move.pp,
     priority: move.priority,
@@ -50,6 +51,7 @@ function moveRow(move, dex) {
     effect_chance: secondary ? (secondary.chance ?? 100) / 100 : 1,
     status: effect.status ?? "",
     volatile: effect.volatileStatus ?? "",
+    self_volatile: move.self?.volatileStatus ?? "",
     target_boosts: (onSelf ? null : effect.boosts) ?? {},
     self_boosts:
       (onSelf && move.boosts) ||
@@ -59,6 +61,9 @@ function moveRow(move, dex) {
       {},
     side_condition: move.sideCondition ?? "",
     field_effect: Dex.toID(move.weather ?? move.terrain ?? move.pseudoWeather ?? ""),
+    weather: Dex.toID(move.weather ?? ""),
+    tracks_target: Boolean(move.tracksTarget),
+    breaks_protection: Boolean(move.breaksProtect),
     protects: Boolean(move.stallingMove),
     switches_user: Boolean(move.selfSwitch),
     switches_target: Boolean(move.forceSwitch),

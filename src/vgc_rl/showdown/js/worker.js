@@ -4,6 +4,7 @@
 
 const readline = require("node:readline");
 
+const { annotatedTurns } = require("./annotated-turns");
 const { advance } = require("./battles");
 const { dexTables } = require("./dex-tables");
 const { checkFormat, vgcFormats } = require("./formats");
@@ -19,6 +20,7 @@ if (!process.argv.includes("--stock")) require("./patches").installPatches();
 
 const operations = {
   advance,
+  annotatedTurns,
   checkFormat,
   dexTables,
   exportTeams,

@@ -1,0 +1,1 @@
+"""What an option would do: the only copy of the game's rules. Start at `effects.py`."""

@@ -1,0 +1,1 @@
+"""Sharing an agent: its export, its model card and its upload."""
