@@ -5,10 +5,10 @@ import random
 
 from support import REG_I, Duel, matches, mon
 
-from vgc_rl.rules.matchups import Matchups
 from vgc_rl.agents.fuzzy.turn import score_turn
 from vgc_rl.agents.roster import Link, build_agent
 from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rules.matchups import Matchups
 from vgc_rl.stopwatch import Stopwatch
 
 

@@ -53,7 +53,9 @@ SCENES = {
     "hits on stamina": scene(
         "dualwingbeat", user={"ability": "noguard"}, target={"ability": "stamina"}
     ),
-    "hits on multiscale": scene("doublehit", user={"ability": "noguard"}, target={"ability": "multiscale"}),
+    "hits on multiscale": scene(
+        "doublehit", user={"ability": "noguard"}, target={"ability": "multiscale"}
+    ),
     "parental bond": scene("strength", user={"ability": "parentalbond"}),
     "weight": scene("lowkick"),
 }

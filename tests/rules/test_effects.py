@@ -104,12 +104,12 @@ def test_the_teacher_has_showdowns_chance_of_paralysis(showdown, format_id, chan
 def test_a_turn_is_predicted_through_its_switches_and_earlier_moves(showdown):
     ours = [
         mon("Whimsicott", "tailwind", "prankster"),
-        mon("Talonflame", "dualwingbeat", "noguard"),
+        mon("Dragonite", "dualwingbeat", "noguard", evs="32,,32,,32,"),
         mon("Pelipper", ability="drizzle"),
     ]
     theirs = [mon("Archaludon", "electroshot", "stamina"), mon("Conkeldurr", "closecombat")]
     duel = Duel(showdown, ours, theirs)
-    duel.play("switch 3, move 1 1", "move 1 1, move 1 2")
+    duel.play("switch 3, move 1 1", "move 1 2, move 1 1")
     accuracy = duel.accuracy(other_dice=7)
     assert not accuracy.disagreements
-    assert all(accuracy.compared[check] >= 8 for check in CHECKS[:-2])
+    assert min(accuracy.compared[check] for check in CHECKS[:-2]) >= 8, accuracy.compared

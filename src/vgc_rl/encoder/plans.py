@@ -12,6 +12,7 @@ from vgc_rl.rules.damage import ALL_BUT_ONE_HP, MEAN_ROLL, estimate
 from vgc_rl.rules.effects import Effect, follows_powder
 from vgc_rl.rules.fighter import Fighter
 from vgc_rl.rules.matchups import Matchups
+from vgc_rl.rules.passive import Boosts
 from vgc_rl.rules.stat_changes import intimidated, stage_factor
 from vgc_rl.rules.status import residual_hp
 
@@ -40,6 +41,9 @@ class PlanWriter:
         self._weathers = matchups.possible_weathers()[: 1 + OTHER_WEATHERS]
         self._pace = -1 if matchups.scene.trick_room else 1
         self._shares: dict[tuple[ActiveMove, Fighter], list[float]] = {}
+        self._occupants: dict[Fighter, bytes] = {}
+        self._attacks: dict[tuple[ActiveMove, Fighter], bytes] = {}
+        self._intimidated: dict[Fighter, Boosts] = {}
 
     def idle(self, table: FeatureTable, occupant: Fighter | None) -> None:
         self._occupy(table, occupant)
@@ -57,6 +61,29 @@ class PlanWriter:
         table.put("intimidates", ability.intimidates)
 
     def move(self, table: FeatureTable, effect: Effect) -> None:
+        move, aim = effect.move, effect.aim
+        works = 1.0 if move.is_attack else 1 - effect.failure_chance
+        is_at_ally = aim is not None and aim.side is effect.user.side
+        # An attack's row covers every foe, so only its aim and accuracy differ by target.
+        is_shared, key = move.is_attack and not is_at_ally, (move, effect.user)
+        if is_shared and key in self._attacks:
+            table.paste(self._attacks[key])
+        else:
+            self._use(table, effect, is_at_ally)
+            if is_shared:
+                self._attacks[key] = table.copy()
+        if not works:
+            return
+        self._aim(table, effect)
+        if not move.is_attack:
+            self._support(table, effect)
+        accuracy = _accuracy(effect, self._in_weather(effect.user, move, self._weathers[0])[1])
+        table.put("accuracy", accuracy * works)
+        for k in range(len(self._weathers) - 1):
+            other = self._in_weather(effect.user, move, self._weathers[k + 1])[1]
+            table.put(_ACCURACY_IN[k], (_accuracy(effect, other) - accuracy) * works)
+
+    def _use(self, table: FeatureTable, effect: Effect, is_at_ally: bool) -> None:
         user, move = self._in_weather(effect.user, effect.move, self._weathers[0])
         self._occupy(table, user)
         is_evolving = user.species is not user.mon.species
@@ -70,20 +97,11 @@ class PlanWriter:
         table.put("priority", move.priority)
         table.put("able", effect.chance_to_act)
         table.put("hp_cost", move.hp_cost)
-        works = 1.0 if move.is_attack else 1 - effect.failure_chance
-        accuracy = _accuracy(effect, move)
-        table.put("accuracy", accuracy * works)
         if move.is_attack:
-            self._attack(table, user, move, effect.aim)
-        elif works:
-            self._support(table, effect)
-        if works:
-            self._aim(table, effect)
+            self._attack(table, user, move, effect.aim if is_at_ally else None)
         for k, weather in enumerate(self._weathers[1:]):
             other_user, other_move = self._in_weather(effect.user, effect.move, weather)
             table.put(_SPEED_IN[k], self._pace * math.log(other_user.speed / user.speed))
-            table.put(_ACCURACY_IN[k], (_accuracy(effect, other_move) - accuracy) * works)
-            is_at_ally = move.is_single and effect.aim is not None and effect.aim.side is user.side
             if not is_at_ally and _strength(user, move) != _strength(other_user, other_move):
                 now, then = self.shares(move, user), self.shares(other_move, other_user)
                 first = TEAM if user.side is self._matchups.state.mine else 0
@@ -118,14 +136,20 @@ class PlanWriter:
         return user, self._matchups.move(user, move.data)
 
     def _occupy(self, table: FeatureTable, occupant: Fighter | None) -> None:
-        table.put("occupant", token_of(self._matchups.state, occupant))
-        if occupant:
+        """A slot's options share these columns, so they are worked out once."""
+        if occupant is None:
+            table.put("occupant", NOBODY)
+        elif occupant in self._occupants:
+            table.paste(self._occupants[occupant])
+        else:
             ability, item = occupant.ability, occupant.item
+            table.put("occupant", token_of(self._matchups.state, occupant))
             table.put("hp", occupant.hp)
             table.put("half_hp_heal", item.half_hp_heal)
             table.put("residual", residual_hp(occupant))
             table.put("contact_damage", ability.contact_damage + item.contact_damage)
             table.put("draws", _TYPE_NUMBERS.get(ability.draws, 0))
+            self._occupants[occupant] = table.copy()
 
     def _bring(self, table: FeatureTable, weather: str, step: int, timer: Fighter | None) -> None:
         """Within that step of the turn, `timer`'s speed says when. With no weather, it leaves the
@@ -163,23 +187,25 @@ class PlanWriter:
         table.put("spread", move.is_spread)
 
     def _attack(
-        self, table: FeatureTable, user: Fighter, move: ActiveMove, aim: Fighter | None
+        self, table: FeatureTable, user: Fighter, move: ActiveMove, ally: Fighter | None
     ) -> None:
         matchups = self._matchups
         table.put("attacks", 1)
-        if aim and aim.side is user.side:
-            table.put("ally_heal", matchups.hit(move, user, aim).heal)
-            if not matchups.hit(move, user, aim).heal:
-                table.put(_HITS[token_of(matchups.state, aim)], self._share(move, user, aim))
-            return
+        if ally:
+            heal = matchups.hit(move, user, ally).heal
+            table.put("ally_heal", heal)
+            share = 0.0 if heal else self._share(move, user, ally)
+            return table.put(_HITS[token_of(matchups.state, ally)], share)
         for token, share in enumerate(self.shares(move, user)):
             if share:
                 table.put(_HITS[token], share)
         table.put("recoil", move.recoil - move.data.drain)
         table.put("contact", move.hits * ("contact" in move.tags and not move.charges))
         table.put("needs_attack", bool(move.needs))
-        for rival in matchups.rivals(user)[:1]:
-            change = intimidated(matchups.as_it_is(user), rival).get(move.attack_stat, 0)
+        if user not in self._intimidated:
+            rivals, now = matchups.rivals(user), matchups.as_it_is(user)
+            self._intimidated[user] = intimidated(now, rivals[0]) if rivals else {}
+        if change := self._intimidated[user].get(move.attack_stat, 0):
             table.put("if_intimidated", stage_factor(user, move.attack_stat, change) - 1)
 
 

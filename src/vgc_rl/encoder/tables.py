@@ -13,6 +13,7 @@ class FeatureTable:
         # The rows in the order of writing, so that the padding is neither touched nor converted.
         self._written = np.zeros(height * self._width, np.float32)
         self._cells = self._written.data
+        self._bytes = self._written.view(np.uint8).data
         self._start = 0
 
     def start_row(self, row: int) -> None:
@@ -22,6 +23,13 @@ class FeatureTable:
     def put(self, name: str, value: float) -> None:
         if value != 0:
             self._cells[self._start + self._columns[name]] = value  # type: ignore[call-overload]
+
+    def copy(self) -> bytes:
+        """Of the current row, for `paste`."""
+        return bytes(self._bytes[4 * self._start : 4 * (self._start + self._width)])
+
+    def paste(self, row: bytes) -> None:
+        self._bytes[4 * self._start : 4 * (self._start + self._width)] = row
 
     def array(self, *shape: int) -> NDArray[np.float16]:
         """Half precision halves what workers send; the learner sees the very same numbers."""

@@ -31,17 +31,14 @@ _VOLATILE_BOOSTS: Final = {
 class ActiveMove:
     """Shared among battles, so never changed once made."""
 
-    def __init__(self, user: Traits, move: Move, partner_move: str = "") -> None:
-        """`partner_move` is what its ally chose this turn, where that is known."""
+    def __init__(self, user: Traits, move: Move) -> None:
         self.user, self.data, self.id = user, move, move.id
         self.attack_stat, self.defence_stat = move.attack_stat, move.defence_stat
         self.is_attack, self.physical = move.category != "Status", move.category == "Physical"
-        pledge_type = moves.COMBINED_PLEDGE_TYPES.get(frozenset({move.id, partner_move}))
-        self.reach, self.type = move.target, pledge_type or move.type
-        self.is_combined = pledge_type is not None
+        self.reach, self.type = move.target, move.type
         self.power_factor = self._take_form()
         self.is_spread, self.is_single = self.reach in SPREAD, self.reach in SINGLE
-        self.tags = self._tags()
+        self.tags = _tags(move, self.type, self.physical, self.is_spread)
         self.priority, self.accuracy = self._priority(), self._accuracy()
         """The accuracy may pass 1, which offsets evasion."""
         self.moves_last = not self.tags.isdisjoint(user.ability.moves_last + user.item.moves_last)
@@ -61,12 +58,12 @@ class ActiveMove:
         """It does nothing else this turn."""
         self.boosts_first = move.id in moves.BOOSTS_WHILE_CHARGING and not is_charged
 
-        self.hits = self._hits()
-        self.power_factor *= self._power_boosts()
-        rule = moves.POWER_BY_TRAITS.get(move.id)
-        power = moves.COMBINED_PLEDGE_POWER if self.is_combined else move.power
-        self.power = self.boosted(rule(user, power) if rule else power)
-        self.factor = self._damage_boosts()
+        self.hits = self.power = self.factor = 1.0
+        if self.is_attack:
+            self.power_factor *= self._power_boosts()
+            rule = moves.POWER_BY_TRAITS.get(move.id)
+            self.power = self.boosted(rule(user, move.power) if rule else move.power)
+            self.hits, self.factor = self._hits(), self._damage_boosts()
         self.weakened_by_terrain = (
             user.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")
         ) or (user.terrain == "mistyterrain" and self.type == "Dragon")
@@ -128,19 +125,6 @@ class ActiveMove:
             return retypes[2]
         return 1.0
 
-    def _tags(self) -> frozenset[str]:
-        move = self.data
-        fitting = {
-            "Physical" if self.physical else move.category: True,
-            "attack": self.is_attack,
-            "critical": move.always_crits,
-            "ohko": move.one_hit_ko,
-            "recoil": move.recoil > 0,
-            "secondary": move.has_secondary,
-            "spread": self.is_spread,
-        }
-        return move.flags.union([move.id, self.type], [tag for tag in fitting if fitting[tag]])
-
     def _priority(self) -> int:
         user = self.user
         glides = self.id == "grassyglide" and user.terrain == "grassyterrain" and user.grounded
@@ -170,11 +154,11 @@ class ActiveMove:
     def _strike(self, on_ally: bool) -> Strike:
         ability, item, tags = self.user.ability, self.user.item, self.tags
         if on_ally and self.is_attack:
-            tags |= {"ally attack"}
+            tags = _with_tag(tags, "ally attack")
         if not on_ally and self.priority > 0:
-            tags |= {"priority"}
+            tags = _with_tag(tags, "priority")
         if not on_ally and not self.is_attack and "Status" in ability.priority:
-            tags |= {"prankster"}
+            tags = _with_tag(tags, "prankster")
         flags = [flag for flag in _PIERCING if flag in ability.flags]
         if self.data.ignores_ability:
             flags.append("ignores abilities")
@@ -208,18 +192,16 @@ class ActiveMove:
             factor *= 1.5 if is_favoured else 0.5
         if self.physical and user.burned and not self._has("ignores burn") and self.id != "facade":
             factor *= 0.5
-        if self.id in moves.FIRST_TURN_ONLY and user.has_acted:
-            return 0.0
         return factor * factor_for(user.ability.damage, tags) * factor_for(user.item.damage, tags)
 
     def _same_type_bonus(self) -> float:
         user, kind = self.user, self.type
         native = kind in user.native_types
         if user.tera_type == "Stellar" and kind not in user.stellar_spent:
-            return 2.0 if native or self.is_combined else 1.2
+            return 2.0 if native else 1.2
         if self._has("takes move's type") and not user.tera_type:
             native = native or "protean" not in user.volatiles
-        if not (native or self.is_combined) and kind != user.tera_type:
+        if not native and kind != user.tera_type:
             return 1.0
         bonus = user.ability.same_type_bonus if kind in user.types else 1.5
         return min(2.25, bonus + 0.5) if native and kind == user.tera_type else bonus
@@ -237,6 +219,26 @@ class ActiveMove:
             or self.weakened_by_terrain
             or self._has("ignores boosts")
         )
+
+
+@functools.cache
+def _tags(move: Move, kind: str, is_physical: bool, is_spread: bool) -> frozenset[str]:
+    fitting = {
+        "Physical" if is_physical else move.category: True,
+        "attack": move.category != "Status",
+        "critical": move.always_crits,
+        "ohko": move.one_hit_ko,
+        "recoil": move.recoil > 0,
+        "secondary": move.has_secondary,
+        "spread": is_spread,
+    }
+    return move.flags.union([move.id, kind], [tag for tag in fitting if fitting[tag]])
+
+
+@functools.cache
+def _with_tag(tags: frozenset[str], tag: str) -> frozenset[str]:
+    """Always the same object, which makes it quick to look up."""
+    return tags | {tag}
 
 
 @functools.lru_cache(maxsize=16384)

@@ -38,7 +38,9 @@ def damage(move: ActiveMove, user: Fighter, target: Fighter, spread: bool) -> fl
         ratio = _stat_ratio(move, user, target)
     else:
         return 0.0
-    return (LEVEL_FACTOR * power * ratio // 50 + 2) * factor * (SPREAD_FACTOR if spread else 1.0)
+    return (
+        (int(LEVEL_FACTOR * power * ratio / 50) + 2) * factor * (SPREAD_FACTOR if spread else 1.0)
+    )
 
 
 def hit_factor(move: ActiveMove, user: Fighter, target: Fighter, earlier_hits: int) -> float:

@@ -56,6 +56,7 @@ class Multipliers:
     def __init__(self, defence: Defence) -> None:
         self._defence = defence
         self._known: dict[Strike, float] = {}
+        self._tags: dict[Strike, frozenset[str]] = {}
 
     def of(self, strike: Strike) -> float:
         known = self._known.get(strike)
@@ -65,10 +66,15 @@ class Multipliers:
 
     def tags(self, strike: Strike) -> frozenset[str]:
         """The strike's own, and those of its effectiveness here."""
-        effectiveness = self._effectiveness(strike)
-        if effectiveness > 1:
-            return strike.tags | {"super effective", f"super effective {strike.type}"}
-        return strike.tags | {"resisted"} if effectiveness < 1 else strike.tags
+        tags = self._tags.get(strike)
+        if tags is None:
+            tags, effectiveness = strike.tags, self._effectiveness(strike)
+            if effectiveness > 1:
+                tags |= {"super effective", f"super effective {strike.type}"}
+            elif effectiveness < 1:
+                tags |= {"resisted"}
+            self._tags[strike] = tags = _interned(tags)
+        return tags
 
     def _ability(self, strike: Strike) -> Passive:
         is_broken = self._defence.is_breakable and "ignores abilities" in strike.flags
@@ -114,6 +120,11 @@ class Multipliers:
             multiplier *= by_chart or float(hits_anyone)
             multiplier *= row["Flying"] if "flyingpress" in strike.tags else 1.0
         return 0.5 if multiplier >= 1 and "resists all" in ability.flags else multiplier
+
+
+@functools.cache
+def _interned(tags: frozenset[str]) -> frozenset[str]:
+    return tags
 
 
 multipliers_of = functools.lru_cache(maxsize=4096)(Multipliers)

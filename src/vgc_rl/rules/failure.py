@@ -6,6 +6,7 @@ from typing import Final
 from vgc_rl.rules.active_move import ActiveMove
 from vgc_rl.rules.defence import SCREENS
 from vgc_rl.rules.fighter import Fighter
+from vgc_rl.rules.moves import FIRST_TURN_ONLY
 from vgc_rl.rules.passive import SNOW
 from vgc_rl.rules.stat_changes import stat_changes
 
@@ -28,7 +29,7 @@ def own_failure(user: Fighter, move: ActiveMove) -> Failure | None:
     """A cause that does not depend on the target."""
     data, mon = move.data, user.mon
     if move.is_attack:
-        return None if move.factor else Failure.CERTAIN
+        return Failure.CERTAIN if mon.has_acted and move.id in FIRST_TURN_ONLY else None
     if move.is_single or move.is_spread or move.protects or move.guards or move.redirects:
         return None
     if data.side_condition and move.reach == "allySide":

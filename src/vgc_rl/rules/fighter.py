@@ -41,7 +41,6 @@ class Traits(NamedTuple):
     aura_factor: float
     volatiles: tuple[str, ...]
     burned: bool
-    has_acted: bool
     accuracy_stage: int
     tera_is_physical: bool
 
@@ -150,24 +149,22 @@ class Fighter:
 
     def _stat_factors(self) -> Factors:
         mon, ability, weather = self.mon, self.ability, self.weather
-        effects = [ability.stats, self.item.stats]
+        factors: Factors = {}
+        _multiply(factors, ability.stats)
+        _multiply(factors, self.item.stats)
         if stat := self.paradox_stat:
-            effects.append({stat: 1.5 if stat == "spe" else 1.3})
+            _multiply(factors, {stat: 1.5 if stat == "spe" else 1.3})
         if weather == SAND and "Rock" in self.types:
-            effects.append({"spd": 1.5})
+            _multiply(factors, {"spd": 1.5})
         elif weather == SNOW and "Ice" in self.types:
-            effects.append({"def": 1.5})
+            _multiply(factors, {"def": 1.5})
         if mon.status == "par" and "slowing" not in ability.immune:
-            effects.append({"spe": 0.5})
+            _multiply(factors, {"spe": 0.5})
         if "tailwind" in self.side.conditions:
-            effects.append({"spe": 2.0})
+            _multiply(factors, {"spe": 2.0})
         for ruin in self.scene.ruins:
             if ruin is not ability:
-                effects.append(ruin.others_stats)
-        factors: Factors = {}
-        for effect in effects:
-            for name, factor in effect.items():
-                factors[name] = factors.get(name, 1.0) * factor
+                _multiply(factors, ruin.others_stats)
         return factors
 
     def _paradox_stat(self) -> str:
@@ -215,7 +212,6 @@ class Fighter:
             self.scene.aura_factor,
             tuple(mon.volatiles),
             mon.status == "brn",
-            mon.has_acted,
             self.boosts.get("accuracy", 0),
             bool(self.tera_type) and self.attack > self.special_attack,
         )
@@ -235,6 +231,12 @@ class Fighter:
             tuple([name for name in SCREENS if name in conditions]) if conditions else (),
             "glaiverush" in self.mon.volatiles,
         )
+
+
+def _multiply(factors: Factors, more: Factors) -> None:
+    if more:
+        for stat, factor in more.items():
+            factors[stat] = factors.get(stat, 1.0) * factor
 
 
 def accuracy_factor(stage: int) -> float:

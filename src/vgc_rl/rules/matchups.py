@@ -73,7 +73,7 @@ class Matchups:
         self._in_weather: dict[tuple[Fighter, str], Fighter] = {}
         self._moves: dict[Fighter, dict[str, ActiveMove]] = {}
         self._hits: dict[tuple[ActiveMove, Fighter, Fighter], Hit] = {}
-        self._threats: dict[tuple[Fighter, Fighter], Threat] = {}
+        self._threats: dict[Fighter, dict[Fighter, Threat]] = {}
         self.mine, self.foes = self._enlist(state.mine), self._enlist(state.foe)
         self.my_slots = [self.fighters.get(mon) if mon else None for mon in state.mine.active]
         self.foe_slots = [self.fighters.get(mon) if mon else None for mon in state.foe.active]
@@ -191,9 +191,12 @@ class Matchups:
         return hit
 
     def threat(self, user: Fighter, target: Fighter) -> Threat:
-        threat = self._threats.get((user, target))
+        threats = self._threats.get(user)
+        if threats is None:
+            threats = self._threats[user] = {}
+        threat = threats.get(target)
         if threat is None:
-            threat = self._threats[user, target] = Threat()
+            threat = threats[target] = Threat()
             for move in self.moves(user).values():
                 if not move.is_attack:
                     continue

@@ -125,6 +125,7 @@ POWER: Final[dict[str, Rule]] = {
     **dict.fromkeys(["flail", "reversal"], _by_hp_lost),
     **dict.fromkeys(["storedpower", "powertrip"], _by_boosts),
     **dict.fromkeys(["stompingtantrum", "temperflare"], _times(2, _last_move_failed)),
+    **dict.fromkeys(FIRST_TURN_ONLY, _times(0, lambda u, t: u.mon.has_acted)),
     **dict.fromkeys(["hex", "infernalparade"], _times(2, lambda u, t: t.mon.status)),
     **dict.fromkeys(
         ["venoshock", "barbbarrage"], _times(2, lambda u, t: t.mon.status in ("psn", "tox"))
@@ -152,13 +153,6 @@ FIXED_DAMAGE: Final[dict[str, Callable[[Fighter, Fighter], float]]] = {
     **dict.fromkeys(["superfang", "ruination"], lambda u, t: max(1, t.hp * t.max_hp // 2)),
     "endeavor": lambda user, target: max(0, target.hp * target.max_hp - user.hp * user.max_hp),
     "finalgambit": lambda user, target: user.hp * user.max_hp,
-}
-
-COMBINED_PLEDGE_POWER: Final = 150
-COMBINED_PLEDGE_TYPES: Final = {
-    frozenset({"firepledge", "grasspledge"}): "Fire",
-    frozenset({"grasspledge", "waterpledge"}): "Grass",
-    frozenset({"waterpledge", "firepledge"}): "Water",
 }
 
 _WEATHER_TYPES: Final = {SUN: "Fire", RAIN: "Water", SAND: "Rock", SNOW: "Ice"}
