@@ -1,7 +1,7 @@
 """What counts as a plain blunder, and what does not."""
 
 import pytest
-from support import Duel, mon
+from support import REG_I, Duel, mon
 
 from vgc_rl.encoder.observations import Encoder, action_of
 from vgc_rl.learning.hardware import CPU
@@ -63,6 +63,16 @@ def test_a_real_strategy_is_not_penalised(showdown, move, choice, evidence):
     assert blunders(duel, f"{choice}, move 1") == []
     duel.play(f"{choice}, move 1", "move 1 1, move 1")
     assert duel.said(evidence)
+
+
+def test_a_move_may_count_on_what_its_ally_does_first(showdown):
+    policy = mon("Garchomp", item="weaknesspolicy", tera="Steel")
+    ours = [mon("Hitmontop", "fakeout,vacuumwave"), policy, mon("Rillaboom", ability="grassysurge")]
+    duel = Duel(showdown, ours, [mon("Indeedee", ability="psychicsurge")], REG_I)
+    assert blunders(duel, "move 2 -2, move 1 terastallize") == []
+    assert blunders(duel, "move 1 1, switch 3") == []
+    duel.play("move 1 1, switch 3")
+    assert duel.said("|cant|p2a: Indeedee|flinch")
 
 
 @pytest.mark.parametrize(

@@ -100,8 +100,11 @@ class CheckJob:
             findings.counts["battles_compared_with_stock"] = len(twins)
         for game in sound:
             dice = OTHER_DICE if game.number % self.probe_every == 0 else 0
-            spec = game.match.spec
-            findings.accuracy.add(turn_accuracy(showdown, spec, game.seats, game.answers, dice))
+            try:
+                accuracy = turn_accuracy(showdown, game.match.spec, game.seats, game.answers, dice)
+                findings.accuracy.add(accuracy)
+            except Exception:
+                game.error = traceback.format_exc()
             link.heartbeat()
         findings.counts["battles"] = len(games)
         findings.counts["battles_cut"] = sum(not game.ended for game in sound)

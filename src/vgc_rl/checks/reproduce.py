@@ -4,7 +4,8 @@ import logging
 from collections import Counter
 
 from vgc_rl.agents.roster import HEURISTICS, build_agent
-from vgc_rl.checks.job import EncodingAgent, compare_with_stock, faults_in
+from vgc_rl.checks.job import OTHER_DICE, EncodingAgent, compare_with_stock, faults_in
+from vgc_rl.checks.turn_accuracy import turn_accuracy
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Game
@@ -31,6 +32,8 @@ def reproduce(failure: FailedBattle, config: Config) -> int:
         if not (game.error or game.ended):
             [truth] = showdown.call("trueStates", ids=[_BATTLE_ID])
             game.error = "\n".join(faults_in(showdown, _BATTLE_ID, game, truth, True, Counter()))
+        if not game.error:
+            turn_accuracy(showdown, game.match.spec, game.seats, game.answers, OTHER_DICE)
     if not game.error:
         compare_with_stock(dex, [game], lambda: None)
     if game.error:

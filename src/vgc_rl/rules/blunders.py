@@ -11,7 +11,7 @@ from vgc_rl.rules.defence import SCREEN_BREAKERS
 from vgc_rl.rules.effects import Effect, OptionEffects
 from vgc_rl.rules.failure import Failure
 from vgc_rl.rules.fighter import Fighter
-from vgc_rl.rules.passive import SNOW, Passive
+from vgc_rl.rules.passive import SNOW, Boosts, Passive
 from vgc_rl.rules.stat_changes import boosts_when_hit
 from vgc_rl.showdown.dex import Move
 
@@ -46,16 +46,15 @@ def _kind(effect: Effect | None) -> str:
         return ""
     if effect.failure is not None and _must_fail(effect):
         return MUST_FAIL
-    user, ally = effect.user, None
-    for hit in effect.hits:
-        if hit.target.side is not user.side:
-            return ""
-        ally = hit.target
-    if effect.failure not in (None, Failure.UNAFFECTED) or is_useful_on_ally(effect):
+    if effect.failure not in (None, Failure.UNAFFECTED):
         return ""
-    if (ally or effect.failure) and not _may_be_a_read(effect):
-        return ALLY_HARM if ally else IMMUNITY
-    return ""
+    for hit in effect.hits:
+        if hit.target.side is not effect.user.side:
+            return ""
+    if not (effect.hits or effect.failure) or is_useful_on_ally(effect) or _may_be_a_read(effect):
+        return ""
+    is_at_ally = len(effect.targets) == 1 and effect.targets[0].side is effect.user.side
+    return ALLY_HARM if effect.hits or is_at_ally else IMMUNITY
 
 
 def _is_exposed(option: Option, effect: Effect | None) -> bool:
@@ -65,30 +64,45 @@ def _is_exposed(option: Option, effect: Effect | None) -> bool:
 
 def is_useful_on_ally(effect: Effect) -> bool:
     """Whether it reaches the ally, and players would want it to."""
-    user, move = effect.user, effect.move
     for ally in effect.targets:
-        if ally.side is not user.side:
-            continue
-        hit = effect.matchups.hit(move, user, ally)
-        tags = ally.multipliers.tags(move.ally_strike)
-        if boosts_when_hit(ally, tags) or ally.has("welcomes hits"):
-            return True
-        if not hit.works:
-            return False
-        if move.is_attack:
-            is_sacrifice = hit.ko > 0 and not move.is_spread and user.side.remaining() > 2
-            is_wanted = hit.heal > 0 or move.id in _MEANT_FOR_ALLIES or "ragefist" in ally.mon.pp
-            if is_wanted or is_sacrifice or (ally.mon.status == "frz" and move.type == "Fire"):
-                return True
-        elif not (hit.status or hit.boosts or hit.volatile == "yawn"):
-            return True
-        wants_status = "status" in ability_named(ally.ability_id).when or "facade" in ally.mon.pp
-        is_slowed = "spe" in hit.boosts and user.scene.trick_room
-        is_raised = any(change > 0 for change in hit.boosts.values())
-        return (
-            move.data.switches_user or is_slowed or is_raised or bool(hit.status and wants_status)
-        )
+        if ally.side is effect.user.side:
+            return _helps(effect, ally) or _helps(effect, _other_forme(effect, ally))
     return False
+
+
+def _helps(effect: Effect, ally: Fighter) -> bool:
+    user, move = effect.user, effect.move
+    hit = effect.matchups.hit(move, user, ally)
+    if boosts_when_hit(ally, ally.multipliers.tags(move.ally_strike)) or ally.has("welcomes hits"):
+        return True
+    if not hit.works:
+        return False
+    if move.is_attack:
+        # A knock-out brings the next Pokémon in without costing it a turn.
+        is_sacrifice = hit.ko > 0 and not move.is_spread and user.side.remaining() > 2
+        is_wanted = hit.heal > 0 or move.id in _MEANT_FOR_ALLIES or "ragefist" in ally.mon.pp
+        thaws = ally.mon.status == "frz" and move.type == "Fire"
+        boosts_user = move.effect_chance == 1 and _is_gain(move.self_boosts)
+        if is_sacrifice or is_wanted or thaws or boosts_user:
+            return True
+    elif not (hit.status or hit.boosts or hit.volatile == "yawn"):
+        return True
+    if hit.status and ("status" in ability_named(ally.ability_id).when or "facade" in ally.mon.pp):
+        return True
+    is_slowed = "spe" in hit.boosts and user.scene.trick_room
+    return move.data.switches_user or is_slowed or _is_gain(hit.boosts)
+
+
+def _is_gain(boosts: Boosts) -> bool:
+    return bool(boosts) and max(boosts.values()) > 0
+
+
+def _other_forme(effect: Effect, fighter: Fighter) -> Fighter:
+    """Without the gimmick that it is expected to use, or with one that it is not."""
+    has_gimmick = fighter.uses_gimmick or bool(fighter.mon.tera_type)
+    if fighter.side.gimmick_used or not has_gimmick:
+        return fighter
+    return effect.matchups.variant(fighter, not fighter.uses_gimmick)
 
 
 def _must_fail(effect: Effect) -> bool:
@@ -111,14 +125,15 @@ def _must_fail(effect: Effect) -> bool:
 
 
 def _may_be_a_read(effect: Effect) -> bool:
-    """Whether it punishes a switch or a gimmick of a foe that it now does nothing to."""
+    """Whether a switch or a gimmick could make it work on a foe that it now does nothing to."""
     matchups, user, move = effect.matchups, effect.user, effect.move
     foes = [target for target in effect.targets if target.side is not user.side]
-    for foe in foes:
-        has_gimmick = not foe.side.gimmick_used and (foe.uses_gimmick or bool(foe.mon.tera_type))
-        other_forme = matchups.variant(foe, not foe.uses_gimmick) if has_gimmick else foe
-        if matchups.hit(move, user, other_forme).works:
-            return True
+    if any(matchups.hit(move, user, _other_forme(effect, foe)).works for foe in foes):
+        return True
+    terrains = {each.terrain for each in matchups.mine}
+    needs_terrain = move.priority > 0 or not move.is_attack or not move.power
+    if foes and needs_terrain and len(terrains) > 1:  # One of ours would come in with another.
+        return True
     return bool(foes) and any(_is_punished(effect, each) for each in matchups.foes)
 
 
