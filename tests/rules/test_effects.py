@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from support import REG_I, REG_MB, Duel, mon
 
-from vgc_rl.agents.fuzzy.intents import our_intent
+from vgc_rl.agents.fuzzy.plans import our_plan
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.checks.turn_accuracy import CHECKS, TARGETS
 from vgc_rl.rules import abilities
@@ -98,7 +98,7 @@ def test_the_teacher_has_showdowns_chance_of_paralysis(showdown, format_id, chan
     """`test_status.py` measures these chances in Showdown."""
     duel = Duel(showdown, [mon("Ninjask", "tackle")], [mon("Arbok", "glare")], format_id)
     duel.play("move 1 1, move 1", "move 1 1, move 1")
-    assert our_intent(Matchups(duel.state), 0, duel.seats[0].choices.slots[0][0]).chance == chance
+    assert our_plan(Matchups(duel.state), 0, duel.seats[0].choices.slots[0][0]).chance == chance
 
 
 def test_a_turn_is_predicted_through_its_switches_and_earlier_moves(showdown):

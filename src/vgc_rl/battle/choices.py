@@ -85,7 +85,7 @@ class Choices:
         return first, second
 
 
-def effect_of(option: Option, is_one_foe: bool) -> object:
+def meaning_of(option: Option, is_one_foe: bool) -> object:
     """Equal for options that differ in no way that matters. A lone foe is hit at either aim."""
     target = min(option.target, 1) if is_one_foe else option.target
     return option.move, option.gimmick, target, frozenset(option.members)

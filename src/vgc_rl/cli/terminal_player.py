@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from vgc_rl.agents.seat import JointAction, Seat
-from vgc_rl.battle.choices import Kind, Option, effect_of
+from vgc_rl.battle.choices import Kind, Option, meaning_of
 from vgc_rl.reporting.board import board
 from vgc_rl.reporting.narration import describe_option, narrate
 
@@ -58,7 +58,7 @@ def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
     is_one_foe, by_effect = len(seat.state.foe.standing()) < 2, dict[object, Option]()
     for option in options:
         if not option.claims & claimed:
-            by_effect.setdefault(effect_of(option, is_one_foe), option)
+            by_effect.setdefault(meaning_of(option, is_one_foe), option)
     free = list(by_effect.values())
     if len(free) == 1:
         return options.index(free[0])

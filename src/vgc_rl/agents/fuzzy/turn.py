@@ -2,8 +2,8 @@
 
 from typing import Final
 
-from vgc_rl.agents.fuzzy.intents import KNOCK_OUT, Intent, foe_intents, our_intent
 from vgc_rl.agents.fuzzy.lineup import Scores
+from vgc_rl.agents.fuzzy.plans import KNOCK_OUT, Plan, foe_plans, our_plan
 from vgc_rl.agents.fuzzy.side_effects import stalling_value
 from vgc_rl.battle.choices import Choices
 from vgc_rl.rules.damage import ALL_BUT_ONE_HP, MEAN_ROLL, ko_chance
@@ -17,14 +17,14 @@ ONLY_DELAYED: Final = 0.55
 
 
 def score_turn(matchups: Matchups, choices: Choices) -> Scores:
-    theirs = foe_intents(matchups)
-    intents = [
-        [our_intent(matchups, slot, option) for option in options]
+    theirs = foe_plans(matchups)
+    plans = [
+        [our_plan(matchups, slot, option) for option in options]
         for slot, options in enumerate(choices.slots)
     ]
-    first, second = (_shortlist(matchups, choices, intents[slot], theirs) for slot in (0, 1))
+    first, second = (_shortlist(matchups, choices, plans[slot], theirs) for slot in (0, 1))
     return {
-        (i, j): _Turn(matchups, intents[0][i], intents[1][j]).play(theirs)
+        (i, j): _Turn(matchups, plans[0][i], plans[1][j]).play(theirs)
         for i in first
         for j in second
         if choices.allows(i, j)
@@ -32,25 +32,25 @@ def score_turn(matchups: Matchups, choices: Choices) -> Scores:
 
 
 def _shortlist(
-    matchups: Matchups, choices: Choices, intents: list[Intent], theirs: list[Intent]
+    matchups: Matchups, choices: Choices, plans: list[Plan], theirs: list[Plan]
 ) -> list[int]:
     """The options that do best alone, and those that only make sense with a partner."""
-    slot = intents[0].place
-    idle = Intent(1 - slot, matchups.my_slots[1 - slot])
-    alone = [_Turn(matchups, intent, idle).play(theirs) for intent in intents]
-    ranked = sorted(range(len(intents)), key=alone.__getitem__, reverse=True)
+    slot = plans[0].place
+    idle = Plan(1 - slot, matchups.my_slots[1 - slot])
+    alone = [_Turn(matchups, plan, idle).play(theirs) for plan in plans]
+    ranked = sorted(range(len(plans)), key=alone.__getitem__, reverse=True)
     options = choices.slots[slot]
     unclaiming = [i for i in ranked if not options[i].claims][:2]  # These go with anything.
-    helping = [i for i in ranked if (move := intents[i].move) and move.helps]
+    helping = [i for i in ranked if (move := plans[i].move) and move.helps]
     return list(dict.fromkeys(ranked[:SHORTLIST] + unclaiming + helping))
 
 
 class _Turn:
-    def __init__(self, matchups: Matchups, *ours: Intent) -> None:
+    def __init__(self, matchups: Matchups, *ours: Plan) -> None:
         self.matchups, self.ours = matchups, ours
         self.fighters = [*matchups.my_slots, *matchups.foe_slots]
-        for intent in ours:
-            self.fighters[intent.place] = intent.fighter
+        for plan in ours:
+            self.fighters[plan.place] = plan.fighter
         self.hp = [fighter.hp if fighter else 0.0 for fighter in self.fighters]
         """If still standing."""
         self.standing = [float(fighter is not None) for fighter in self.fighters]
@@ -59,71 +59,69 @@ class _Turn:
         self.power = [1.0] * 4
         self.wide_guard = False
         self.decoy: int | None = None
-        self.score = sum((intent.upfront for intent in ours), 0.0)
+        self.score = sum((plan.upfront for plan in ours), 0.0)
         one, other = ours
         self.delayed = ONLY_DELAYED
-        shields = [intent for intent in ours if intent.move and intent.move.protects]
-        if shields and all(intent in shields or intent.fighter is None for intent in ours):
+        shields = [plan for plan in ours if plan.move and plan.move.protects]
+        if shields and all(plan in shields or plan.fighter is None for plan in ours):
             # Nobody uses the turn, so it gains only what runs out meanwhile.
             self.delayed = 1.0
-            self.score += stalling_value(matchups) * min(intent.chance for intent in shields)
+            self.score += stalling_value(matchups) * min(plan.chance for plan in shields)
         data = one.move.data if one.move and other.move and one.move.id == other.move.id else None
         if data and (data.field_effect or data.side_condition):
             self.score -= one.payoff + other.payoff  # The second fails, or undoes Trick Room.
 
-    def play(self, theirs: list[Intent]) -> float:
-        for intent in sorted((*self.ours, *theirs), key=lambda intent: intent.order, reverse=True):
-            chance = intent.chance * self.standing[intent.place] * self.able[intent.place]
-            if intent.move is None or not chance:
+    def play(self, theirs: list[Plan]) -> float:
+        for plan in sorted((*self.ours, *theirs), key=lambda plan: plan.order, reverse=True):
+            chance = plan.chance * self.standing[plan.place] * self.able[plan.place]
+            if plan.move is None or not chance:
                 continue
-            self.score += chance * intent.payoff
-            if intent.move.is_attack:
-                self._attack(intent, intent.move.is_spread, chance)
-            elif intent.move.protects:
-                self.protected[intent.place] = chance
-            elif intent.move.helps:
-                self.power[1 - intent.place] = 1.5
-            elif intent.move.guards == "spread":
+            self.score += chance * plan.payoff
+            if plan.move.is_attack:
+                self._attack(plan, plan.move.is_spread, chance)
+            elif plan.move.protects:
+                self.protected[plan.place] = chance
+            elif plan.move.helps:
+                self.power[1 - plan.place] = 1.5
+            elif plan.move.guards == "spread":
                 self.wide_guard = True
-            elif intent.move.redirects:
-                self.decoy = intent.place
-            elif intent.move.data.status == "slp":
-                for target in intent.targets:
+            elif plan.move.redirects:
+                self.decoy = plan.place
+            elif plan.move.data.status == "slp":
+                for target in plan.targets:
                     self.able[target] *= 1 - chance
         return self.score
 
-    def _attack(self, intent: Intent, is_spread: bool, chance: float) -> None:
+    def _attack(self, plan: Plan, is_spread: bool, chance: float) -> None:
         if is_spread:
-            for target in intent.targets:
+            for target in plan.targets:
                 guarded = self.wide_guard and target < 2
-                self._strike(intent, target, chance * (ONLY_DELAYED if guarded else 1))
-        elif intent.targets:
-            target = (
-                self.decoy if intent.place >= 2 and self.decoy is not None else intent.targets[0]
-            )
+                self._strike(plan, target, chance * (ONLY_DELAYED if guarded else 1))
+        elif plan.targets:
+            target = self.decoy if plan.place >= 2 and self.decoy is not None else plan.targets[0]
             fallen = 1 - self.standing[target]
-            self._strike(intent, target, chance)
-            if fallen and (target < 2) != (intent.place < 2):  # It turns on the other foe.
-                self._strike(intent, target ^ 1, chance * fallen)
+            self._strike(plan, target, chance)
+            if fallen and (target < 2) != (plan.place < 2):  # It turns on the other foe.
+                self._strike(plan, target ^ 1, chance * fallen)
 
-    def _strike(self, intent: Intent, target: int, chance: float) -> None:
+    def _strike(self, plan: Plan, target: int, chance: float) -> None:
         victim, hp = self.fighters[target], self.hp[target]
         if victim is None or hp <= 0:
             return
-        assert intent.move and intent.fighter
-        hit = self.matchups.hit(intent.move, intent.fighter, victim)
+        assert plan.move and plan.fighter
+        hit = self.matchups.hit(plan.move, plan.fighter, victim)
         if not hit.most:
             return
-        power = self.power[intent.place]
+        power = self.power[plan.place]
         holds_on = hit.most == ALL_BUT_ONE_HP and hp == 1
         most = hit.most if holds_on else hit.most * power
         ko = hit.ko if hp == victim.hp and power == 1 else ko_chance(most, hp)
         dealt = min(hp, most * MEAN_ROLL)
         loss = chance * self.standing[target] * (dealt + ko * (KNOCK_OUT + hp - dealt))
-        blocked = self.protected[target] * (1 - intent.move.through_protection)
+        blocked = self.protected[target] * (1 - plan.move.through_protection)
         if target >= 2:
             self.score += loss
-        elif intent.place < 2:
+        elif plan.place < 2:
             self.score -= loss * (1 - blocked)
         else:
             self.score -= OWN_LOSSES * loss * (1 - blocked * (1 - self.delayed))

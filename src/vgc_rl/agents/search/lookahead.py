@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.inference import Prediction, predict
-from vgc_rl.battle.choices import Choices, effect_of
+from vgc_rl.battle.choices import Choices, meaning_of
 from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder.observations import Encoder, action_of, pair_of
 from vgc_rl.policy.network import PolicyNetwork
@@ -56,7 +56,7 @@ class Lookahead:
 def distinct(state: BattleState, choices: Choices, pairs: Sequence[Pair]) -> list[Pair]:
     """Of those that have the same effect, the first."""
     is_one_foe = len(state.foe.standing()) < 2
-    first, second = ([effect_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
     found: dict[object, Pair] = {}
     for pair in pairs:
         found.setdefault((first[pair[0]], second[pair[1]]), pair)

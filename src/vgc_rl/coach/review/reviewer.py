@@ -11,7 +11,7 @@ from vgc_rl.agents.search.forecast import A_PERSON
 from vgc_rl.agents.search.lookahead import Pair, distinct
 from vgc_rl.agents.search.playouts import Playouts, Scenario
 from vgc_rl.agents.search.scenarios import Situation
-from vgc_rl.battle.choices import Kind, effect_of, is_choice_of_replacement
+from vgc_rl.battle.choices import Kind, is_choice_of_replacement, meaning_of
 from vgc_rl.coach.analysis import Analysis, Analyst
 from vgc_rl.coach.review.findings import (
     FoeOption,
@@ -180,7 +180,7 @@ def _as_shown(decision: Decision, whose: str) -> str:
     state, parts = decision.state, []
     for slot, options in enumerate(decision.choices.slots):
         fitting = [options[pair[slot]] for pair in decision.fits]
-        effects = {effect_of(option, len(state.foe.standing()) < 2) for option in fitting}
+        effects = {meaning_of(option, len(state.foe.standing()) < 2) for option in fitting}
         if len(effects) == 1:
             standing = [o for o in fitting if _aims_at_somebody(decision, o.target)] or fitting
             parts.append(describe_option(state, slot, standing[0], whose))

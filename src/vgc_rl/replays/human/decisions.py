@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from vgc_rl.battle.choices import Choices, Kind, Option, effect_of, legal_choices
+from vgc_rl.battle.choices import Choices, Kind, Option, legal_choices, meaning_of
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line, read_details
@@ -38,7 +38,7 @@ class Decision(NamedTuple):
             return "none"
         slots, is_one_foe = self.choices.slots, len(self.state.foe.standing()) < 2
         effects = {
-            (effect_of(slots[0][first], is_one_foe), effect_of(slots[1][second], is_one_foe))
+            (meaning_of(slots[0][first], is_one_foe), meaning_of(slots[1][second], is_one_foe))
             for first, second in self.fits
         }
         return "full" if len(effects) == 1 else "partial"

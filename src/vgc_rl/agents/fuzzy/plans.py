@@ -26,7 +26,7 @@ SELDOM_WORKS: Final = {"suckerpunch": 0.8, "thunderclap": 0.8, "upperhand": 0.1,
 
 
 @dataclass(slots=True, eq=False)
-class Intent:
+class Plan:
     place: int
     """0 and 1 are our slots, 2 and 3 the foes'."""
     fighter: Fighter | None
@@ -42,26 +42,26 @@ class Intent:
     """Earned regardless."""
 
 
-def our_intent(matchups: Matchups, slot: int, option: Option) -> Intent:
+def our_plan(matchups: Matchups, slot: int, option: Option) -> Plan:
     usual = matchups.my_slots[slot]
     if option.kind is Kind.PASS or usual is None:
-        return Intent(slot, None)
+        return Plan(slot, None)
     if option.kind is Kind.SWITCH:
         return _switch(matchups, slot, option)
-    intent = Intent(slot, matchups.variant(usual, option.gimmick))
+    plan = Plan(slot, matchups.variant(usual, option.gimmick))
     if option.gimmick:
-        intent.upfront = MEGA_GAIN if usual.species.is_mega else -TERA_COST
+        plan.upfront = MEGA_GAIN if usual.species.is_mega else -TERA_COST
     if effect := effect_of(matchups, usual, option):
-        intent.move, intent.order, intent.chance = effect.move, effect.order, _reliability(effect)
-        intent.targets = _places(effect)
+        plan.move, plan.order, plan.chance = effect.move, effect.order, _reliability(effect)
+        plan.targets = _places(effect)
         if effect.move.is_attack:
-            _weigh_attack(intent, effect)
+            _plan_attack(plan, effect)
         else:
-            _weigh_status_move(intent, effect)
-    return intent
+            _plan_status_move(plan, effect)
+    return plan
 
 
-def _switch(matchups: Matchups, slot: int, option: Option) -> Intent:
+def _switch(matchups: Matchups, slot: int, option: Option) -> Plan:
     party, foes = matchups.state.mine.party, matchups.foe_active
     leaving, coming = matchups.fighters[party[slot]], matchups.fighters[party[option.members[0]]]
     gain = SWITCH_GAIN * (standing(matchups, coming, foes) - standing(matchups, leaving, foes))
@@ -69,38 +69,38 @@ def _switch(matchups: Matchups, slot: int, option: Option) -> Intent:
         gain += leaving.hp + KNOCK_OUT
     elif "yawn" in leaving.mon.volatiles:
         gain += 0.3
-    return Intent(slot, matchups.as_it_is(coming), upfront=gain - SWITCH_COST)
+    return Plan(slot, matchups.as_it_is(coming), upfront=gain - SWITCH_COST)
 
 
-def _weigh_status_move(intent: Intent, effect: Effect) -> None:
+def _plan_status_move(plan: Plan, effect: Effect) -> None:
     on_foes = [hit for hit in effect.hits if hit.target.side is not effect.user.side]
     harms_ally = effect.hits and not on_foes and effect.move.reach != "adjacentAlly"
     if harms_ally or effect.failure:
-        intent.move, intent.upfront = None, intent.upfront + FUTILE
+        plan.move, plan.upfront = None, plan.upfront + FUTILE
     else:
-        intent.payoff = side_effects(effect, on_foes)
+        plan.payoff = side_effects(effect, on_foes)
 
 
-def _weigh_attack(intent: Intent, effect: Effect) -> None:
+def _plan_attack(plan: Plan, effect: Effect) -> None:
     matchups, user, move = effect.matchups, effect.user, effect.move
     hits = [hit for hit in effect.hits if hit.target.side is not user.side and hit.dealt]
     if not hits:
-        intent.upfront += FUTILE
+        plan.upfront += FUTILE
         return
     dealt = sum((hit.dealt for hit in hits), 0.0)
-    intent.payoff = side_effects(effect, [hit for hit in hits if hit.ko < 0.5])
-    intent.payoff += 0.6 * (min(move.data.drain * dealt, 1 - user.hp) - move.recoil * dealt)
+    plan.payoff = side_effects(effect, [hit for hit in hits if hit.ko < 0.5])
+    plan.payoff += 0.6 * (min(move.data.drain * dealt, 1 - user.hp) - move.recoil * dealt)
     if 0 < user.hp <= move.recoil * dealt:
-        intent.payoff -= KNOCK_OUT * (1 - max(matchups.threat(hit.target, user).ko for hit in hits))
+        plan.payoff -= KNOCK_OUT * (1 - max(matchups.threat(hit.target, user).ko for hit in hits))
     if move.data.faints_user:
-        intent.payoff -= user.hp + KNOCK_OUT
+        plan.payoff -= user.hp + KNOCK_OUT
     elif "recharge" in move.tags and matchups.state.foe.remaining() > 1:
-        intent.payoff -= 0.35
+        plan.payoff -= 0.35
 
 
-def foe_intents(matchups: Matchups) -> list[Intent]:
+def foe_plans(matchups: Matchups) -> list[Plan]:
     """Each foe's best attack on each of ours, likelier the more it would achieve."""
-    intents = []
+    plans = []
     for slot, foe in enumerate(matchups.foe_slots):
         guesses: list[tuple[float, Effect]] = []
         for mine in matchups.my_active:
@@ -113,8 +113,8 @@ def foe_intents(matchups: Matchups) -> list[Intent]:
         for appeal, effect in guesses:
             targets = [place for place in _places(effect) if place < 2]
             chance = appeal / total * _reliability(effect)
-            intents.append(Intent(2 + slot, foe, effect.order, effect.move, targets, chance))
-    return intents
+            plans.append(Plan(2 + slot, foe, effect.order, effect.move, targets, chance))
+    return plans
 
 
 def _places(effect: Effect) -> list[int]:
