@@ -113,3 +113,10 @@ def test_a_turn_is_predicted_through_its_switches_and_earlier_moves(showdown):
     accuracy = duel.accuracy(other_dice=7)
     assert not accuracy.disagreements
     assert min(accuracy.compared[check] for check in CHECKS[:-2]) >= 8, accuracy.compared
+
+
+def test_curse_has_a_target_only_for_a_ghost(showdown):
+    ours = [mon("Mudsdale", "curse"), mon("Gengar", "curse")]
+    duel = Duel(showdown, ours, [mon("Gholdengo", ability="goodasgold")])
+    duel.play("move 1, move 1 2")
+    assert duel.ours[0].boosts["def"] == 1 and not duel.accuracy().disagreements

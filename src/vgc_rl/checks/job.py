@@ -64,8 +64,8 @@ class CheckJob:
     matches: list[Match]
     max_turns: int
     probe_every: int
-    """Every choice that could be typed is tried in one battle out of this many, and its turns are
-    played again with other dice."""
+    """Every choice that could be typed is tried in one battle out of this many, and its early
+    turns are played again with other dice."""
     compare_every: int
     """One battle out of this many is played again in stock Showdown; 0 for none."""
 

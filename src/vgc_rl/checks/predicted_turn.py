@@ -183,7 +183,7 @@ class PredictedTurn:
             self._boost(user.mon, stat_changes(user, move.self_boosts))
         if move.reach == "allies" and (ally := self.matchups.ally(user)):
             self._boost(ally.mon, stat_changes(ally, move.self_boosts))
-        if move.reach == "self" and move.data.volatile:
+        if move.data.target == "self" and move.data.volatile:
             user.mon.volatiles["protect" if move.protects else move.data.volatile] = state.turn
         if move.data.self_volatile:
             user.mon.volatiles[move.data.self_volatile] = state.turn

@@ -63,7 +63,7 @@ def turn_accuracy(
     answers: list[list[str | None]],
     other_dice: int = 0,
 ) -> Accuracy:
-    """Of a battle that was played. Each turn is also played with that many other dice."""
+    """Of a battle that was played. Each early turn is also played with that many other dice."""
     seeds = [prng_seed(spec.seed + 1 + number) for number in range(other_dice)]
     turns = showdown.call("annotatedTurns", start=start_message(spec), answers=answers, seeds=seeds)
     ours, theirs = (dict(_decisions(seat)) for seat in seats)

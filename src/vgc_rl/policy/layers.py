@@ -94,3 +94,8 @@ def padded(values: Tensor, rows: Tensor, shape: tuple[int, ...]) -> Tensor:
     """`values` at those `rows` of `shape` flattened, and zeros elsewhere."""
     zeros = values.new_zeros(math.prod(shape), *values.shape[1:])
     return torch.unflatten(zeros.index_copy_(0, rows, values), 0, shape)
+
+
+def row_numbers(rows: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """For each place in `shape`, its index in `rows`, or 0 if it is padding."""
+    return padded(torch.arange(len(rows), device=rows.device), rows, shape)

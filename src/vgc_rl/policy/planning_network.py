@@ -5,7 +5,7 @@ from torch import Tensor
 from vgc_rl.actor_critic import Loss, Observations, ParameterGroup
 from vgc_rl.encoder.replies import OTHER
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.layers import ACTIVATIONS, padded
+from vgc_rl.policy.layers import ACTIVATIONS, padded, row_numbers
 from vgc_rl.policy.network import Policy, masked, offered_rows
 from vgc_rl.policy.relational_network import RelationalNetwork
 from vgc_rl.policy.turn_head import TurnHead, TurnInputs
@@ -36,7 +36,8 @@ class PlanningNetwork(RelationalNetwork):
             tokens.index_select(0, turns),
             summary.index_select(0, turns),
             moves,
-            padded(options, rows, batch["options"].shape[:2]).index_select(0, turns),
+            options,
+            row_numbers(rows, batch["options"].shape[:2]).index_select(0, turns),
             logits.index_select(0, turns),
         )
         improved, notes, losses = self.turn_head(inputs, is_update)

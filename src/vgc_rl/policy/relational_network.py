@@ -7,6 +7,7 @@ score adds to its two options' how they go together, and any knock-out that take
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from vgc_rl.actor_critic import Observations
 from vgc_rl.battle.choices import MAX_OPTIONS
@@ -95,23 +96,29 @@ class RelationalNetwork(PolicyNetwork):
         self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor, rows: Tensor
     ) -> Tensor:
         """[rows, width], for the offered options."""
-        width, by_foe = tokens.shape[2], batch["options"][..., _BY_FOE[:4]].float()
-        victims = torch.cat(self.as_victim(_foes(batch, tokens)).chunk(2, dim=2), dim=1)
-        context = torch.baddbmm(self.as_situation(summary)[:, None], by_foe, victims)
-
-        decision = rows // (2 * MAX_OPTIONS)
+        width, decision = tokens.shape[2], rows // (2 * MAX_OPTIONS)
         user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
         features = batch["options"].flatten(0, 1).index_select(0, rows).float()
         roles = torch.stack([self.as_user(tokens), self.as_target(tokens)], dim=2).view(-1, width)
         # At a preview the two Pokémon of an option are alike, so both are its users.
         is_target = batch["field"][:, _PREVIEW].eq(0).index_select(0, decision)
         first_token = decision * (NOBODY + 1)
+        # Vectors for damage to each foe and for its knock-out, weighted by what the option does.
+        victims = torch.cat(self.as_victim(_foes(batch, tokens)).chunk(2, dim=2), dim=1)
+        own_victims = 4 * decision[:, None] + torch.arange(4, device=rows.device)
+        effects = functional.embedding_bag(
+            own_victims,
+            victims.flatten(0, 1),
+            mode="sum",
+            per_sample_weights=features[:, _BY_FOE[:4]].contiguous(),
+        )
         embedded: Tensor = (
             self.option_in(features * self.is_slotless)
             + roles.index_select(0, 2 * (first_token + user))
             + roles.index_select(0, 2 * (first_token + target) + is_target)
             + self.as_move(moves).index_select(0, move)
-            + context.flatten(0, 1).index_select(0, rows)
+            + self.as_situation(summary).index_select(0, decision)
+            + effects
         )
         return embedded
 

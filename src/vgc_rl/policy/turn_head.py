@@ -16,7 +16,7 @@ from torch.nn import functional
 from vgc_rl.actor_critic import Loss, Observations
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
-from vgc_rl.policy.layers import ILLEGAL, Activation, padded, perceptron
+from vgc_rl.policy.layers import ILLEGAL, Activation, padded, perceptron, row_numbers
 from vgc_rl.policy.network import MOVE_SIZE, Policy
 from vgc_rl.policy.turn_model import play_turn
 
@@ -40,17 +40,29 @@ class TurnInputs(NamedTuple):
     summary: Tensor
     moves: Tensor
     options: Tensor
-    """[batch, 60, width]"""
+    """[offered options, width]"""
+    option_rows: Tensor
+    """[batch, 60]: each option's row there."""
     logits: Tensor
     """[batch, 900]"""
 
 
 class _Side(NamedTuple):
-    """One side's options, [batch, both slots' options, ...]."""
+    """One side's options."""
+
+    plans: Tensor
+    """[batch, both slots' options, columns]"""
+    rows: Tensor
+    """The row of `vectors` for each of those. Most are padding, which has no row of its own."""
+    vectors: Tensor
+    """What each adds to the scorer's hidden layer: always, if it lands, if its user also lives."""
+
+
+class _Chosen(NamedTuple):
+    """Some pairs of one side's options: [batch, pairs, slot, ...]."""
 
     plans: Tensor
     vectors: Tensor
-    """What each adds to the scorer's hidden layer: always, if it lands, if its user also lives."""
 
 
 class TurnHead(nn.Module):
@@ -59,6 +71,8 @@ class TurnHead(nn.Module):
     def __init__(self, width: int, activation: Activation) -> None:
         super().__init__()
         self.activation = activation()
+        # The scorer's layers are so large that allocating them again costs more than filling them.
+        self.in_place = nn.ReLU(inplace=True) if activation is nn.ReLU else self.activation
         self.reply_in = nn.Linear(len(columns.REPLY), width)
         self.reply_roles = nn.Linear(width, 2 * width, bias=False)
         self.reply_move = nn.Linear(MOVE_SIZE, width, bias=False)
@@ -87,9 +101,8 @@ class TurnHead(nn.Module):
         dwarfs the policy's own steps.
         """
         seen, act = inputs.observations, self.activation
-        reply_logits, reply_vectors = self._predict_reply(inputs)
-        ours = _Side(seen["plans"], self.outcome_option(act(inputs.options)))
-        theirs = _Side(seen["reply_plans"], reply_vectors)
+        reply_logits, theirs = self._predict_reply(inputs)
+        ours = _Side(seen["plans"], inputs.option_rows, self.outcome_option(act(inputs.options)))
         stakes = self.outcome_stakes(inputs.tokens)
         context = self.outcome_situation(inputs.summary)
         trust = self.log_trust.exp()
@@ -116,8 +129,8 @@ class TurnHead(nn.Module):
         }
         return Policy(tilted(inputs.logits, 0, seen), {}, losses)
 
-    def _predict_reply(self, inputs: TurnInputs) -> tuple[Tensor, Tensor]:
-        """Logits [batch, 225] over the foe's pairs, and each reply's vectors for the scorer."""
+    def _predict_reply(self, inputs: TurnInputs) -> tuple[Tensor, _Side]:
+        """Logits [batch, 225] over the foe's pairs, and its replies."""
         features, tokens = inputs.observations["replies"], inputs.tokens
         is_listed = features.any(2)
         rows = is_listed.flatten().nonzero()[:, 0]
@@ -137,15 +150,16 @@ class TurnHead(nn.Module):
         first, second = scores[..., 1:].unflatten(2, (2, -1)).chunk(2, dim=1)
         sums = own[:, :REPLIES, None] + own[:, None, REPLIES:] + self.same_switch
         logits = torch.baddbmm(sums, first.flatten(2), second.flip(2).flatten(2).mT)
-        return logits.flatten(1), padded(self.outcome_reply(hidden), rows, is_listed.shape)
+        plans, numbers = inputs.observations["reply_plans"], row_numbers(rows, is_listed.shape)
+        return logits.flatten(1), _Side(plans, numbers, self.outcome_reply(hidden))
 
-    def _advantages(self, ours: _Side, theirs: _Side, context: Tensor) -> Tensor:
+    def _advantages(self, ours: _Chosen, theirs: _Chosen, context: Tensor) -> Tensor:
         """[batch, pairs, replies]"""
         outcomes = play_turn(ours.plans, theirs.plans)
         hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3))
         hidden += _effects(theirs.vectors, outcomes[1]).transpose(1, 2)
         hidden += context[:, None, None]
-        hidden = self.activation(self.outcome_hidden(self.activation(hidden)))
+        hidden = self.in_place(self.outcome_hidden(self.in_place(hidden)))
         advantages: Tensor = self.outcome_out(hidden)
         return advantages[..., 0]
 
@@ -166,16 +180,14 @@ def _look_ahead(
     return {"shortlists": torch.stack([pairs, replies], 1), "gains": torch.stack(gains, 1)}
 
 
-def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Side:
-    """For `pairs` [batch, count], [batch, count, slot, ...].
-
-    The vectors gain two, from whoever then stands in the slot: for its HP, and for its life.
-    """
+def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Chosen:
+    """The vectors gain two, from whoever then stands in the slot: for its HP, and for its life."""
     each = side.plans.shape[1] // 2
     places = torch.stack([pairs // each, each + pairs % each], dim=2)
     plans = _select(side.plans, places).float()
-    vectors = _select(side.vectors, places), _select(stakes, plans[..., _OCCUPANT].long())
-    return _Side(plans, torch.cat(vectors, dim=3).unflatten(3, (-1, OUTCOME_WIDTH)))
+    own = functional.embedding(_select(side.rows, places), side.vectors)
+    vectors = torch.cat([own, _select(stakes, plans[..., _OCCUPANT].long())], dim=3)
+    return _Chosen(plans, vectors.unflatten(3, (-1, OUTCOME_WIDTH)))
 
 
 def _select(table: Tensor, places: Tensor) -> Tensor:

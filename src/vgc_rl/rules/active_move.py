@@ -75,6 +75,8 @@ class ActiveMove:
         """The chance of its status, volatile and boosts."""
         self.target_boosts = moves.TARGET_BOOSTS.get(move.id, move.target_boosts)
         self.self_boosts = moves.SELF_BOOSTS.get(move.id, move.self_boosts)
+        if move.id == "curse" and self.reach == "self":
+            self.self_boosts = {"atk": 1, "def": 1, "spe": -1}
         self.protects = move.protects and not move.side_condition and move.id != "endure"
         self.guards = moves.GUARDS.get(move.id, "")
         self.redirects, self.helps = move.id in moves.REDIRECTING, move.id == "helpinghand"
@@ -120,6 +122,8 @@ class ActiveMove:
                 self.physical, self.attack_stat, self.defence_stat = True, "atk", "def"
         elif move.id == "expandingforce" and user.terrain == "psychicterrain" and user.grounded:
             self.reach = "allAdjacentFoes"
+        elif move.id == "curse" and "Ghost" not in user.types:
+            self.reach = "self"
         elif (retypes := user.ability.retypes) and retypes[0] in move.flags | {move.type}:
             self.type = retypes[1]
             return retypes[2]

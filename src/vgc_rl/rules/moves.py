@@ -150,7 +150,7 @@ POWER: Final[dict[str, Rule]] = {
 
 FIXED_DAMAGE: Final[dict[str, Callable[[Fighter, Fighter], float]]] = {
     **dict.fromkeys(["seismictoss", "nightshade"], lambda user, target: user.mon.level),
-    **dict.fromkeys(["superfang", "ruination"], lambda u, t: max(1, t.hp * t.max_hp // 2)),
+    **dict.fromkeys(["superfang", "ruination"], lambda u, t: max(1, round(t.hp * t.max_hp) // 2)),
     "endeavor": lambda user, target: max(0, target.hp * target.max_hp - user.hp * user.max_hp),
     "finalgambit": lambda user, target: user.hp * user.max_hp,
 }

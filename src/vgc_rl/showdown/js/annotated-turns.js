@@ -4,6 +4,9 @@
 const { answer, begin } = require("./battles");
 const { PRNG } = require("./sim");
 
+// Other dice need the battle played again from its start, which is slow for a late turn.
+const LAST_TURN_REROLLED = 12;
+
 /**
  * The added lines are `action|SLOT`, `targets|SLOTS`, `dealt|SLOT|HP|crit`, `landed|SLOTS` and
  * `result|ok`. A move that another move or an ability calls adds none.
@@ -50,8 +53,8 @@ function exactLines(log) {
 }
 
 /**
- * @param {{start: object, answers: Array<Array<?string>>, seeds: string[]}} args Each turn is also
- *   played once with the dice of each of `seeds`.
+ * @param {{start: object, answers: Array<Array<?string>>, seeds: string[]}} args Each early turn is
+ *   also played once with the dice of each of `seeds`.
  * @returns {Array<[number, object[], string[]]>} A turn's number, the stats of the four on the
  *   field as it began, and its lines.
  */
@@ -64,7 +67,7 @@ function annotatedTurns({ start, answers, seeds }) {
     if (battle.turn === turn && !battle.ended) return;
     if (turn) {
       turns.push([turn, stats, exactLines(battle.log.slice(from))]);
-      for (const seed of seeds) {
+      for (const seed of turn <= LAST_TURN_REROLLED ? seeds : []) {
         turns.push([turn, stats, withOtherDice(start, answers, first, seed)]);
       }
     }
