@@ -1,4 +1,5 @@
 import contextlib
+import hashlib
 import json
 import logging
 import shutil
@@ -58,18 +59,42 @@ def workspace(tmp_path, monkeypatch):
 def shared_context():
     """Its paths are relative, so one set of workers serves every test's workspace."""
     # Generating teams would cost each test that trains a second or two.
-    config = load_config(DATA / "v1" / "settings.ppoconfig", ["realistic_teams=0"])
+    config = load_config(DATA / "small.ppoconfig", ["realistic_teams=0"])
     with open_context(config) as context:
         yield context
 
 
 @pytest.fixture(scope="session")
-def small_run(shared_context, tmp_path_factory):
+def remembered_checkpoints():
+    """torch's safe reader is slow, and the tests read the same few files again and again."""
+    from vgc_rl.policy import checkpoint
+
+    unpack, known = checkpoint._unpack, {}
+
+    def unpack_once(data, path):
+        key = hashlib.sha1(data.getbuffer()).digest()
+        if key not in known:
+            known[key] = unpack(data, path)
+        return copied(known[key])
+
+    def copied(value):
+        if type(value) in (dict, list):
+            is_dict = isinstance(value, dict)
+            return {k: copied(v) for k, v in value.items()} if is_dict else list(map(copied, value))
+        return value.clone() if hasattr(value, "clone") else value
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(checkpoint, "_unpack", unpack_once)
+        yield
+
+
+@pytest.fixture(scope="session")
+def small_run(shared_context, remembered_checkpoints, tmp_path_factory):
     """A folder with a teacher's two battles, their clone, and two iterations of PPO."""
     from vgc_rl.training import replay_gen, seed_pool, train_loop
 
     folder = tmp_path_factory.mktemp("small_run")
-    shutil.copy(DATA / "v1" / "settings.ppoconfig", folder)
+    shutil.copy(DATA / "small.ppoconfig", folder / "settings.ppoconfig")
     with contextlib.chdir(folder):
         context = shared_context.for_run(shared_context.config)
         replay_gen.record(context, "fuzzy_heuristic", 2)

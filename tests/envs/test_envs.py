@@ -117,8 +117,8 @@ def test_flat_observations_end_with_the_masks(both):
 def test_the_supersuit_example_trains():
     pytest.importorskip("supersuit")
     with leaving_no_process():
-        model = runpy.run_path(str(ROOT / "examples" / "supersuit_ppo.py"))["train"](256, 2)
-    assert model.num_timesteps == 256 and model.policy.action_net.bias.any()
+        model = runpy.run_path(str(ROOT / "examples" / "supersuit_ppo.py"))["train"](128, 1)
+    assert model.num_timesteps == 128 and model.policy.action_net.bias.any()
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ TERMS = trial.Terms(None, "latest", "simple_heuristic_mega", battles=2)
 
 
 def configured(overrides=()):
-    return load_config(DATA / "v1" / "settings.ppoconfig", overrides)
+    return load_config(DATA / "small.ppoconfig", overrides)
 
 
 @pytest.fixture

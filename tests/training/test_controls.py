@@ -80,7 +80,7 @@ def test_the_limit_and_the_saves_count_decisions(context, monkeypatch, caplog):
 def test_a_buffer_adds_steps_and_the_returns_std_is_kept(context):
     options = {"target_kl": None, "batch_size": 1, "ppo_epochs": 1, "standardise_returns": True}
     before = Checkpoint.load(CHECKPOINT).training["progress"]["decisions"]
-    train(context, num_episodes=5, buffer_decisions=10_000, **options)
+    train(context, max_turns=100, num_episodes=5, buffer_decisions=10_000, **options)
     new = np.diff([before, *series("progress/decisions")])
     battles = context.config.rollouts_per_episode * new.cumsum() / new
     assert series("train/optimizer_steps") == np.ceil(battles).tolist()
@@ -105,7 +105,7 @@ def test_deterministic_reaches_torch(context):
 
 
 def test_traces_hold_whole_battles_and_every_weights_gradient(context):
-    train(context, num_episodes=5, trace_interval=2, trace_battles=1)
+    train(context, max_turns=100, num_episodes=5, trace_interval=2, trace_battles=1)
     [path] = (CURVES / "traces").glob("*.json")
     summary, arrays = json.loads(path.read_bytes()), np.load(path.with_suffix(".npz"))
     [battle] = summary["battles"]

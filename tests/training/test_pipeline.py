@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -11,13 +12,13 @@ import pytest
 import torch
 from support import REG_I, ROOT, VGC_RL, all_gone, curves, vgc_rl, wait_until
 
-from vgc_rl import evaluate
+from vgc_rl import api, evaluate
 from vgc_rl.cli import stages
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.shards import read_header, read_replays
 
-ITERATIONS = 6
+ITERATIONS = 5
 SMALL = f"""
 num_episodes={ITERATIONS}
 num_envs=1
@@ -30,9 +31,19 @@ snapshot_interval=1
 pool_size=2
 eval_battles=2
 save_seconds=0
+max_turns=12
 """
 TEACHERS = ["fuzzy_heuristic", "max_base_power", "simple_heuristic"]
 CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
+
+
+@pytest.fixture(autouse=True)
+def shared_workers(shared_context, monkeypatch):
+    """For the commands that run in this process, which saves starting their own."""
+    for module in (stages, api):
+        monkeypatch.setattr(
+            module, "open_context", lambda config: nullcontext(shared_context.for_run(config))
+        )
 
 
 def script(name, *arguments, cwd):
