@@ -84,7 +84,9 @@ def as_text(summary: dict[str, Any]) -> str:
     lines = [f"{key}: {value}" for key, value in summary.items() if isinstance(value, int | float)]
     lines.append("\nOur rules against Showdown, where the dice do not decide:")
     for check, result in summary["rules"].items():
-        lines.append(f"  {check:<10} {result['right']:8.2%} right of {result['compared']:,}")
+        wrong = sum(each["count"] for each in summary["disagreements"] if each["check"] == check)
+        share, count = result["right"], result["compared"]
+        lines.append(f"  {check:<10} {share:8.2%} right of {count:,}, with {wrong:,} wrong")
     if listed := summary["disagreements"][:MOST_LISTED]:
         lines.append("\nThe commonest disagreements, each with an example:")
         lines += [f"  {d['count']:>5}  {d['check']:<10} {d['move']} {d['example']}" for d in listed]

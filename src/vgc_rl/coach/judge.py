@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from vgc_rl.coach.analysis import Analyst
 
 PRETRAINED_STRENGTH = (
-    "Without search it beats our best scripted player 77% of the time in Reg M-B. It has not been "
+    "Without search it beats our best scripted player 76% of the time in Reg M-B. It has not been "
     "rated against people, so take it for a practice partner, and not for a champion. It charges "
     "ladder players about 35 points a game for their choices, and about half of that shows in "
     "their results."
