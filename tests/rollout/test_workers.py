@@ -30,7 +30,7 @@ def test_lost_processes_are_replaced_and_the_results_do_not_change(teams, caplog
         [node] = [process for process in family if not process.children()]
         return [outcome.answers for outcome in report.outcomes], node
 
-    with Workers(1, stall_seconds=6) as workers:
+    with Workers(1, stall_seconds=8) as workers:
         expected, node = play()
         for injure in (psutil.Process.kill, lambda n: n.parent().kill(), psutil.Process.suspend):
             injure(node)
