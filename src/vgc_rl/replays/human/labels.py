@@ -7,12 +7,13 @@ from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker.line import Line, effect_id, read_details
 from vgc_rl.config import to_id
+from vgc_rl.rules.abilities import ABILITIES
 from vgc_rl.rules.moves import REDIRECTING
 from vgc_rl.showdown.dex import Move
 
 _ANY_PRIORITY = 99
 _CANCELLING = ("ejectpack", "emergencyexit", "wimpout", "commander")
-_DRAWING = ("lightningrod", "stormdrain")
+_DRAWING = {name for name, ability in ABILITIES.items() if ability.draws}
 _REORDERING = ("afteryou", "quash", "instruct", "round", "firepledge", "grasspledge", "waterpledge")
 _STRAYING = ("curse", "dragondarts", "expandingforce", "terastarstorm")
 
