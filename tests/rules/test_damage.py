@@ -65,4 +65,4 @@ SCENES = {
 def test_real_hits_fall_in_a_narrow_range(showdown, name):
     accuracy = accuracy_of(showdown, *SCENES[name])
     assert accuracy.compared[DAMAGE] and not accuracy.disagreements, accuracy.examples
-    assert min(accuracy.range_widths) < 1.5
+    assert [(least, most) for least, most in accuracy.ranges if most > 1.2 * least + 3] == []

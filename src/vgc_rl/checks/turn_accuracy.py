@@ -35,14 +35,14 @@ class Accuracy:
     disagreements: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By check and move."""
     examples: dict[tuple[str, str], str] = field(default_factory=dict)
-    range_widths: list[float] = field(default_factory=list)
-    """The most damage that was predicted over the least."""
+    ranges: list[tuple[int, int]] = field(default_factory=list)
+    """The least and the most damage that was predicted for each hit."""
 
     def add(self, other: "Accuracy") -> None:
         self.compared += other.compared
         self.disagreements += other.disagreements
         self.examples = other.examples | self.examples
-        self.range_widths += other.range_widths
+        self.ranges += other.ranges
 
     def share_right(self, check: str) -> float:
         wrong = sum(count for (kind, _), count in self.disagreements.items() if kind == check)
@@ -241,7 +241,7 @@ class _Comparison:
             least, most = int(least * through), int(most * through + 0.9)
             details = f"on {target.species.name}, predicted {least} to {most}, really {hp}"
             self._note(DAMAGE, effect, least <= hp <= most, details)
-            self._accuracy.range_widths.append(most / max(1, least))
+            self._accuracy.ranges.append((least, most))
         is_as_expected = len(dealt) == effect.move.hits or hit.ko == 1 == len(dealt)
         is_plain = through == 1 and not any(is_critical for _, is_critical in dealt)
         if is_as_expected and is_plain and hit.ko in (0, 1):

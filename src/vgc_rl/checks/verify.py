@@ -64,10 +64,11 @@ def summarise(findings: Findings) -> dict[str, Any]:
         "failures": len(findings.failures),
     }
     accuracy = findings.accuracy
-    if accuracy.range_widths:
+    if accuracy.ranges:
         summary["hits"] = accuracy.compared[DAMAGE]
         summary["hits_in_range"] = round(accuracy.share_right(DAMAGE), 4)
-        summary["median_range"] = round(statistics.median(accuracy.range_widths), 3)
+        widths = (most / max(1, least) for least, most in accuracy.ranges)
+        summary["median_range"] = round(statistics.median(widths), 3)
     summary["rules"] = {
         check: {"compared": count, "right": round(accuracy.share_right(check), 6)}
         for check in CHECKS
