@@ -1,7 +1,8 @@
-"""Brings what earlier releases stored up to today's version. No other module knows old layouts.
+"""Brings what earlier releases stored up to today's version.
 
 Each function takes a file's plain contents, refuses a version that is too new, and returns the
-contents as this release would have written them, without `version`.
+contents in today's layout. Two upgrades need more than the file, and are made when a run resumes:
+its learning rate in `training/run_state.py`, and its mix of teams in `training/remembered.py`.
 """
 
 import re

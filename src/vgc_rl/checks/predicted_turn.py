@@ -1,8 +1,8 @@
 """Plays a turn by our rules, from the position before it and both sides' true sets and choices.
 
-It holds no rules of its own: it asks `rules/` for each move's record, and applies that. Only what
-depends on the dice is read from Showdown's lines: misses, HP, statuses, chance effects, items that
-are used up or moved, and who comes in during the turn.
+It asks `rules/` for each move's record and applies it, so it knows only how the records of one turn
+meet: Protect, flinches, Sucker Punch and Encore. From Showdown's lines it reads misses, HP,
+statuses, chance effects, items that are used up or moved, and who comes in during the turn.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from vgc_rl.rules.hit import Hit
 from vgc_rl.rules.matchups import Matchups
 from vgc_rl.rules.passive import Boosts
 from vgc_rl.rules.scene import Scene
-from vgc_rl.rules.stat_changes import boosts_when_hit, intimidated, stat_changes
+from vgc_rl.rules.stat_changes import boosts_when_hit, clamped, intimidated, stat_changes
 from vgc_rl.rules.status import is_forbidden
 
 _BY_DICE = "-damage -heal -sethp faint -status -curestatus -item -enditem swap switch drag".split()
@@ -138,7 +138,7 @@ class PredictedTurn:
 
     def _boost(self, mon: Pokemon, changes: Boosts) -> None:
         for stat, change in changes.items():
-            mon.boosts[stat] = max(-6, min(6, mon.boosts.get(stat, 0) + change))
+            mon.boosts[stat] = clamped(mon.boosts.get(stat, 0) + change)
 
     def _switch(self, leaving: Pokemon, option: Option) -> None:
         side = self.matchups.fighters[leaving].side

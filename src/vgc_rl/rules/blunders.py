@@ -109,13 +109,13 @@ def _must_fail(effect: Effect) -> bool:
     if effect.failure not in (Failure.WEATHER, Failure.SCREEN_IS_UP):
         return effect.failure is Failure.CERTAIN
     state, move = effect.matchups.state, effect.move
+    if not state.foe.open_sheet:
+        return False
     abilities: list[Passive] = []
     moves: list[Move] = []
     for fighter in effect.matchups.fighters.values():
         abilities += [ability_named(fighter.ability_id), ability_named(fighter.mon.ability)]
         moves += [state.dex.moves[name] for name in fighter.mon.pp]
-    if not state.foe.open_sheet:
-        return False
     if effect.failure is Failure.SCREEN_IS_UP:
         is_cleared = any("clears screens" in ability.flags for ability in abilities)
         return not is_cleared and SCREEN_BREAKERS.isdisjoint([each.id for each in moves])

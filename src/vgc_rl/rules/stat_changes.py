@@ -15,10 +15,10 @@ def stat_changes(
         before, change = stages.get(stat, 0), change * ability.boost_factor
         if change < 0 and source and (stat in kept or is_protected_by_type(target)):
             continue
-        stages[stat] = _clamped(before + change)
+        stages[stat] = clamped(before + change)
         if stages[stat] < before and source and source.side is not target.side:
             for raised, gain in ability.when_lowered.items():
-                stages[raised] = _clamped(stages.get(raised, 0) + gain)
+                stages[raised] = clamped(stages.get(raised, 0) + gain)
     least = 0 if target.has("restores stats") else -6
     net = {stat: max(least, stage) - target.boosts.get(stat, 0) for stat, stage in stages.items()}
     return {stat: change for stat, change in net.items() if change}
@@ -50,8 +50,8 @@ def is_protected_by_type(target: Fighter) -> bool:
 def stage_factor(fighter: Fighter, stat: str, change: int) -> float:
     """What that change of stage multiplies the stat by."""
     stage = fighter.boosts.get(stat, 0)
-    return STAGES[_clamped(stage + change)] / STAGES[stage]
+    return STAGES[clamped(stage + change)] / STAGES[stage]
 
 
-def _clamped(stage: int) -> int:
+def clamped(stage: int) -> int:
     return max(-6, min(6, stage))
