@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-import torch
 from support import REG_I, REG_MB, Duel, mon
 
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
-from vgc_rl.policy.turn_model import play_turn
+from vgc_rl.policy.turn_model import play_turns
 from vgc_rl.rollout.reply_labels import reply_labels
 
 
@@ -50,8 +49,9 @@ def turn(showdown, ours, theirs, our_choice, their_choice, open_sheets=True, for
     [reply] = reply_labels(seen, [1], foe).tolist()
     pair = seen["plans"][0, [first, MAX_OPTIONS + second]]
     answer = seen["reply_plans"][0, [reply[0], REPLIES + reply[1]]]
-    outcomes = play_turn(*(torch.from_numpy(each).float()[None, None] for each in (pair, answer)))
-    lands, _, lost, faints = outcomes.reshape(4, -1).T.numpy()
+    both = np.array([[[0, 1]]])
+    outcomes = play_turns(pair.astype(np.float32), both, answer.astype(np.float32), both)
+    lands, _, lost, faints = outcomes.reshape(4, -1).T
     state = seat.current_state()
     occupants = np.vstack([pair, answer])[:, columns.PLAN.index("occupant")].astype(int)
     hp = np.array([each.hp for each in state.mine.team + state.foe.team])[occupants]

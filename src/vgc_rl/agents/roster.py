@@ -127,11 +127,11 @@ def build_lookahead(spec: SearchSpec, dex: Dex, showdown: Showdown) -> "Lookahea
 def _peoples_clone(dex: Dex) -> "PolicyNetwork":
     from vgc_rl.policy.export import PEOPLE_FOLDER, read_export
 
-    return read_export(PEOPLE_FOLDER, "The clone of people's games").network(dex)
+    return read_export(PEOPLE_FOLDER, "The clone of people's games").network(dex).freeze()
 
 
 @functools.lru_cache(maxsize=4)
 def network_from(checkpoint: bytes, dex: Dex, device: str = "cpu") -> "PolicyNetwork":
     from vgc_rl.policy.checkpoint import Checkpoint
 
-    return Checkpoint.from_bytes(checkpoint).network(dex).to(device)
+    return Checkpoint.from_bytes(checkpoint).network(dex).to(device).freeze()

@@ -1,7 +1,7 @@
 """Gradient steps, with each batch shared out among threads."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
@@ -30,7 +30,7 @@ class Descent:
         self._threads = hardware.threads if is_cpu else 1
         model.zero_grad()  # Or a frozen weight would follow its last gradient.
         self._parameters = [p for p in model.parameters() if p.requires_grad]
-        self._pool = ThreadPoolExecutor(MOST_SHARES)
+        self._pool = ThreadPoolExecutor(min(self._threads, MOST_SHARES))
         # A GPU is driven only from the caller's thread, because MPS is not thread-safe.
         self._map = self._pool.map if is_cpu else map
         self._loss = math.nan
@@ -51,9 +51,7 @@ class Descent:
             return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 
         figures, gradients = zip(*self._map(work, range(shares)), strict=True)
-        for parameter, (first, *rest) in zip(
-            self._parameters, zip(*gradients, strict=True), strict=True
-        ):
+        for parameter, first, *rest in zip(self._parameters, *gradients, strict=True):
             parameter.grad = sum(rest, first).contiguous()
         totals = {name: sum(share[name] for share in figures) for name in figures[0]}
         self._loss = totals["loss"]
@@ -64,11 +62,22 @@ class Descent:
         norm = float(nn.utils.clip_grad_norm_(self._parameters, max_norm))
         if not (math.isfinite(self._loss) and math.isfinite(norm)):
             raise FloatingPointError(f"the loss is {self._loss} and its gradient's norm {norm}")
-        self._optimizer.step()
+        self._optimizer.step(self._spread)
         return norm
 
+    def _spread(self, tasks: Sequence[Callable[[], None]]) -> None:
+        def run(task: Callable[[], None]) -> None:
+            torch.set_num_threads(max(1, self._threads // MOST_SHARES))
+            task()
+
+        list(self._map(run, tasks))
+
     def __enter__(self) -> Self:
+        # Waking torch's threads for each small operation would take longer than the operation.
+        self._threads_before = torch.get_num_threads()
+        torch.set_num_threads(1)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
+        torch.set_num_threads(self._threads_before)

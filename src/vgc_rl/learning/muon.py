@@ -4,6 +4,8 @@ Adam's step is mostly one direction, which shifts every logit at once. Its rate 
 for that one, and so the others learn slowly.
 """
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,6 +19,13 @@ NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 ROUNDS = 5
 ADAM_STEP = 0.2
 """The usual size of Adam's step at a rate of 1. Matching it lets one rate serve both."""
+
+Task = Callable[[], None]
+
+
+def _in_turn(tasks: Sequence[Task]) -> None:
+    for task in tasks:
+        task()
 
 
 class Muon:
@@ -37,14 +46,16 @@ class Muon:
             group["lr"] = rate
 
     @torch.no_grad()
-    def step(self) -> None:
+    def step(self, run: Callable[[Sequence[Task]], None] = _in_turn) -> None:
+        """`run` is given tasks that share no weight, the longest first."""
+        batches = []
         for group in self.groups:
             gradients = {w: w.grad for w in group["params"] if w.grad is not None}
             self._adam_step(gradients, 0.0 if group["orthogonal"] else group["lr"])
-            if group["orthogonal"]:
-                for shape in dict.fromkeys(weight.shape for weight in gradients):
-                    alike = {w: g for w, g in gradients.items() if w.shape == shape}
-                    self._orthogonal_step(alike, group["lr"])
+            for shape in dict.fromkeys(w.shape for w in gradients if group["orthogonal"]):
+                batches.append(({w: g for w, g in gradients.items() if w.shape == shape}, group))
+        batches.sort(key=lambda batch: -sum(w.numel() * min(w.shape) for w in batch[0]))
+        run([partial(self._orthogonal_step, alike, group["lr"]) for alike, group in batches])
 
     def _adam_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
         for weight in gradients.keys() - self.moments.keys():
@@ -68,6 +79,7 @@ class Muon:
             maximize=False,
         )
 
+    @torch.no_grad()
     def _orthogonal_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
         """The weights have one shape, so that each product serves them all."""
         means = torch.stack([self.moments[weight]["exp_avg"] for weight in gradients])

@@ -4,13 +4,15 @@ An option is scored from its own features, its user, its target, its move and th
 score is the sum of its two options' and a term for how they go together.
 """
 
-from torch import Tensor, nn
+import numpy as np
+from torch import nn
 
-from vgc_rl.actor_critic import Observations
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import PolicyNetwork, absent_tokens, offered_rows
+from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk, offered
+from vgc_rl.policy.ops import Lookup, Matrix, Ops
+from vgc_rl.policy.rows import Pairs, Rows
 from vgc_rl.showdown.dex import Dex
 
 POOLS = 7
@@ -22,32 +24,32 @@ class EntityNetwork(PolicyNetwork):
         super().__init__(dex, architecture, POOLS, scores=1 + 2 * PAIR_RANK)
         self.as_situation = nn.Linear(4 * architecture.width, 2 * architecture.width, bias=False)
 
-    def trunk(self, batch: Observations, moves: Tensor) -> tuple[Tensor, Tensor]:
-        absent = absent_tokens(batch)
-        tokens = self.attend(self.embed(batch, moves), absent)
-        # One product picks out the four slots, the sum of each team, and the field.
-        weights = tokens.new_zeros(len(tokens), POOLS, NOBODY + 1)
-        weights[:, :4].scatter_(2, batch["active"].long()[..., None], 1.0)
-        weights[:, 4, :TEAM] = ~absent[:, :TEAM] / 4
-        weights[:, 5, TEAM:NOBODY] = ~absent[:, TEAM:NOBODY] / 4
-        weights[:, 6, NOBODY] = 1
-        return tokens, self.activation(self.summary_in((weights @ tokens).flatten(1)))
+    def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
+        """The four slots, the sum of each team, and the field."""
+        decisions, slots = np.indices(inputs["active"].shape).reshape(2, -1)
+        in_slots = rows.find(decisions, inputs["active"].ravel())
+        weights = np.where(rows.places == NOBODY, 1, 1 / 4).astype(np.float32)
+        return [
+            Lookup(tokens, in_slots, POOLS * decisions + slots),
+            Lookup(tokens, None, POOLS * rows.decisions + 4 + rows.places // TEAM, weights),
+        ]
 
-    def score_pairs(
-        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor
-    ) -> Tensor:
-        rows = offered_rows(batch["legal"])
-        user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
-        first_token = rows // (2 * MAX_OPTIONS) * (NOBODY + 1)
-        situations = self.as_situation(summary).view(2 * len(tokens), -1)
-        inputs = (
-            self.option_in(batch["options"].flatten(0, 1).index_select(0, rows).float())
-            + self.as_user(tokens).flatten(0, 1).index_select(0, first_token + user)
-            + self.as_target(tokens).flatten(0, 1).index_select(0, first_token + target)
-            + self.as_move(moves).index_select(0, move)
-            + situations.index_select(0, rows // MAX_OPTIONS)
+    def policy(
+        self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], is_update: bool
+    ) -> Policy:
+        options = offered(inputs)
+        decisions, (user, target, move) = options.decisions, options.ids(inputs["option_ids"])
+        moves, move = self.move_vectors(ops, move)
+        situations = ops.linear(trunk.summary, self.as_situation)
+        slots = 2 * decisions + options.places // MAX_OPTIONS
+        vectors = ops.add(
+            ops.linear(ops.constant(options.features(inputs["options"])), self.option_in),
+            Lookup(ops.linear(trunk.tokens, self.as_user), trunk.rows.find(decisions, user)),
+            Lookup(ops.linear(trunk.tokens, self.as_target), trunk.rows.find(decisions, target)),
+            Lookup(ops.linear(moves, self.as_move), move),
+            Lookup(ops.reshape(situations, self.architecture.width), slots),
+            activate=True,
         )
-        first, second = self.score_options(inputs, rows, len(tokens)).chunk(2, dim=1)
-        # Each option offers a vector and seeks one, so the term is the same from either slot.
-        together = first[..., 1:] @ second[..., 1:].roll(PAIR_RANK, -1).mT
-        return first[:, :, None, 0] + second[:, None, :, 0] + together
+        outputs, pairs = self.score_options(ops, vectors), Pairs(options, inputs["legal"])
+        scores = ops.score_pairs(outputs, pairs, PAIR_RANK, np.zeros(len(pairs), np.float32))
+        return Policy(pairs.logits(ops.tensor(scores)), {}, {})

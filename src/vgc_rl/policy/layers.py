@@ -1,16 +1,14 @@
 """The network's building blocks."""
 
 import itertools
-import math
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from vgc_rl.config.groups import ATTENTION_HEADS
+from vgc_rl.policy.ops import Lookup, Matrix, Ops
+from vgc_rl.policy.rows import Rows
 
-ILLEGAL = -1e9
-"""Finite, so that zero probability times this is still zero."""
 LEAST_STD = 0.1
 """Else a feature that is nearly always 0 would be huge when it is not."""
 
@@ -32,19 +30,10 @@ class AttentionLayer(nn.Module):
         self.out = nn.Linear(width, width)
         self.feed_forward = residual_branch(width, 2 * width, activation)
 
-    def forward(self, tokens: Tensor, absent: Tensor) -> Tensor:
-        batch, count, width = tokens.shape
-        projected = self.query_key_value(self.norm(tokens))
-        heads = projected.view(batch, count, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-        query, key, value = heads.flatten(1, 2)
-        hidden = (absent * ILLEGAL).to(key.dtype).repeat_interleave(ATTENTION_HEADS, 0)
-        # Written out, with keys before queries: on so few tokens, torch's fused attention and its
-        # softmax over a last axis are both far slower.
-        scale = (width / ATTENTION_HEADS) ** -0.5
-        scores = torch.baddbmm(hidden[..., None], key, query.mT, alpha=scale)
-        mixed = (scores.softmax(1).mT @ value).view(batch, ATTENTION_HEADS, count, -1)
-        tokens = tokens + self.out(mixed.transpose(1, 2).reshape(batch, count, width))
-        return tokens + self.feed_forward(tokens)  # type: ignore[no-any-return]
+    def forward(self, ops: Ops[Matrix], tokens: Matrix, rows: Rows) -> Matrix:
+        projected = ops.linear(ops.normalise(tokens, self.norm), self.query_key_value)
+        tokens = ops.add(ops.linear(ops.attend(projected, rows), self.out), Lookup(tokens))
+        return ops.add(ops.through(tokens, self.feed_forward), Lookup(tokens))
 
 
 class StandardisedLinear(nn.Linear):
@@ -61,7 +50,10 @@ class StandardisedLinear(nn.Linear):
         self.register_buffer("variance", torch.ones(inputs))
 
     def forward(self, features: Tensor) -> Tensor:
-        return super().forward((features - self.mean) / self._std())
+        return super().forward(self.standardise(features))
+
+    def standardise(self, features: Tensor) -> Tensor:
+        return (features - self.mean) / self._std()
 
     @torch.no_grad()
     def observe(self, rows: Tensor) -> None:
@@ -84,18 +76,7 @@ def perceptron(sizes: Sequence[int], activation: Activation) -> nn.Sequential:
     return nn.Sequential(*itertools.chain.from_iterable(layers))
 
 
-def residual_branch(width: int, hidden: int, activation: Activation) -> nn.Module:
+def residual_branch(width: int, hidden: int, activation: Activation) -> nn.Sequential:
     return nn.Sequential(
         nn.LayerNorm(width), nn.Linear(width, hidden), activation(), nn.Linear(hidden, width)
     )
-
-
-def padded(values: Tensor, rows: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """`values` at those `rows` of `shape` flattened, and zeros elsewhere."""
-    zeros = values.new_zeros(math.prod(shape), *values.shape[1:])
-    return torch.unflatten(zeros.index_copy_(0, rows, values), 0, shape)
-
-
-def row_numbers(rows: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """For each place in `shape`, its index in `rows`, or 0 if it is padding."""
-    return padded(torch.arange(len(rows), device=rows.device), rows, shape)

@@ -7,29 +7,35 @@ the legal pairs.
 
 import functools
 from abc import abstractmethod
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, Self, TypeAlias
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn import functional
 
 from vgc_rl.actor_critic import Acting, ActorCritic, Evaluation, Loss, Observations, ParameterGroup
-from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
-from vgc_rl.encoder.tokens import NOBODY
+from vgc_rl.encoder.tokens import MOVES, NOBODY
 from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.kernels import Floats, Indices
+from vgc_rl.policy.kernels.compiled_ops import CompiledOps, Layer, Weights
 from vgc_rl.policy.layers import (
     ACTIVATIONS,
-    ILLEGAL,
     AttentionLayer,
     StandardisedLinear,
-    padded,
     perceptron,
     residual_branch,
 )
+from vgc_rl.policy.ops import Lookup, Matrix, Ops, TorchOps
+from vgc_rl.policy.rows import Rows, distinct, single_precision
 from vgc_rl.showdown.dex import Dex
+
+Inputs: TypeAlias = Mapping[str, NDArray[Any]]
+"""The observations, and in an update the rest of the batch."""
 
 MOVE_SIZE = 32
 
@@ -53,6 +59,16 @@ NAMED_AXES = {
 """The weights that have an axis of the schema: which dimension, and which axis."""
 
 
+class Trunk(NamedTuple, Generic[Matrix]):
+    """What the heads share."""
+
+    rows: Rows
+    """Of the Pokémon that are present, and of each decision's field, which comes after them."""
+    tokens: Matrix
+    summary: Matrix
+    """[batch, 4 * width]"""
+
+
 class Policy(NamedTuple):
     logits: Tensor
     """[batch, 900], over the pairs."""
@@ -72,6 +88,8 @@ class PolicyNetwork(ActorCritic):
         summary, activation = 4 * width, ACTIVATIONS[architecture.activation]
         first_layer, *deeper_layers = architecture.policy_layers or (width,)
         self.activation = activation()
+        self._frozen: Weights | None = None
+        self._is_compiled_by_torch = False
 
         self.species = _blank_embedding(size["species"], width)
         self.items = _blank_embedding(size["items"], width)
@@ -134,36 +152,56 @@ class PolicyNetwork(ActorCritic):
         ]
 
     def _policy_and_values(self, batch: Observations, is_update: bool) -> tuple[Policy, Tensor]:
-        moves = self._move_vectors()
-        tokens, summary = self.trunk(batch, moves)
+        ops, inputs = self.ops(), _arrays(batch)
+        trunk = self._trunk(ops, inputs)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
-        with torch.autocast(moves.device.type, enabled=False):
-            tokens, summary, moves = tokens.float(), summary.float(), moves.float()
-            policy = self.policy(batch, tokens, summary, moves, is_update)
-            return policy, self.value_head(summary)[:, 0]
-
-    def policy(
-        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor, is_update: bool
-    ) -> Policy:
-        return Policy(masked(self.score_pairs(batch, tokens, summary, moves), batch), {}, {})
+        with torch.autocast(self.device.type, enabled=False):
+            return self.policy(ops, inputs, trunk, is_update), self._values(ops, trunk)
 
     def value(self, batch: Observations) -> Tensor:
-        values: Tensor = self.value_head(self.trunk(batch, self._move_vectors())[1])
-        return values[:, 0]
+        ops = self.ops()
+        return self._values(ops, self._trunk(ops, _arrays(batch)))
+
+    @property
+    def device(self) -> torch.device:
+        return self.moves.weight.device
+
+    def ops(self) -> Ops[Any]:
+        """For one pass: the compiled ones, wherever they can stand in for torch's."""
+        device = self.device
+        is_plain = not (self._is_compiled_by_torch or torch.is_autocast_enabled(device.type))
+        if not (is_plain and device.type == "cpu" and isinstance(self.activation, nn.ReLU)):
+            return TorchOps(self.activation, device)
+        frozen = None if torch.is_grad_enabled() else self._frozen
+        return CompiledOps(frozen or Weights(self._layers))
+
+    @functools.cached_property
+    def _layers(self) -> list[Layer]:
+        return [layer for layer in self.modules() if isinstance(layer, Layer)]
+
+    def freeze(self) -> Self:
+        """Promise that the weights will not change or move, which makes each pass quicker."""
+        self._frozen = Weights(self._layers) if self.device.type == "cpu" else None
+        return self
+
+    def prepare(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows, tokens: Matrix) -> Matrix:
+        """Whatever the tokens learn before attention."""
+        return tokens
 
     @abstractmethod
-    def trunk(self, batch: Observations, moves: Tensor) -> tuple[Tensor, Tensor]:
-        """What the heads share: tokens [batch, 13, width], and a summary [batch, 4 * width]."""
+    def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
+        """Into the sums of tokens that the summary reads, a decision's after another's."""
 
     @abstractmethod
-    def score_pairs(
-        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor
-    ) -> Tensor:
-        """Logits [batch, 30, 30], legal or not."""
+    def policy(
+        self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], is_update: bool
+    ) -> Policy: ...
 
     def compile_trunk(self) -> None:
-        """The policy head is left out: its shapes depend on the data."""
-        self.trunk = torch.compile(self.trunk, dynamic=True)  # type: ignore[method-assign]
+        """Only attention is compiled, since the rest picks its rows by the data."""
+        self._is_compiled_by_torch = True
+        for layer in self.attention:
+            layer.compile(dynamic=True)
 
     @torch.no_grad()
     def rescale(self, hidden: float, policy: float, value: float) -> None:
@@ -183,7 +221,7 @@ class PolicyNetwork(ActorCritic):
         rows = {
             "pokemon_in": batch["pokemon"][batch["pokemon_ids"][..., 0] != 0],
             "field_in": batch["field"],
-            "option_in": batch["options"].flatten(0, 1)[offered_rows(batch["legal"])],
+            "option_in": batch["options"][torch.from_numpy(offered(_arrays(batch)).mask)],
             "matchup_in": batch["matchups"][batch["matchups"].any(-1)],
             "extra_in": batch.get("extra"),
         }
@@ -195,43 +233,57 @@ class PolicyNetwork(ActorCritic):
         layer = StandardisedLinear if self.architecture.standardise_observations else nn.Linear
         return layer(columns, self.architecture.width)
 
-    def embed(self, batch: Observations, moves: Tensor) -> Tensor:
-        """Tokens [batch, 13, width], each from its own features alone."""
-        ids = batch["pokemon_ids"].long()
-        movesets = functional.embedding_bag(ids[..., 3:].flatten(0, 1), moves, mode="sum")
-        pokemon = (
-            self.pokemon_in(batch["pokemon"].float())
-            + self.species(ids[..., 0])
-            + self.items(ids[..., 1])
-            + self.abilities(ids[..., 2])
-            + self.moveset_in(movesets).view(len(ids), NOBODY, -1)
-        )
+    def score_options(self, ops: Ops[Matrix], vectors: Matrix) -> Matrix:
+        """[options, scores]"""
+        hidden = ops.linear(vectors, self.option_hidden, activate=True)
+        return ops.linear(ops.through(hidden, self.option_deeper), self.option_out)
+
+    def move_vectors(self, ops: Ops[Matrix], moves: Indices) -> tuple[Matrix, Indices]:
+        """Those of the moves that occur, and each move's row among them."""
+        table = _move_table(self.dex)
+        used, rows = distinct(moves, len(table))
+        described = ops.linear(ops.constant(table.take(used, axis=0)), self.move_in)
+        return ops.add(described, Lookup(ops.table(self.moves), used)), rows
+
+    def _values(self, ops: Ops[Matrix], trunk: Trunk[Matrix]) -> Tensor:
+        return ops.tensor(ops.through(trunk.summary, self.value_head))[:, 0]
+
+    def _trunk(self, ops: Ops[Matrix], inputs: Inputs) -> Trunk[Matrix]:
         # The field's token sits at NOBODY, where it also fills empty slots and absent targets.
-        field = self.field_in(batch["field"].float())
-        if self.architecture.extra_columns:
-            field = field + self.extra_in(batch["extra"])
-        tokens = torch.cat([pokemon, field[:, None]], dim=1)
-        return tokens + self.token_block(tokens)  # type: ignore[no-any-return]
-
-    def attend(self, tokens: Tensor, absent: Tensor) -> Tensor:
+        is_present = np.ones((len(inputs["field"]), NOBODY + 1), np.bool_)
+        is_present[:, :NOBODY] = inputs["pokemon_ids"][..., 0]
+        rows = Rows(is_present)
+        tokens = self.prepare(ops, inputs, rows, self._embed(ops, inputs, rows))
         for layer in self.attention:
-            tokens = layer(tokens, absent)
-        return self.token_norm(tokens)  # type: ignore[no-any-return]
+            tokens = layer(ops, tokens, rows)
+        tokens = ops.normalise(tokens, self.token_norm)
+        width, pooled_width = self.architecture.width, self.summary_in.in_features
+        empty = ops.zeros(len(is_present) * pooled_width // width, width)
+        pooled = ops.reshape(ops.add(empty, *self.pools(inputs, rows, tokens)), pooled_width)
+        return Trunk(rows, tokens, ops.linear(pooled, self.summary_in, activate=True))
 
-    def score_options(self, inputs: Tensor, rows: Tensor, batch_size: int) -> Tensor:
-        """Scores [batch, 60, scores], from the inputs [rows, width] of the offered options."""
-        hidden = self.activation(self.option_hidden(self.activation(inputs)))
-        scored: Tensor = self.option_out(self.option_deeper(hidden))
-        return padded(scored, rows, (batch_size, 2 * MAX_OPTIONS))
-
-    def _move_vectors(self) -> Tensor:
-        described: Tensor = self.move_in(_move_table(self.dex, self.moves.weight.device))
-        return self.moves.weight + described
-
-
-def masked(scores: Tensor, batch: Observations) -> Tensor:
-    """Logits [batch, 900], from the scores [batch, 30, 30] of all pairs."""
-    return scores.masked_fill(~batch["legal"], ILLEGAL).flatten(1)
+    def _embed(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows) -> Matrix:
+        """Tokens, each from its own features alone."""
+        present = Rows(rows.mask[:, :NOBODY])
+        ids, into = present.ids(inputs["pokemon_ids"]), rows.find(present.decisions, present.places)
+        moves, known = self.move_vectors(ops, ids[-MOVES:])
+        movesets = ops.add(ops.zeros(len(present), MOVE_SIZE), *(Lookup(moves, n) for n in known))
+        own_features = [
+            ops.linear(ops.constant(present.features(inputs["pokemon"])), self.pokemon_in),
+            ops.linear(movesets, self.moveset_in),
+        ]
+        field = [ops.linear(ops.constant(single_precision(inputs["field"])), self.field_in)]
+        if self.architecture.extra_columns:
+            field.append(ops.linear(ops.constant(inputs["extra"]), self.extra_in))
+        tokens = ops.add(
+            ops.zeros(len(rows), self.architecture.width),
+            Lookup(ops.table(self.species), ids[0], into),
+            Lookup(ops.table(self.items), ids[1], into),
+            Lookup(ops.table(self.abilities), ids[2], into),
+            *(Lookup(each, into=into) for each in own_features),
+            *(Lookup(each, into=rows.numbers[:, NOBODY].copy()) for each in field),
+        )
+        return ops.add(ops.through(tokens, self.token_block), Lookup(tokens))
 
 
 def blunder_counts(batch: Observations) -> Tensor:
@@ -242,21 +294,19 @@ def blunder_counts(batch: Observations) -> Tensor:
     return (counts[:, 0] + counts[:, 1].mT).flatten(1)
 
 
-def absent_tokens(batch: Observations) -> Tensor:
-    """A mask [batch, 13]."""
-    return functional.pad(batch["pokemon_ids"][..., 0] == 0, (0, 1))
+def offered(inputs: Inputs) -> Rows:
+    """The options that are in some legal pair."""
+    pairs = torch.from_numpy(inputs["legal"].view(np.uint8))  # It reduces these far faster.
+    return Rows(torch.cat([pairs.amax(2), pairs.amax(1)], dim=1).numpy().view(np.bool_))
 
 
-def offered_rows(legal: Tensor) -> Tensor:
-    """Places among the batch's options, flattened. Most of a decision's 60 are padding."""
-    pairs = legal.view(torch.uint8)  # Far quicker to reduce than booleans.
-    return torch.cat([pairs.amax(2), pairs.amax(1)], dim=1).flatten().nonzero()[:, 0]
+def _arrays(batch: Observations) -> Inputs:
+    return {name: tensor.numpy(force=True) for name, tensor in batch.items()}
 
 
 @functools.cache
-def _move_table(dex: Dex, device: torch.device) -> Tensor:
-    with torch.inference_mode(False):
-        return torch.from_numpy(Encoder(dex).move_table()).float().to(device)
+def _move_table(dex: Dex) -> Floats:
+    return Encoder(dex).move_table().astype(np.float32)
 
 
 def _blank_embedding(rows: int, size: int) -> nn.Embedding:

@@ -5,16 +5,18 @@ its features, its user, its target, its move, the summary, and what it does to e
 score adds to its two options' how they go together, and any knock-out that takes both.
 """
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from typing import Generic, NamedTuple
 
-from vgc_rl.actor_critic import Observations
-from vgc_rl.battle.choices import MAX_OPTIONS
+import numpy as np
+from torch import nn
+
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import PolicyNetwork, absent_tokens, offered_rows
+from vgc_rl.policy.kernels import Floats, Indices, kernel
+from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk, offered
+from vgc_rl.policy.ops import Lookup, Matrix, Ops
+from vgc_rl.policy.rows import Pairs, Rows, has_any
 from vgc_rl.rules.damage import ROLL_SPREAD
 from vgc_rl.showdown.dex import Dex
 
@@ -27,15 +29,25 @@ _BY_FOE = [
 ]
 _BY_SLOT = [*_BY_FOE, columns.OPTION.index("second_slot"), columns.OPTION.index("at_empty")]
 _RIVAL_WEIGHTS = [
-    columns.MATCHUP.index(name) for name in ("chance", "theirs_active", "chance", "ours_active")
+    columns.MATCHUP.index(name) for name in ("chance", "theirs_active", "ours_active")
 ]
 _PREVIEW = columns.FIELD.index("preview")
+_POOL_OF = np.repeat([1, 3, 4], [TEAM, TEAM, 1])
+"""By a token's place. One that is on the field goes into the pool before."""
+_POOL_WEIGHTS = np.array([1 / 2] * 4 + [1], np.float32)
+
+
+class Options(NamedTuple, Generic[Matrix]):
+    """One side's, and what the network makes of them."""
+
+    rows: Rows
+    vectors: Matrix
+    pairs: Pairs
+    scores: Matrix
+    """[pairs, 1]"""
 
 
 class RelationalNetwork(PolicyNetwork):
-    involves: Tensor
-    is_slotless: Tensor
-
     def __init__(self, dex: Dex, architecture: Architecture) -> None:
         super().__init__(dex, architecture, POOLS, scores=1 + 2 * (PAIR_RANK + SAME_FOE_RANK))
         width = architecture.width
@@ -49,114 +61,112 @@ class RelationalNetwork(PolicyNetwork):
         self.option_stakes = nn.Linear(width, 1)
         nn.init.normal_(self.matchup_in.weight, std=0.5)
 
-        one_each = torch.eye(TEAM)
-        involves = torch.stack([one_each.repeat_interleave(TEAM, 1), one_each.repeat(1, TEAM)])
-        self.register_buffer("involves", involves, persistent=False)  # [side, member, matchup]
-        is_slotless = torch.ones(len(columns.OPTION)).index_fill(0, torch.tensor(_BY_SLOT), 0)
-        self.register_buffer("is_slotless", is_slotless, persistent=False)
-
     def last_policy_layers(self) -> list[nn.Module]:
         return [self.option_out, self.option_stakes]
 
-    def trunk(self, batch: Observations, moves: Tensor) -> tuple[Tensor, Tensor]:
-        absent, tokens = absent_tokens(batch), self.embed(batch, moves)
-        tokens = self.attend(tokens + self._read_matchups(batch, tokens), absent)
-        # One product sums each side's Pokémon on the field and off it, and picks out the field.
-        on_field = torch.zeros_like(absent).scatter(1, batch["active"].long(), True)
-        groups = torch.stack([on_field, ~(on_field | absent)], dim=1) / 2
-        weights = tokens.new_zeros(len(tokens), POOLS, NOBODY + 1)
-        weights[:, 0:2, :TEAM] = groups[..., :TEAM]
-        weights[:, 2:4, TEAM:NOBODY] = groups[..., TEAM:NOBODY]
-        weights[:, 4, NOBODY] = 1
-        return tokens, self.activation(self.summary_in((weights @ tokens).flatten(1)))
+    def prepare(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows, tokens: Matrix) -> Matrix:
+        """Each token learns from all its rivals, and apart from that, from those on the field."""
+        matchups = Rows(has_any(inputs["matchups"], _RIVAL_WEIGHTS).reshape(len(rows.mask), -1))
+        features, width = matchups.features(inputs["matchups"]), self.architecture.width
+        chance, *is_rival_active = features.T[_RIVAL_WEIGHTS] / 2
+        teams = Rows(rows.mask[:, :TEAM]), Rows(rows.mask[:, TEAM:NOBODY])
+        places = np.divmod(matchups.places, TEAM)
+        members = [teams[side].find(matchups.decisions, places[side]) for side in (0, 1)]
+        own = [rows.find(team.decisions, n * TEAM + team.places) for n, team in enumerate(teams)]
 
-    def _read_matchups(self, batch: Observations, tokens: Tensor) -> Tensor:
-        """What each token learns from all its rivals, and from those on the field."""
-        size, features = len(tokens), batch["matchups"].float()
-        ours, theirs, field = self.matchup_norm(tokens).split(TEAM, dim=1)
-        matchups = self.activation(
-            self.matchup_in(features)
-            + self.matchup_ours(ours)[:, :, None]
-            + self.matchup_theirs(theirs)[:, None]
-        )
-        weights = features.flatten(1, 2)[..., _RIVAL_WEIGHTS].mT.reshape(size, 2, 1, 2, -1) / 2
-        sums = (weights * self.involves[:, :, None]).flatten(1, 3) @ matchups.flatten(1, 2)
-        ours, theirs = sums.view(size, 2, TEAM, -1).unbind(1)
-        return torch.cat([self.ours_in(ours), self.theirs_in(theirs), torch.zeros_like(field)], 1)
-
-    def score_pairs(
-        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor
-    ) -> Tensor:
-        rows = offered_rows(batch["legal"])
-        return self.score_embedded(
-            batch, tokens, rows, self.embed_options(batch, tokens, summary, moves, rows)
+        normed = ops.normalise(tokens, self.matchup_norm)
+        hidden = ops.add(
+            ops.linear(ops.constant(features), self.matchup_in),
+            Lookup(ops.linear(ops.take(normed, own[0]), self.matchup_ours), members[0]),
+            Lookup(ops.linear(ops.take(normed, own[1]), self.matchup_theirs), members[1]),
+            activate=True,
         )
 
-    def embed_options(
-        self, batch: Observations, tokens: Tensor, summary: Tensor, moves: Tensor, rows: Tensor
-    ) -> Tensor:
-        """[rows, width], for the offered options."""
-        width, decision = tokens.shape[2], rows // (2 * MAX_OPTIONS)
-        user, target, move = batch["option_ids"].flatten(0, 1)[rows].long().unbind(1)
-        features = batch["options"].flatten(0, 1).index_select(0, rows).float()
-        roles = torch.stack([self.as_user(tokens), self.as_target(tokens)], dim=2).view(-1, width)
+        def learned(side: int, layer: nn.Linear) -> Lookup[Matrix]:
+            sums = ops.add(
+                ops.zeros(2 * len(teams[side]), width),
+                Lookup(hidden, into=2 * members[side], weights=chance),
+                Lookup(hidden, into=2 * members[side] + 1, weights=is_rival_active[side]),
+            )
+            return Lookup(ops.linear(ops.reshape(sums, 2 * width), layer), into=own[side])
+
+        updates = learned(0, self.ours_in), learned(1, self.theirs_in)
+        return ops.add(ops.zeros(len(rows), width), Lookup(tokens), *updates)
+
+    def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
+        """Each side's Pokémon on the field and off it, and the field."""
+        is_out = np.zeros_like(rows.mask)
+        is_out[np.arange(len(is_out))[:, None], inputs["active"]] = True
+        is_out[:, NOBODY] = False
+        pools = (_POOL_OF - is_out).take(rows.flat)
+        return [Lookup(tokens, None, POOLS * rows.decisions + pools, _POOL_WEIGHTS.take(pools))]
+
+    def policy(
+        self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], is_update: bool
+    ) -> Policy:
+        options = self.options(ops, inputs, trunk)
+        return Policy(options.pairs.logits(ops.tensor(options.scores)), {}, {})
+
+    def options(self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix]) -> Options[Matrix]:
+        rows, active = offered(inputs), inputs["active"]
+        features = rows.features(inputs["options"])
+        by_foe = features.T[_BY_FOE]
+        features[:, _BY_SLOT] = 0
+        in_slots = trunk.rows.find(np.arange(len(active))[:, None], active[:, 2:])
+        foes = ops.take(trunk.tokens, in_slots.ravel())
+        # Each foe has a vector for damage to it and one for its knock-out.
+        victims = ops.reshape(ops.linear(foes, self.as_victim), self.architecture.width)
+        effects = zip(4 * rows.decisions + [[0], [2], [1], [3]], by_foe, strict=False)
+        vectors = ops.add(
+            ops.linear(ops.constant(features), self.option_in),
+            *self._roles(ops, inputs, trunk, rows),
+            *(Lookup(victims, own, weights=amounts) for own, amounts in effects),
+            activate=True,
+        )
+
+        pairs = Pairs(rows, inputs["legal"])
+        shared_foes, *joint = together = np.zeros((3, len(pairs)), np.float32)
+        _do_together(together, by_foe, pairs.first, pairs.second, ROLL_SPREAD)
+        scores = ops.score_pairs(self.score_options(ops, vectors), pairs, PAIR_RANK, shared_foes)
+        stakes = ops.linear(foes, self.option_stakes)
+        knock_outs = (Lookup(stakes, 2 * pairs.decisions + n, weights=joint[n]) for n in (0, 1))
+        return Options(rows, vectors, pairs, ops.add(scores, *knock_outs))
+
+    def _roles(
+        self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], rows: Rows
+    ) -> list[Lookup[Matrix]]:
+        """What each option's user, target, move and situation add to its vector."""
+        ids, users = rows.ids(inputs["option_ids"]), ops.linear(trunk.tokens, self.as_user)
+        user, target = trunk.rows.find(rows.decisions, ids[:2])
+        moves, move = self.move_vectors(ops, ids[2])
         # At a preview the two Pokémon of an option are alike, so both are its users.
-        is_target = batch["field"][:, _PREVIEW].eq(0).index_select(0, decision)
-        first_token = decision * (NOBODY + 1)
-        # Vectors for damage to each foe and for its knock-out, weighted by what the option does.
-        victims = torch.cat(self.as_victim(_foes(batch, tokens)).chunk(2, dim=2), dim=1)
-        own_victims = 4 * decision[:, None] + torch.arange(4, device=rows.device)
-        effects = functional.embedding_bag(
-            own_victims,
-            victims.flatten(0, 1),
-            mode="sum",
-            per_sample_weights=features[:, _BY_FOE[:4]].contiguous(),
-        )
-        embedded: Tensor = (
-            self.option_in(features * self.is_slotless)
-            + roles.index_select(0, 2 * (first_token + user))
-            + roles.index_select(0, 2 * (first_token + target) + is_target)
-            + self.as_move(moves).index_select(0, move)
-            + self.as_situation(summary).index_select(0, decision)
-            + effects
-        )
-        return embedded
-
-    def score_embedded(
-        self, batch: Observations, tokens: Tensor, rows: Tensor, options: Tensor
-    ) -> Tensor:
-        deals, kos, targets = batch["options"][..., _BY_FOE].float().chunk(3, dim=2)
-        scores = self.score_options(options, rows, len(tokens))
-        logits = _pair_up(scores, aims=torch.maximum(targets, deals.sign()))
-        joint: Tensor = self.option_stakes(_foes(batch, tokens)).mT @ _joint_knock_outs(deals, kos)
-        return logits + joint.view_as(logits)
+        is_preview = inputs["field"][:, _PREVIEW].astype(np.float32).take(rows.decisions)
+        return [
+            Lookup(users, user),
+            Lookup(users, target, weights=is_preview),
+            Lookup(ops.linear(trunk.tokens, self.as_target), target, weights=1 - is_preview),
+            Lookup(ops.linear(moves, self.as_move), move),
+            Lookup(ops.linear(trunk.summary, self.as_situation), rows.decisions),
+        ]
 
 
-def _foes(batch: Observations, tokens: Tensor) -> Tensor:
-    """Their tokens [batch, slot, width]."""
-    return tokens.gather(1, batch["active"][:, 2:, None].long().expand(-1, -1, tokens.shape[2]))
-
-
-def _pair_up(scores: Tensor, aims: Tensor) -> Tensor:
-    """Logits [batch, 30, 30]. `aims` [batch, 60, 2] says which foes each option reaches.
-
-    Each option offers a vector and seeks one, so the term is the same from either slot. A part of
-    both vectors counts only where the two options reach the same foe.
-    """
-    own, vectors = scores[..., 0], scores[..., 1:].unflatten(2, (2, -1))
-    always, same_foe = vectors.split([PAIR_RANK, SAME_FOE_RANK], dim=3)
-    by_foe = (same_foe * aims[..., foe, None, None] for foe in (0, 1))
-    first, second = torch.cat([always, *by_foe], dim=3).chunk(2, dim=1)
-    sums = own[:, :MAX_OPTIONS, None] + own[:, None, MAX_OPTIONS:]
-    return torch.baddbmm(sums, first.flatten(2), second.flip(2).flatten(2).mT)
-
-
-def _joint_knock_outs(deals: Tensor, kos: Tensor) -> Tensor:
-    """The chance [batch, 2, 900] that a pair knocks out each foe, where neither option would.
-
-    The arguments [batch, 60, 2] are the share of its HP that an option takes, and its own chance.
-    """
-    first, second = (deals.mT.contiguous() / ROLL_SPREAD).chunk(2, dim=2)
-    enough = (first[..., None] + (second[:, :, None] + (0.5 - 1 / ROLL_SPREAD))).clamp_(0, 1)
-    first, second = (deals.sign() * (1 - kos)).mT.contiguous().chunk(2, dim=2)
-    return enough.mul_(first[..., None]).mul_(second[:, :, None]).flatten(2)
+@kernel
+def _do_together(
+    together: Floats, by_foe: Floats, first: Indices, second: Indices, roll_spread: float
+) -> None:
+    """For each pair, how many foes both options reach; then, for each foe, the chance that they
+    knock it out where neither would alone. `by_foe` has the `_BY_FOE` columns of the options."""
+    for pair in range(len(first)):
+        for foe in range(2):
+            dealt, both_reach, both_spare = 0.0, 1.0, 1.0
+            for option in (first[pair], second[pair]):
+                deals, ko, is_aimed = (
+                    by_foe[foe, option],
+                    by_foe[2 + foe, option],
+                    by_foe[4 + foe, option],
+                )
+                dealt += deals
+                both_reach *= is_aimed > 0 or deals > 0
+                both_spare *= (deals > 0) * (1 - ko)
+            together[0, pair] += both_reach
+            together[1 + foe, pair] = both_spare * min(max(0.5 + (dealt - 1) / roll_spread, 0), 1)

@@ -7,22 +7,28 @@ which says far more than a reward does.
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from vgc_rl.actor_critic import Loss, Observations
+from vgc_rl.actor_critic import Loss
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
-from vgc_rl.policy.layers import ILLEGAL, Activation, padded, perceptron, row_numbers
-from vgc_rl.policy.network import MOVE_SIZE, Policy
-from vgc_rl.policy.turn_model import play_turn
+from vgc_rl.policy.kernels import Floats, Indices
+from vgc_rl.policy.kernels.compiled_ops import CompiledOps
+from vgc_rl.policy.kernels.scorer import OUTCOME_WIDTH, score_outcomes
+from vgc_rl.policy.layers import Activation, perceptron
+from vgc_rl.policy.network import MOVE_SIZE, Inputs, Policy, Trunk
+from vgc_rl.policy.ops import Lookup, Matrix, Ops
+from vgc_rl.policy.relational_network import Options
+from vgc_rl.policy.rows import Pairs, Rows, distinct, has_any
+from vgc_rl.policy.shortlist import SHORTLIST, Shortlist, gains
+from vgc_rl.policy.turn_model import play_turns
 
-SHORTLIST = 16
-"""Of our pairs, and of the foe's."""
-OUTCOME_WIDTH = 32
 REPLY_RANK = 8
 REPLY_WEIGHT, OUTCOME_WEIGHT = 0.2, 0.5
 """Of the two parts' losses."""
@@ -30,49 +36,26 @@ FIRST_TRUST = (15.0, 2.0)
 """The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
 
 _OCCUPANT = columns.PLAN_PLACES["occupant"]
+_KINDS = [columns.REPLY.index(kind) for kind in ("move", "switch", "other")]
+_CAN_PAIR = ~np.diag(np.isin(np.arange(REPLIES), range(FIRST_SWITCH, OTHER)))
+"""Two slots cannot switch to the same Pokémon."""
 
 
-class TurnInputs(NamedTuple):
-    """What the rest of the network made of some choices of moves."""
+class _Picked(NamedTuple, Generic[Matrix]):
+    """Some pairs of one side's options. The last three have a row for each option in them."""
 
-    observations: Observations
-    tokens: Tensor
-    summary: Tensor
-    moves: Tensor
-    options: Tensor
-    """[offered options, width]"""
-    option_rows: Tensor
-    """[batch, 60]: each option's row there."""
-    logits: Tensor
-    """[batch, 900]"""
-
-
-class _Side(NamedTuple):
-    """One side's options."""
-
-    plans: Tensor
-    """[batch, both slots' options, columns]"""
-    rows: Tensor
-    """The row of `vectors` for each of those. Most are padding, which has no row of its own."""
-    vectors: Tensor
-    """What each adds to the scorer's hidden layer: always, if it lands, if its user also lives."""
-
-
-class _Chosen(NamedTuple):
-    """Some pairs of one side's options: [batch, pairs, slot, ...]."""
-
-    plans: Tensor
-    vectors: Tensor
+    pairs: Indices
+    """[batch, pairs, slot]: their options' rows, or -1 for padding."""
+    plans: Floats
+    vectors: Matrix
+    """What it adds to the scorer's input: always, if it lands, and if its user also lives."""
+    stakes: Matrix
+    """What whoever then stands in the slot adds: for its lost HP, and for its fainting."""
 
 
 class TurnHead(nn.Module):
-    same_switch: Tensor
-
     def __init__(self, width: int, activation: Activation) -> None:
         super().__init__()
-        self.activation = activation()
-        # The scorer's layers are so large that allocating them again costs more than filling them.
-        self.in_place = nn.ReLU(inplace=True) if activation is nn.ReLU else self.activation
         self.reply_in = nn.Linear(len(columns.REPLY), width)
         self.reply_roles = nn.Linear(width, 2 * width, bias=False)
         self.reply_move = nn.Linear(MOVE_SIZE, width, bias=False)
@@ -91,122 +74,177 @@ class TurnHead(nn.Module):
 
         nn.init.normal_(self.reply_in.weight, std=0.5)
         nn.init.zeros_(self.outcome_out.weight)  # So that adding the head changes no choice.
-        clashes = torch.zeros(REPLIES).index_fill(0, torch.arange(FIRST_SWITCH, OTHER), ILLEGAL)
-        self.register_buffer("same_switch", clashes.diag(), persistent=False)
 
-    def forward(self, inputs: TurnInputs, is_update: bool) -> Policy:
+    def predict_replies(
+        self,
+        ops: Ops[Matrix],
+        inputs: Inputs,
+        trunk: Trunk[Matrix],
+        move_vectors: Callable[[Ops[Matrix], Indices], tuple[Matrix, Indices]],
+    ) -> Options[Matrix]:
+        """The foe's options. None is listed at a preview or a replacement."""
+        rows = Rows(has_any(inputs["replies"], _KINDS))
+        ids = rows.ids(inputs["reply_ids"])
+        user, target = 2 * trunk.rows.find(rows.decisions, ids[:2])
+        moves, move = move_vectors(ops, ids[2])
+        roles = ops.reshape(ops.linear(trunk.tokens, self.reply_roles), self.reply_in.out_features)
+        vectors = ops.add(
+            ops.linear(ops.constant(rows.features(inputs["replies"])), self.reply_in),
+            Lookup(roles, user),
+            Lookup(roles, target + 1),
+            Lookup(ops.linear(moves, self.reply_move), move),
+            Lookup(ops.linear(trunk.summary, self.reply_situation), rows.decisions),
+            activate=True,
+        )
+        pairs = Pairs(rows, rows.mask[:, :REPLIES, None] & rows.mask[:, None, REPLIES:] & _CAN_PAIR)
+        outputs, unweighted = ops.through(vectors, self.reply_out), np.zeros(len(pairs), np.float32)
+        return Options(
+            rows, vectors, pairs, ops.score_pairs(outputs, pairs, REPLY_RANK, unweighted)
+        )
+
+    def look_ahead(
+        self,
+        ops: Ops[Matrix],
+        inputs: Inputs,
+        trunk: Trunk[Matrix],
+        ours: Options[Matrix],
+        theirs: Options[Matrix],
+    ) -> Policy:
+        """The notes are each side's shortlist, and the gains on it: [batch, side, SHORTLIST]."""
+        size, sides = len(trunk.rows.mask), (ours, theirs)
+        lists = [Shortlist.of(side.pairs, ops.array(side.scores), size) for side in sides]
+        lists[0].pairs[lists[1].pairs[:, 0] < 0] = -1
+        table = self._table(
+            ops, trunk, *self._pick(ops, inputs, trunk, sides, [each.pairs for each in lists])
+        )
+        # The padding, -1, finds the 0 that is put last. It gains nothing.
+        actions = [np.append(sides[n].pairs.actions, 0).take(lists[n].pairs) for n in (0, 1)]
+        notes = {
+            "shortlists": np.stack(actions, axis=1),
+            "gains": gains(table, lists[0], lists[1], np.exp(self.log_trust.numpy(force=True))),
+        }
+        logits = self._tilted(ops, ours, 0, notes)
+        return Policy(logits, {name: _beside(logits, note) for name, note in notes.items()}, {})
+
+    def evaluate(
+        self,
+        ops: Ops[Matrix],
+        batch: Inputs,
+        trunk: Trunk[Matrix],
+        ours: Options[Matrix],
+        theirs: Options[Matrix],
+    ) -> Policy:
         """A batch of PPO's brings back the notes that were made in play, with what happened.
 
         Working the gains out anew would count the scorer's learning in PPO's ratios, where it
         dwarfs the policy's own steps.
         """
-        seen, act = inputs.observations, self.activation
-        reply_logits, theirs = self._predict_reply(inputs)
-        ours = _Side(seen["plans"], inputs.option_rows, self.outcome_option(act(inputs.options)))
-        stakes = self.outcome_stakes(inputs.tokens)
-        context = self.outcome_situation(inputs.summary)
-        trust = self.log_trust.exp()
-
-        def score(pairs: Tensor, replies: Tensor) -> Tensor:
-            chosen = _chosen(ours, pairs, stakes), _chosen(theirs, replies, stakes)
-            return self._advantages(*chosen, context)
-
-        def tilted(logits: Tensor, side: int, notes: Observations) -> Tensor:
-            places, gains = notes["shortlists"][:, side], notes["gains"][:, side]
-            return logits.scatter_add(1, places, trust[side] * gains)
-
-        if not is_update:
-            notes = _look_ahead(inputs.logits, reply_logits, score, trust)
-            return Policy(tilted(inputs.logits, 0, notes), notes, {})
-        reply = seen["reply"][:, 0] * REPLIES + seen["reply"][:, 1]
-        reply_loss = functional.cross_entropy(
-            tilted(reply_logits, 1, seen), reply, reduction="none"
-        )
-        scored = score(seen["action"][:, None], reply[:, None]).flatten()
+        reply, is_turn = batch["reply"] @ [REPLIES, 1], theirs.rows.mask[:, OTHER]
+        played = [
+            np.where(is_turn, side.pairs.find(actions), -1)[:, None]
+            for side, actions in ((ours, batch["action"]), (theirs, reply))
+        ]
+        picked = self._pick(ops, batch, trunk, (ours, theirs), played)
+        scored = ops.tensor(self._advantages(ops, trunk, *picked))[:, 0]
+        errors = (scored - _beside(scored, batch["advantage"][is_turn])).square()
+        is_counted, forecast = _beside(scored, is_turn), self._tilted(ops, theirs, 1, batch)
+        reply_loss = functional.cross_entropy(forecast, _beside(scored, reply), reduction="none")
         losses = {
-            "reply_loss": Loss(reply_loss, REPLY_WEIGHT),
-            "outcome_loss": Loss((scored - seen["advantage"]).square(), OUTCOME_WEIGHT),
+            "reply_loss": Loss(reply_loss * is_counted, REPLY_WEIGHT),
+            "outcome_loss": Loss(
+                errors.new_zeros(len(reply)).masked_scatter(is_counted, errors), OUTCOME_WEIGHT
+            ),
         }
-        return Policy(tilted(inputs.logits, 0, seen), {}, losses)
+        return Policy(self._tilted(ops, ours, 0, batch), {}, losses)
 
-    def _predict_reply(self, inputs: TurnInputs) -> tuple[Tensor, _Side]:
-        """Logits [batch, 225] over the foe's pairs, and its replies."""
-        features, tokens = inputs.observations["replies"], inputs.tokens
-        is_listed = features.any(2)
-        rows = is_listed.flatten().nonzero()[:, 0]
-        decision = rows // (2 * REPLIES)
-        user, target, move = inputs.observations["reply_ids"].flatten(0, 1)[rows].long().unbind(1)
-        roles = self.reply_roles(tokens).view(-1, tokens.shape[2])
-        first_token = decision * tokens.shape[1]
-        hidden = self.activation(
-            self.reply_in(features.flatten(0, 1).index_select(0, rows).float())
-            + roles.index_select(0, 2 * (first_token + user))
-            + roles.index_select(0, 2 * (first_token + target) + 1)
-            + self.reply_move(inputs.moves).index_select(0, move)
-            + self.reply_situation(inputs.summary).index_select(0, decision)
+    def _tilted(
+        self, ops: Ops[Matrix], options: Options[Matrix], side: int, notes: Inputs
+    ) -> Tensor:
+        """That side's logits, with the gains on its shortlist added as far as they are trusted."""
+        logits = options.pairs.logits(ops.tensor(options.scores))
+        places, amounts = (
+            _beside(logits, notes[name][:, side]) for name in ("shortlists", "gains")
         )
-        scores = padded(self.reply_out(hidden), rows, is_listed.shape)
-        own = scores[..., 0].masked_fill(~is_listed, ILLEGAL)
-        first, second = scores[..., 1:].unflatten(2, (2, -1)).chunk(2, dim=1)
-        sums = own[:, :REPLIES, None] + own[:, None, REPLIES:] + self.same_switch
-        logits = torch.baddbmm(sums, first.flatten(2), second.flip(2).flatten(2).mT)
-        plans, numbers = inputs.observations["reply_plans"], row_numbers(rows, is_listed.shape)
-        return logits.flatten(1), _Side(plans, numbers, self.outcome_reply(hidden))
+        return logits.scatter_add_(1, places, self.log_trust[side].exp() * amounts)
 
-    def _advantages(self, ours: _Chosen, theirs: _Chosen, context: Tensor) -> Tensor:
-        """[batch, pairs, replies]"""
-        outcomes = play_turn(ours.plans, theirs.plans)
-        hidden = _effects(ours.vectors, outcomes[0].transpose(2, 3))
-        hidden += _effects(theirs.vectors, outcomes[1]).transpose(1, 2)
-        hidden += context[:, None, None]
-        hidden = self.in_place(self.outcome_hidden(self.in_place(hidden)))
-        advantages: Tensor = self.outcome_out(hidden)
-        return advantages[..., 0]
+    def _pick(
+        self,
+        ops: Ops[Matrix],
+        inputs: Inputs,
+        trunk: Trunk[Matrix],
+        sides: tuple[Options[Matrix], Options[Matrix]],
+        picks: list[Indices],
+    ) -> list[_Picked[Matrix]]:
+        """`picks` are by side: [batch, count] of its pairs' rows, or -1."""
+        picked, layers = [], (self.outcome_option, self.outcome_reply)
+        for side, rows, name, layer in zip(
+            sides, picks, ("plans", "reply_plans"), layers, strict=True
+        ):
+            is_real = rows >= 0
+            real = rows[is_real]
+            used, places = distinct(
+                np.array([side.pairs.first[real], side.pairs.second[real]]), len(side.rows)
+            )
+            pairs = np.full((*rows.shape, 2), -1)
+            pairs[is_real] = places.T
+            plans = side.rows.features(inputs[name], used)
+            tokens = trunk.rows.find(
+                side.rows.decisions[used], plans[:, _OCCUPANT].astype(np.int64)
+            )
+            occupants, repeats = distinct(tokens, len(trunk.rows))
+            stakes = ops.through(ops.take(trunk.tokens, occupants), self.outcome_stakes)
+            vectors = ops.linear(ops.take(side.vectors, used), layer)
+            picked.append(_Picked(pairs, plans, vectors, ops.take(stakes, repeats)))
+        return picked
+
+    def _advantages(
+        self, ops: Ops[Matrix], trunk: Trunk[Matrix], ours: _Picked[Matrix], theirs: _Picked[Matrix]
+    ) -> Matrix:
+        """A row for each of a decision's pairs against each of its replies, but for the padding."""
+        decision, pair, reply = _exchanges(ours, theirs)
+        outcomes = play_turns(ours.plans, ours.pairs, theirs.plans, theirs.pairs)
+        by_slot = outcomes[decision, pair, :, :, reply].transpose(1, 2, 0).copy()
+        options = np.concatenate([ours.pairs[decision, pair], theirs.pairs[decision, reply]], 1).T
+        effects = []
+        for side, rows, amounts in zip((ours, ours, theirs, theirs), options, by_slot, strict=True):
+            vectors, stakes = (ops.reshape(each, OUTCOME_WIDTH) for each in side[2:])
+            effects += [
+                Lookup(vectors, 3 * rows),
+                *(Lookup(vectors, 3 * rows + 1 + n, weights=amounts[n]) for n in (0, 1)),
+                *(Lookup(stakes, 2 * rows + n, weights=amounts[2 + n]) for n in (0, 1)),
+            ]
+        context = ops.take(ops.linear(trunk.summary, self.outcome_situation), decision)
+        hidden = ops.add(context, *effects, activate=True)
+        return ops.linear(ops.linear(hidden, self.outcome_hidden, activate=True), self.outcome_out)
+
+    def _table(
+        self, ops: Ops[Any], trunk: Trunk[Any], ours: _Picked[Any], theirs: _Picked[Any]
+    ) -> Floats:
+        """The advantages as [batch, pairs, replies]."""
+        table = np.zeros((len(ours.pairs), SHORTLIST, SHORTLIST), np.float32)
+        if not isinstance(ops, CompiledOps):
+            table[_exchanges(ours, theirs)] = ops.array(self._advantages(ops, trunk, ours, theirs))[
+                :, 0
+            ]
+            return table
+        score_outcomes(
+            table,
+            play_turns(ours.plans, ours.pairs, theirs.plans, theirs.pairs),
+            (ours.pairs, theirs.pairs),
+            (ops.array(ours.vectors), ops.array(theirs.vectors)),
+            (ops.array(ours.stakes), ops.array(theirs.stakes)),
+            ops.array(ops.linear(trunk.summary, self.outcome_situation)),
+            (*ops.for_loop(self.outcome_hidden), ops.for_loop(self.outcome_out)[0].ravel()),
+            np.empty((SHORTLIST, OUTCOME_WIDTH), np.float32),
+        )
+        return table
 
 
-@torch.no_grad()
-def _look_ahead(
-    logits: Tensor, reply_logits: Tensor, score: Callable[[Tensor, Tensor], Tensor], trust: Tensor
-) -> dict[str, Tensor]:
-    """Each side's likeliest pairs, and what each gains it: both [batch, side, SHORTLIST]."""
-    priors, pairs = logits.topk(SHORTLIST)
-    forecast, replies = reply_logits.topk(SHORTLIST)
-    table = score(pairs, replies)
-    # The foe foresees our answer to its habits, and we answer that.
-    answer = (priors + trust[0] * _expected(table, forecast)).softmax(1)
-    their_gains = -(answer[:, None] @ table)[:, 0]
-    our_gains = _expected(table, forecast + trust[1] * their_gains)
-    gains = _over_average(our_gains, priors), _over_average(their_gains, forecast)
-    return {"shortlists": torch.stack([pairs, replies], 1), "gains": torch.stack(gains, 1)}
+def _exchanges(ours: _Picked[Matrix], theirs: _Picked[Matrix]) -> tuple[Indices, ...]:
+    """The decision, the pair and the reply of each."""
+    are_real = (ours.pairs[:, :, None, 0] >= 0) & (theirs.pairs[:, None, :, 0] >= 0)
+    return tuple(np.ascontiguousarray(are_real.nonzero()))
 
 
-def _chosen(side: _Side, pairs: Tensor, stakes: Tensor) -> _Chosen:
-    """The vectors gain two, from whoever then stands in the slot: for its HP, and for its life."""
-    each = side.plans.shape[1] // 2
-    places = torch.stack([pairs // each, each + pairs % each], dim=2)
-    plans = _select(side.plans, places).float()
-    own = functional.embedding(_select(side.rows, places), side.vectors)
-    vectors = torch.cat([own, _select(stakes, plans[..., _OCCUPANT].long())], dim=3)
-    return _Chosen(plans, vectors.unflatten(3, (-1, OUTCOME_WIDTH)))
-
-
-def _select(table: Tensor, places: Tensor) -> Tensor:
-    starts = torch.arange(len(table), device=table.device)[:, None, None] * table.shape[1]
-    rows = table.flatten(0, 1).index_select(0, (starts + places).flatten())
-    return torch.unflatten(rows, 0, places.shape)
-
-
-def _effects(vectors: Tensor, outcomes: Tensor) -> Tensor:
-    """[batch, own, other, OUTCOME_WIDTH], from outcomes [slot, kind, other, own, batch]."""
-    always = vectors[:, :, :, 0].sum(2)
-    weights = outcomes.flatten(0, 1).permute(3, 2, 1, 0).contiguous()
-    return (weights @ vectors[:, :, :, 1:].flatten(2, 3)).add_(always[:, :, None])
-
-
-def _expected(table: Tensor, reply_logits: Tensor) -> Tensor:
-    return (table @ reply_logits.softmax(1)[..., None])[..., 0]
-
-
-def _over_average(gains: Tensor, logits: Tensor) -> Tensor:
-    """So that a pair which is not on the shortlist is taken to be an average one."""
-    return gains - (logits.softmax(1) * gains).sum(1, keepdim=True)
+def _beside(tensor: Tensor, values: NDArray[Any]) -> Tensor:
+    return torch.as_tensor(values, device=tensor.device)

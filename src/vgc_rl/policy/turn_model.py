@@ -1,21 +1,25 @@
-"""Plays a turn in expectation, for many pairs of ours against many replies at once.
+"""Plays a turn in expectation, for many pairs of ours against many replies.
 
 It combines the four slots' plans, whose figures come from `rules/`. It covers order, damage,
 knock-outs, flinches, Protect, Wide Guard, redirection, Helping Hand, Tailwind, Sucker Punch,
 recoil, healing, Intimidate and changes of weather. It has no weights, and is far rougher than
-Showdown.
+Showdown. It is compiled, and runs on the CPU whatever the device.
 
-Inside, a tensor is [slot, ...] or [attacker, target, ...], where `...` is [pairs, replies, batch].
-The batch comes last so that every operation runs over long rows.
+Every quantity is `Lanes`, with a lane for each reply. Our slots are 0 and 1 and the foe's are 2 and
+3, so a slot's ally is `slot ^ 1`.
 """
 
-import torch
-from torch import Tensor
+from typing import Any, TypeAlias
 
-from vgc_rl.encoder.columns import OTHER_WEATHERS, PLAN_PLACES
+import numpy as np
+
+from vgc_rl.encoder.columns import OTHER_WEATHERS, PLAN, PLAN_PLACES
 from vgc_rl.encoder.tokens import TEAM, TOKENS
+from vgc_rl.policy.kernels import Floats, Indices, inlined, kernel
+from vgc_rl.policy.kernels.lanes import LANES, Lanes, in_lanes, store, zeros
 from vgc_rl.rules.damage import ROLL_SPREAD
 
+SLOTS = 4
 OUTCOMES = 4
 """For each slot, the chance that its move lands; that it lands and lives; the HP that it loses;
 and the chance that it faints."""
@@ -25,184 +29,321 @@ PRIORITY_STEP = 32.0
 MAX_DAMAGE_FRACTION = 0.95
 """The most of its HP that a survivor is taken to have lost to the foe."""
 
-_HITS = PLAN_PLACES["hits_0"]
-
-
-class _Side:
-    """Both slots' plans, by column."""
-
-    pace: Tensor
-    accuracy: Tensor
-
-    def __init__(self, plans: Tensor, spare_axis: int) -> None:
-        """`plans` are [batch, pairs or replies, slot, columns]."""
-        self._columns = plans[..., :_HITS].permute(3, 2, 1, 0).contiguous().unsqueeze(spare_axis)
-        self.hits = plans[..., _HITS : _HITS + TOKENS].flatten(1, 2)
-        self.hit_changes = plans[..., _HITS + TOKENS :].flatten(1, 2).split(TEAM, dim=2)
-        occupants = plans[..., PLAN_PLACES["occupant"], None].flatten(1, 2)
-        self.occupants = (occupants == torch.arange(TOKENS, device=plans.device)).to(plans.dtype)
-        self.hp = self["hp"].clamp(min=0.01)
-        self.healing = (self["heal"] + self["ally_heal"].flip(0)).clamp(max=1 - self["hp"])
-        at_ally = self.hits.unflatten(1, (-1, 2)) * self.occupants.unflatten(1, (-1, 2)).flip(2)
-        self.at_ally = at_ally.sum(3).permute(2, 1, 0).contiguous().unsqueeze(spare_axis - 1)
-        orders, weathers = self["weather_order"], self["weather"]
-        self.weather_order = torch.maximum(orders[0], orders[1])
-        self.weather = torch.where(orders[0] > orders[1], weathers[0], weathers[1])
-        # No move is drawn as type 0.
-        self.draws = self["draws"].masked_fill(self["draws"] == 0, -1)
-
-    def __getitem__(self, name: str) -> Tensor:
-        return self._columns[PLAN_PLACES[name]]
-
-    def by_target(self, name: str) -> Tensor:
-        first = PLAN_PLACES[f"{name}_0"]
-        return self._columns[first : first + 2].transpose(0, 1)
-
-    def settle(self, weathers: list[Tensor]) -> None:
-        """Work out what depends on the weather. `weathers` are 1 where each other one holds."""
-        speed, accuracy = self["speed"] + self["ally_speed"].flip(0), self["accuracy"]
-        pace = SPEED_CERTAINTY * speed + PRIORITY_STEP * self["priority"]
-        for number, holds in enumerate(weathers, start=1):
-            pace = torch.addcmul(pace, self[f"speed_in_{number}"], holds, value=SPEED_CERTAINTY)
-            accuracy = torch.addcmul(accuracy, self[f"accuracy_in_{number}"], holds)
-        self.pace, self.accuracy = pace, accuracy
-
-
-class _Attacks:
-    """One side's moves on their way to the other."""
-
-    def __init__(self, users: _Side, targets: _Side, hits: Tensor, first: Tensor) -> None:
-        """`hits` are shares of the target's HP; `first` is the chance that the user goes first."""
-        self.users, self.targets, self.first = users, targets, first
-        intimidation = 1 + users["if_intimidated"] * targets["intimidates"].sum(0)
-        self.share = hits * ((1 + users["helps"].flip(0) / 2) * intimidation)[:, None]
-        healed = targets.healing / targets.hp * (1 - first)
-        self.knocks_out = _knock_out_chance(self.share - healed)
-        both = self.share.sum(0) - torch.maximum(*healed) - targets["half_hp_heal"] / targets.hp
-        together = _knock_out_chance(both).clamp(min=torch.maximum(*self.knocks_out))
-        self.both_knock_out = together - self.knocks_out.sum(0)
-        """What it adds to the chance of a knock-out that both land."""
-        guarded = users["spread"] * torch.maximum(*targets["wide_guard"])
-        is_ready = 1 - users["needs_attack"][:, None] * (1 - targets["attacks"] * first)
-        blocked = (1 - users["through_protection"])[:, None] * targets["protects"]
-        undrawn = users["drawn_as"] != users.draws.flip(0)  # Its own ally may draw it too.
-        self.open = (users.accuracy * (undrawn * (1 - guarded)))[:, None] * (1 - blocked)
-        self.open *= is_ready
-        self.stops = users.by_target("stops")
-        self.aim = self._redirected(users.by_target("aim"))
-        self.early = self.aim * self.open * first
-        self.halts = self.early * (self.knocks_out + (1 - self.knocks_out) * self.stops)
-
-    def _redirected(self, aim: Tensor) -> Tensor:
-        users, targets = self.users, self.targets
-        drawn = aim.flip(1) * (users["drawn_as"][:, None] == targets.draws)
-        aim = aim + drawn - drawn.flip(1)
-        unflinched = torch.mul(*(1 - aim * self.stops * self.first))
-        lures = users["single"][:, None] - users["ignores_powder"][:, None] * targets["powder"]
-        lures *= (1 - self.first) * (targets["redirects"] * unflinched)
-        moved = aim.flip(1) * lures
-        return aim + moved - moved.flip(1)
-
-    def unhindered(self, other: "_Attacks", theirs: Tensor) -> Tensor:
-        """[user, target]: the chance that the target's ally has not stopped the user first.
-
-        The target is left out, or each of two that may strike first would count the other twice.
-        """
-        return self.users["able"][:, None] * (1 - theirs * other.halts).flip(0).transpose(0, 1)
-
-    def targets_act(self, unhindered: Tensor) -> Tensor:
-        early = unhindered * self.early
-        unflinched = torch.mul(*(1 - early * self.stops))
-        return self.targets["able"] * (1 - self.faints(early)) * unflinched
-
-    def landing(self, acts: Tensor) -> Tensor:
-        """[user, target]. A move whose target the ally has knocked out turns on the other."""
-        lands = acts[:, None] * self.aim * self.open
-        pace = self.users.pace
-        is_later = self.users["single"] * _first(pace.flip(0), pace) * acts
-        turned = self.aim * (lands * self.knocks_out).flip(0) * is_later[:, None]
-        return torch.addcmul(lands, turned.flip(1), self.open)
-
-    def faints(self, lands: Tensor) -> Tensor:
-        return torch.addcmul(
-            (lands * self.knocks_out).sum(0), torch.mul(*lands), self.both_knock_out
-        )
-
-    def losses_of_survivors(self, lands: Tensor) -> Tensor:
-        """The share of its HP that each target loses, given that it lives."""
-        spared = lands * (1 - self.knocks_out)
-        spared = spared / (1 - lands + spared).clamp_(min=0.01)
-        return (spared * self.share).sum(0).clamp_(max=MAX_DAMAGE_FRACTION)
-
-    def self_damage(self, lands: Tensor) -> Tensor:
-        """The share of its full HP that each user loses by what it hits, or drains if below 0."""
-        dealt = self.share.clamp(max=1) * self.targets["hp"] * self.users["recoil"][:, None]
-        contact = self.users["contact"][:, None] * self.targets["contact_damage"]
-        return torch.sum(lands * (dealt + contact), 1)
-
-
-@torch.no_grad()
-def play_turn(pairs: Tensor, replies: Tensor) -> Tensor:
-    """Outcomes [side, slot, OUTCOMES, pairs, replies, batch], ours first.
-
-    The arguments are plans: [batch, pairs, slot, columns] and [batch, replies, slot, columns].
-    """
-    ours, theirs = _Side(pairs, spare_axis=3), _Side(replies, spare_axis=2)
-    weather = torch.where(ours.weather_order > theirs.weather_order, ours.weather, theirs.weather)
-    weathers = [(weather == k + 1).to(weather.dtype) for k in range(OTHER_WEATHERS)]
-    ours.settle(weathers)
-    theirs.settle(weathers)
-    on_them = _hits(ours, theirs, weathers, is_ours=True)
-    on_us = _hits(theirs, ours, weathers, is_ours=False)
-    first = _first(ours.pace[:, None], theirs.pace)
-    out = _Attacks(ours, theirs, on_them, first)
-    back = _Attacks(theirs, ours, on_us, 1 - first.transpose(0, 1))
-    # Four who move in turn can stop each other in a chain of three.
-    we_act = back.targets_act(back.unhindered(out, out.unhindered(back, theirs["able"][:, None])))
-    they_act = out.targets_act(out.unhindered(back, back.unhindered(out, ours["able"][:, None])))
-    we_land, they_land = out.landing(we_act), back.landing(they_act)
-    outcomes = [
-        *_outcomes(out, we_act, we_land, back, they_land),
-        *_outcomes(back, they_act, they_land, out, we_land),
+_SERIES = {
+    "aim": ("aim_0", (2,)),
+    "stops": ("stops_0", (2,)),
+    "speed_in": ("speed_in_1", (OTHER_WEATHERS,)),
+    "accuracy_in": ("accuracy_in_1", (OTHER_WEATHERS,)),
+    "hits": ("hits_0", (TOKENS,)),
+    "hits_in": ("hits_0_in_1", (OTHER_WEATHERS, TEAM)),
+}
+"""The numbered columns of a plan: the first one's name, and their shape."""
+_FIELDS = {name: (name, ()) for name in PLAN if not name[-1].isdigit()} | _SERIES
+_PLAN = np.dtype(
+    {
+        "names": list(_FIELDS),
+        "formats": [("f4", (*shape, LANES)) for _, shape in _FIELDS.values()],
+        "offsets": [4 * LANES * PLAN_PLACES[first] for first, _ in _FIELDS.values()],
+    }
+)
+_SLOT = np.dtype(
+    [
+        ("pace", "f4", LANES),  # The highest moves first.
+        ("accuracy", "f4", LANES),
+        ("per_hp", "f4", LANES),  # Turns a share of its full HP into a share of what it has.
+        ("healing", "f4", LANES),
+        ("both_knock_out", "f4", LANES),  # What it adds to a knock-out that both attacks land.
+        ("acts", "f4", LANES),
     ]
-    return torch.unflatten(torch.stack(outcomes), 0, (2, OUTCOMES)).transpose(1, 2)
+)
+_ATTACK = np.dtype(
+    [
+        ("first", "f4", LANES),  # The chance that the user moves before the target.
+        ("share", "f4", LANES),  # Of the HP that the target has.
+        ("healed", "f4", LANES),  # The same, for what the target regains before it is hit.
+        ("knocks_out", "f4", LANES),
+        ("open", "f4", LANES),  # The chance that it hits, if it is aimed there.
+        ("stops", "f4", LANES),  # The chance that a hit costs the target its move, as by a flinch.
+        ("aim", "f4", LANES),
+        ("lands", "f4", LANES),
+    ]
+)
+
+Records: TypeAlias = Any
+"""`plans` and `slots` are by slot. `attacks` are [user, target], for every opposing target."""
 
 
+def play_turns(our_plans: Floats, pairs: Indices, their_plans: Floats, replies: Indices) -> Floats:
+    """Outcomes [batch, pairs, SLOTS, OUTCOMES, replies], for at most `LANES` replies.
+
+    `pairs` and `replies` [batch, count, slot] are rows of the plans [rows, columns]. A pair that
+    is padding has -1, and its outcomes mean nothing.
+    """
+    if replies.shape[1] > LANES:
+        raise ValueError(f"The turn model takes at most {LANES} replies.")
+    columns = np.zeros((SLOTS, len(PLAN), LANES), np.float32)
+    plans = columns.reshape(-1).view(_PLAN)
+    records = plans, np.zeros(SLOTS, _SLOT), np.zeros((SLOTS, SLOTS), _ATTACK)
+    outcomes = _play_turns(our_plans, pairs, their_plans, replies, columns, records, ROLL_SPREAD)
+    return outcomes[..., : replies.shape[1]]
+
+
+@kernel
+def _play_turns(
+    ours: Floats,
+    pairs: Indices,
+    theirs: Floats,
+    replies: Indices,
+    columns: Floats,
+    records: Records,
+    roll_spread: float,
+) -> Floats:
+    """`columns` are the memory of the first of the `records`."""
+    plans, slots, attacks = in_lanes(records[0]), in_lanes(records[1]), in_lanes(records[2])
+    outcomes = np.zeros((len(pairs), pairs.shape[1], SLOTS, OUTCOMES, LANES), np.float32)
+    for row in range(len(pairs)):
+        for reply, slot in np.ndindex(replies.shape[1:]):
+            if replies[row, reply, slot] >= 0:
+                for column in range(theirs.shape[1]):
+                    columns[2 + slot, column, reply] = theirs[replies[row, reply, slot], column]
+        for pair in range(pairs.shape[1]):
+            if pairs[row, pair, 0] < 0:
+                continue
+            for slot in range(2):
+                for column in range(ours.shape[1]):
+                    store(columns, (slot, column, 0), ours[pairs[row, pair, slot], column])
+            _play(plans, slots, attacks, roll_spread)
+            for slot in range(SLOTS):
+                for kind, outcome in enumerate(_outcomes(plans, slots, attacks, slot)):
+                    store(outcomes, (row, pair, slot, kind, 0), outcome)
+    return outcomes
+
+
+@inlined
+def _play(plans: Records, slots: Records, attacks: Records, roll_spread: float) -> None:
+    weather = _weather(plans)
+    for slot in range(SLOTS):
+        _prepare(plans, slots, slot, weather)
+    for target in range(SLOTS):
+        _attack(plans, slots, attacks, target, weather, roll_spread)
+    for first_user in (0, 2):
+        _redirect(plans, attacks, first_user)
+    for target in range(SLOTS):
+        slots[target].acts = _chance_to_act(plans, slots, attacks, target)
+    for user in range(SLOTS):
+        _land(plans, slots, attacks, user)
+
+
+@inlined
+def _weather(plans: Records) -> Lanes:
+    """The last to be set."""
+    weather, order = plans[0].weather, plans[0].weather_order
+    for slot in range(1, SLOTS):
+        stays = order > plans[slot].weather_order
+        weather = stays * weather + (1 - stays) * plans[slot].weather
+        order = max(order, plans[slot].weather_order)
+    return weather
+
+
+@inlined
+def _prepare(plans: Records, slots: Records, slot: int, weather: Lanes) -> None:
+    plan, ally, own = plans[slot], plans[slot ^ 1], slots[slot]
+    speed, own.accuracy = plan.speed + ally.ally_speed, plan.accuracy
+    for other in range(len(plan.speed_in)):
+        speed += (weather == other + 1) * plan.speed_in[other]
+        own.accuracy += (weather == other + 1) * plan.accuracy_in[other]
+    own.pace = SPEED_CERTAINTY * speed + PRIORITY_STEP * plan.priority
+    own.per_hp = 1 / max(plan.hp, 0.01)
+    own.healing = min(plan.heal + ally.ally_heal, 1 - plan.hp)
+
+
+@inlined
+def _attack(
+    plans: Records,
+    slots: Records,
+    attacks: Records,
+    target: int,
+    weather: Lanes,
+    roll_spread: float,
+) -> None:
+    """What each of the target's two foes would do to it, if it aimed there."""
+    victim, partner, state = plans[target], plans[target ^ 1], slots[target]
+    for user in _foes(target):
+        plan, ally, attack = plans[user], plans[user ^ 1], attacks[user, target]
+        attack.first = _first(slots[user].pace, state.pace)
+        intimidation = 1 + plan.if_intimidated * (victim.intimidates + partner.intimidates)
+        share = _share(plan, victim, target)
+        for other in range(len(plan.hits_in)):
+            change = _for_occupant(plan.hits_in[other], 0, victim, target)
+            share += (weather == other + 1) * change
+        attack.share = share * (1 + ally.helps / 2) * intimidation
+        attack.healed = state.healing * state.per_hp * (1 - attack.first)
+        attack.knocks_out = _knock_out_chance(attack.share - attack.healed, roll_spread)
+        guarded = plan.spread * max(victim.wide_guard, partner.wide_guard)
+        blocked = (1 - plan.through_protection) * victim.protects
+        is_ready = 1 - plan.needs_attack * (1 - victim.attacks * attack.first)
+        attack.open = slots[user].accuracy * (1 - guarded) * (1 - blocked) * is_ready
+        attack.open *= 1 - _draws(ally, plan)
+        attack.aim, attack.stops = plan.aim[target & 1], plan.stops[target & 1]
+    left, right = _attacks_on(attacks, target)
+    healed = max(left.healed, right.healed) + victim.half_hp_heal * state.per_hp
+    together = _knock_out_chance(left.share + right.share - healed, roll_spread)
+    together = max(together, max(left.knocks_out, right.knocks_out))
+    state.both_knock_out = together - left.knocks_out - right.knocks_out
+
+
+@inlined
+def _redirect(plans: Records, attacks: Records, first_user: int) -> None:
+    """One side's aims, by the foes' abilities and then by Follow Me and Rage Powder."""
+    users, (left, right) = (first_user, first_user + 1), _foes(first_user)
+    for user in users:
+        to_left, to_right = _draws(plans[left], plans[user]), _draws(plans[right], plans[user])
+        _move_aim(attacks[user, left], attacks[user, right], to_left, to_right)
+    left_redirects, right_redirects = plans[left].redirects, plans[right].redirects
+    for user in users:  # A flinch comes too early for them.
+        at_left, at_right = attacks[user, left], attacks[user, right]
+        left_redirects *= 1 - at_left.aim * at_left.stops * at_left.first
+        right_redirects *= 1 - at_right.aim * at_right.stops * at_right.first
+    for user in users:
+        plan, at_left, at_right = plans[user], attacks[user, left], attacks[user, right]
+        to_left = left_redirects * _follows(plan, plans[left]) * (1 - at_left.first)
+        to_right = right_redirects * _follows(plan, plans[right]) * (1 - at_right.first)
+        _move_aim(at_left, at_right, to_left, to_right)
+
+
+@inlined
+def _chance_to_act(plans: Records, slots: Records, attacks: Records, target: int) -> Lanes:
+    """Four who move in turn can stop each other in a chain of three.
+
+    The target is left out of the chain, or each of two that may strike first would count the other
+    twice.
+    """
+    partner, (left, right) = target ^ 1, _foes(target)
+    left_early = _unhindered(plans, attacks, left, partner) * _early(attacks[left, target])
+    right_early = _unhindered(plans, attacks, right, partner) * _early(attacks[right, target])
+    one, other = _attacks_on(attacks, target)
+    faints = _faints(slots[target], one, other, left_early, right_early)
+    unflinched = (1 - left_early * one.stops) * (1 - right_early * other.stops)
+    return plans[target].able * (1 - faints) * unflinched
+
+
+@inlined
+def _unhindered(plans: Records, attacks: Records, user: int, foe: int) -> Lanes:
+    """The chance that the user can move and that this foe has not stopped it first."""
+    ally = user ^ 1
+    foe_acts = plans[foe].able * (1 - plans[ally].able * _halts(attacks[ally, foe]))
+    return plans[user].able * (1 - foe_acts * _halts(attacks[foe, user]))
+
+
+@inlined
+def _land(plans: Records, slots: Records, attacks: Records, user: int) -> None:
+    """A move whose target the ally has knocked out turns on the other."""
+    own, ally = slots[user], slots[user ^ 1]
+    is_later = plans[user].single * _first(ally.pace, own.pace)
+    for target in _foes(user):
+        attack, allys = attacks[user, target], attacks[user ^ 1, target ^ 1]
+        is_gone = ally.acts * allys.aim * allys.open * allys.knocks_out
+        turned = attacks[user, target ^ 1].aim * is_gone * is_later
+        attack.lands = own.acts * (attack.aim + turned) * attack.open
+
+
+@inlined
 def _outcomes(
-    outgoing: _Attacks, acts: Tensor, given: Tensor, incoming: _Attacks, taken: Tensor
-) -> list[Tensor]:
-    """For the users of `outgoing`. `given` and `taken` are each side's `landing`."""
-    side = outgoing.users
-    is_unaimed = 1 - torch.maximum(side["aim_0"], side["aim_1"])
-    lands = torch.addcmul(torch.maximum(*given.unbind(1)), acts, is_unaimed * side.accuracy)
-    from_ally = acts.flip(0) * (side.accuracy * side.at_ally.clamp(max=2)).flip(0)
-    struck = incoming.losses_of_survivors(taken) + from_ally * (1 - side["protects"])
-    left = side["hp"] * (1 - struck) + side.healing - outgoing.self_damage(given)
-    left -= lands * side["hp_cost"]
-    left += side["residual"] + side["half_hp_heal"] * (left > 0) * (left < 0.5)
-    lives = (1 - incoming.faints(taken)) * (left / side.hp / (1 - MAX_DAMAGE_FRACTION)).clamp_(0, 1)
-    lost = side["hp"] - lives * left.clamp_(0, 1)
-    return [lands, lands * lives, lost, side["hp"].sign() - lives]
+    plans: Records, slots: Records, attacks: Records, slot: int
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    plan, own, ally = plans[slot], slots[slot], slots[slot ^ 1]
+    lands = max(attacks[slot, _foes(slot)[0]].lands, attacks[slot, _foes(slot)[1]].lands)
+    struck = self_damage = zeros()
+    for foe in _foes(slot):
+        given, taken, victim = attacks[slot, foe], attacks[foe, slot], plans[foe]
+        recoil = min(given.share, 1.0) * victim.hp * plan.recoil  # Below 0 if it drains.
+        self_damage += given.lands * (recoil + plan.contact * victim.contact_damage)
+        spared = taken.lands * (1 - taken.knocks_out)
+        struck += spared / max(1 - taken.lands + spared, 0.01) * taken.share
+    lands += own.acts * own.accuracy * (1 - max(plan.aim[0], plan.aim[1]))
+    from_ally = ally.acts * ally.accuracy * min(_share(plans[slot ^ 1], plan, slot), 2.0)
+    struck = min(struck, MAX_DAMAGE_FRACTION) + from_ally * (1 - plan.protects)
+    left = plan.hp * (1 - struck) + own.healing - self_damage - lands * plan.hp_cost
+    left += plan.residual + plan.half_hp_heal * (left > 0) * (left < 0.5)
+    one, other = _attacks_on(attacks, slot)
+    lives = 1 - _faints(own, one, other, one.lands, other.lands)
+    lives *= _chance(left * own.per_hp / (1 - MAX_DAMAGE_FRACTION))
+    return lands, lands * lives, plan.hp - lives * _chance(left), (plan.hp > 0) - lives
 
 
-def _hits(users: _Side, targets: _Side, weathers: list[Tensor], is_ours: bool) -> Tensor:
-    """[user, target]: the share of its HP that whoever stands in each slot would lose."""
-
-    def by_slot(by_token: Tensor, occupants: Tensor) -> Tensor:
-        shares: Tensor = (by_token @ occupants.mT).unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
-        return shares.permute(2, 4, *((1, 3) if is_ours else (3, 1)), 0)
-
-    hits = by_slot(users.hits, targets.occupants).contiguous()
-    occupants = targets.occupants.split(TEAM, dim=2)[is_ours]
-    for changes, holds in zip(users.hit_changes, weathers, strict=True):
-        if holds.any():
-            hits.addcmul_(by_slot(changes, occupants), holds)
-    return hits
+@inlined
+def _foes(slot: int) -> tuple[int, int]:
+    return (2, 3) if slot < 2 else (0, 1)
 
 
-def _first(pace: Tensor, other: Tensor) -> Tensor:
-    return (pace + (0.5 - other)).clamp_(0, 1)
+@inlined
+def _attacks_on(attacks: Records, target: int) -> tuple[Records, Records]:
+    left, right = _foes(target)
+    return attacks[left, target], attacks[right, target]
 
 
-def _knock_out_chance(share: Tensor) -> Tensor:
-    return (share / ROLL_SPREAD).add_(0.5 - 1 / ROLL_SPREAD).clamp_(0, 1)
+@inlined
+def _share(plan: Records, victim: Records, slot: int) -> Lanes:
+    """Of its HP that whoever stands in the slot would lose, in the expected weather."""
+    return _for_occupant(plan.hits, TEAM * (slot >> 1), victim, slot)
+
+
+@inlined
+def _for_occupant(by_member: Records, start: int, victim: Records, slot: int) -> Lanes:
+    """`by_member` has the slot's team from `start` on. An empty slot gives 0."""
+    member, found = victim.occupant - TEAM * (slot >> 1), zeros()
+    for each in range(TEAM):
+        found += (member == each) * by_member[start + each]
+    return found
+
+
+@inlined
+def _draws(holder: Records, plan: Records) -> Lanes:
+    """No move is drawn as type 0."""
+    return (holder.draws > 0) * (holder.draws == plan.drawn_as)
+
+
+@inlined
+def _follows(plan: Records, redirector: Records) -> Lanes:
+    return plan.single - plan.ignores_powder * redirector.powder
+
+
+@inlined
+def _move_aim(at_left: Records, at_right: Records, to_left: Lanes, to_right: Lanes) -> None:
+    moved = at_right.aim * to_left - at_left.aim * to_right
+    at_left.aim += moved
+    at_right.aim -= moved
+
+
+@inlined
+def _early(attack: Records) -> Lanes:
+    return attack.aim * attack.open * attack.first
+
+
+@inlined
+def _halts(attack: Records) -> Lanes:
+    """The chance that it keeps its target from moving, if its user moves."""
+    return _early(attack) * (attack.knocks_out + (1 - attack.knocks_out) * attack.stops)
+
+
+@inlined
+def _faints(
+    target: Records, one: Records, other: Records, one_lands: Lanes, other_lands: Lanes
+) -> Lanes:
+    alone = one_lands * one.knocks_out + other_lands * other.knocks_out
+    return alone + one_lands * other_lands * target.both_knock_out
+
+
+@inlined
+def _first(pace: Lanes, other: Lanes) -> Lanes:
+    return _chance(0.5 + pace - other)
+
+
+@inlined
+def _knock_out_chance(share: Lanes, roll_spread: float) -> Lanes:
+    return _chance(0.5 + (share - 1) / roll_spread)
+
+
+@inlined
+def _chance(value: Lanes) -> Lanes:
+    return min(max(value, 0.0), 1.0)

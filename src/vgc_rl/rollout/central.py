@@ -50,7 +50,7 @@ class CentralInference:
         if spec.checkpoint not in self._keys:
             key = self._keys[spec.checkpoint] = next(self._numbers)
             network = Checkpoint.from_bytes(spec.checkpoint).network(self._dex)
-            self._networks[key] = network.to(self._device)
+            self._networks[key] = network.to(self._device).freeze()
         key = self._keys[spec.checkpoint]
         self._users[key] += 1
         return CentralSpec(key, self._networks[key].architecture, spec.greedy)

@@ -1,0 +1,81 @@
+"""A linear layer with its bias and ReLU, in one loop.
+
+A BLAS would first repack both matrices, which at these sizes takes as long as the product. It would
+also bring a pool of threads that competes with the learner's own.
+"""
+
+import numpy as np
+
+from vgc_rl.policy.kernels import Floats, inlined, kernel
+from vgc_rl.policy.kernels.lanes import LANES, load, store, zeros
+
+_BLOCK = 256
+"""The rows of a batch that stay in the processor's cache together."""
+
+
+@kernel
+def multiply(product: Floats, left: Floats, right: Floats, bias: Floats, floor: np.float32) -> None:
+    """`bias` may be empty. A `floor` of 0 is a ReLU."""
+    _multiply(product, left, right, bias, floor)
+
+
+@kernel
+def add_weight_gradient(total: Floats, gradient: Floats, inputs: Floats, part: Floats) -> None:
+    """Add `gradient.T @ inputs`. `part`, of the same shape as `total`, is room to work in."""
+    for start in range(0, len(inputs), _BLOCK):
+        end = start + _BLOCK
+        _multiply(part, gradient[start:end].T, inputs[start:end], part[0, :0], np.float32(-np.inf))
+        for row in range(len(total)):
+            for column in range(total.shape[1]):
+                total[row, column] += part[row, column]
+
+
+@inlined
+def _multiply(
+    product: Floats, left: Floats, right: Floats, bias: Floats, floor: np.float32
+) -> None:
+    """Six rows by `LANES` columns at a time, since that many sums fit in any processor's registers.
+    At the edges, some are worked out twice."""
+    last, width = len(left) - 1, right.shape[1]
+    if width < LANES:
+        _multiply_narrow(product, left, right, bias, floor)
+        return
+    for a in range(0, len(left), 6):
+        b, c, d, e, f = (
+            min(a + 1, last),
+            min(a + 2, last),
+            min(a + 3, last),
+            min(a + 4, last),
+            min(a + 5, last),
+        )
+        for start in range(0, width, LANES):
+            column = min(start, width - LANES)
+            at_a = at_b = at_c = at_d = at_e = at_f = (
+                load(bias, (column,)) if len(bias) else zeros()
+            )
+            for n in range(len(right)):
+                lanes = load(right, (n, column))
+                at_a += left[a, n] * lanes
+                at_b += left[b, n] * lanes
+                at_c += left[c, n] * lanes
+                at_d += left[d, n] * lanes
+                at_e += left[e, n] * lanes
+                at_f += left[f, n] * lanes
+            store(product, (a, column), max(floor, at_a))
+            store(product, (b, column), max(floor, at_b))
+            store(product, (c, column), max(floor, at_c))
+            store(product, (d, column), max(floor, at_d))
+            store(product, (e, column), max(floor, at_e))
+            store(product, (f, column), max(floor, at_f))
+
+
+@inlined
+def _multiply_narrow(
+    product: Floats, left: Floats, right: Floats, bias: Floats, floor: np.float32
+) -> None:
+    for row in range(len(left)):
+        for column in range(right.shape[1]):
+            total = bias[column] if len(bias) else np.float32(0)
+            for n in range(len(right)):
+                total += left[row, n] * right[n, column]
+            product[row, column] = floor if total < floor else total

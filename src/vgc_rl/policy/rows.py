@@ -1,0 +1,110 @@
+"""Observations are padded to one shape. The network works on the rows that are really there.
+
+Indices are NumPy arrays on every device, because a small NumPy operation costs a fraction of a
+small torch one.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from vgc_rl.policy.kernels import Floats, Indices, Mask, kernel
+
+ILLEGAL = -1e9
+"""A masked logit. It is finite, so that zero probability times this is still zero."""
+
+
+class Rows:
+    """The entries that a mask [batch, places] marks, such as the offered options, in order."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.mask, self.flat = mask, mask.ravel().nonzero()[0]
+        self.decisions, self.places = np.empty_like(self.flat), np.empty_like(self.flat)
+        self.numbers = np.empty(mask.shape, np.int64)
+        """Each entry's row, or -1 if it is absent."""
+        _number(self.flat, self.decisions, self.places, self.numbers)
+
+    def __len__(self) -> int:
+        return len(self.flat)
+
+    def find(self, decisions: Indices, places: Indices) -> Indices:
+        return self.numbers[decisions, places]
+
+    def features(self, padded: NDArray[np.float16], rows: Indices | None = None) -> Floats:
+        """[rows, columns], from [batch, places, columns]. By default, it takes all the rows."""
+        return single_precision(_select(padded, self.flat if rows is None else self.flat[rows]))
+
+    def ids(self, padded: NDArray[np.int16]) -> Indices:
+        """[columns, rows]"""
+        return _select(padded, self.flat).T.astype(np.int64, order="C")
+
+
+class Pairs:
+    """The legal pairs of the two slots' options, in order."""
+
+    def __init__(self, options: Rows, legal: Mask) -> None:
+        """`legal` is [batch, the first slot's options, the second's]."""
+        self.flat, self._shape = legal.ravel().nonzero()[0], (len(legal), legal[0].size)
+        found = np.empty((4, len(self.flat)), np.int64)
+        _pair_up(self.flat, options.numbers, found)
+        self.decisions, self.actions, self.first, self.second = found
+        """The last two are rows of the options."""
+
+    def __len__(self) -> int:
+        return len(self.flat)
+
+    def find(self, actions: Indices) -> Indices:
+        """The row of one legal pair of each decision."""
+        wanted: Indices = np.arange(self._shape[0]) * self._shape[1] + actions
+        return self.flat.searchsorted(wanted)
+
+    def logits(self, scores: Tensor) -> Tensor:
+        """[batch, all pairs], from [pairs, 1]. The illegal ones are masked."""
+        places = torch.as_tensor(self.flat, device=scores.device)
+        return scores.new_full(self._shape, ILLEGAL).put_(places, scores)
+
+
+def single_precision(features: NDArray[Any]) -> Floats:
+    """torch converts half precision many times faster than NumPy."""
+    return torch.from_numpy(features).float().numpy()
+
+
+def has_any(features: NDArray[np.float16], columns: list[int]) -> Mask:
+    """Where any of those columns is above 0."""
+    found: Mask = features.view(np.int16).T[columns].max(0).T > 0
+    return found
+
+
+def distinct(numbers: Indices, limit: int) -> tuple[Indices, Indices]:
+    """Those that occur, and each one's place among them. All are below `limit`."""
+    occurs = np.zeros((1, limit), np.bool_)
+    occurs[0, numbers] = True
+    rows = Rows(occurs)
+    return rows.flat, rows.numbers.take(numbers)
+
+
+def _select(padded: NDArray[Any], flat: Indices) -> NDArray[Any]:
+    return padded.reshape(-1, padded.shape[-1]).take(flat, axis=0)
+
+
+@kernel
+def _number(flat: Indices, decisions: Indices, places: Indices, numbers: Indices) -> None:
+    for decision in range(len(numbers)):
+        for place in range(numbers.shape[1]):
+            numbers[decision, place] = -1
+    for row in range(len(flat)):
+        decisions[row], places[row] = divmod(flat[row], numbers.shape[1])
+        numbers[decisions[row], places[row]] = row
+
+
+@kernel
+def _pair_up(flat: Indices, options: Indices, found: Indices) -> None:
+    each = options.shape[1] // 2
+    for pair in range(len(flat)):
+        decision, action = divmod(flat[pair], each * each)
+        first, second = divmod(action, each)
+        found[0, pair], found[1, pair] = decision, action
+        found[2, pair], found[3, pair] = options[decision, first], options[decision, each + second]
