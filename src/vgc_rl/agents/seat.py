@@ -50,6 +50,8 @@ class Step:
     request: Request | None = None
     choice: str | None = None
     action: JointAction | None = None
+    choices: Choices | None = None
+    """The legal answers to the request."""
     refused: bool = False
     """Showdown turned the choice down, so it was never played."""
 
@@ -81,7 +83,7 @@ class Seat:
             self.steps[-1].turn = int(lines[-1][6:])
         if request:
             self.steps[-1].request = request
-            self.choices = legal_choices(request)
+            self.choices = self.steps[-1].choices = legal_choices(request)
 
     def answer(self, action: JointAction) -> str:
         step = self.steps[-1]

@@ -95,12 +95,12 @@ def legal_choices(request: Request) -> Choices:
     party = request["side"]["pokemon"]
     if request.get("teamPreview"):
         return _preview(len(party))
-    bench = tuple(_switch(i) for i in range(2, len(party)) if not _fainted(party[i]))
+    bench = tuple([_switch(i) for i in range(2, len(party)) if not _fainted(party[i])])
     if forced := request.get("forceSwitch"):
-        first, second = (_replacements(party, forced, slot, bench) for slot in (0, 1))
+        slots = [_replacements(party, forced, slot, bench) for slot in range(2)]
     else:
-        first, second = (_actions(party[s], request["active"][s], s, bench) for s in (0, 1))
-    return Choices((first, second))
+        slots = [_actions(party[s], request["active"][s], s, bench) for s in range(2)]
+    return Choices((slots[0], slots[1]))
 
 
 def replaces_fainted(request: Request) -> bool:

@@ -110,8 +110,7 @@ class Pokemon:
         self.pp, self.own_moves = own, None
 
     def usable_moves(self) -> tuple[str, ...]:
-        pp = self.pp
-        return tuple(pp) if all(pp.values()) else tuple(move for move in pp if pp[move])
+        return tuple([move for move, left in self.pp.items() if left])
 
     def take_forme(self, species: Species) -> None:
         self.species, self.types, self.added_type = species, species.types, ""
@@ -172,7 +171,10 @@ class Side:
         return [mon for mon in self.active if mon and mon.hp]
 
     def remaining(self) -> int:
-        return (self.size or len(self.team)) - len([mon for mon in self.team if not mon.hp])
+        count = self.size or len(self.team)
+        for mon in self.team:
+            count -= mon.hp == 0
+        return count
 
 
 @dataclass(slots=True, eq=False)
@@ -229,9 +231,7 @@ class BattleState:
         if "gastroacid" in mon.volatiles:
             return ""
         if ability != "neutralizinggas" and mon.item != "abilityshield":
-            for other in self.mine.active + self.foe.active:
-                if other and other.ability == "neutralizinggas" and _gives_off_gas(other):
-                    return ""
+            return "" if _has_gas(self.mine) or _has_gas(self.foe) else ability
         return ability
 
     def choice_lock(self, mon: Pokemon) -> str:
@@ -252,6 +252,13 @@ class BattleState:
         if mon.ability == "klutz" and self.working_ability(mon):
             return ""
         return mon.item or ""
+
+
+def _has_gas(side: Side) -> bool:
+    for mon in side.active:
+        if mon and mon.ability == "neutralizinggas" and _gives_off_gas(mon):
+            return True
+    return False
 
 
 def _gives_off_gas(mon: Pokemon) -> bool:

@@ -17,7 +17,7 @@ from mypyc.build import mypycify
 from setuptools import setup
 
 options = "--config-file= --follow-imports=skip --ignore-missing-imports --no-site-packages".split()
-modules = mypycify([*options, *{sources!r}], group_name={library!r}, opt_level="1", debug_level="0")
+modules = mypycify([*options, *{sources!r}], group_name={library!r}, opt_level="2", debug_level="0")
 if sys.platform != "win32":
     for module in modules:  # A fused multiply-add would round otherwise than Python does.
         module.extra_compile_args.append("-ffp-contract=off")

@@ -4,7 +4,7 @@ import math
 from typing import Final
 
 from vgc_rl.encoder.columns import OTHER_WEATHERS, TYPES
-from vgc_rl.encoder.tables import FeatureTable
+from vgc_rl.encoder.tables import Copy, FeatureTable
 from vgc_rl.encoder.tokens import NOBODY, TEAM, TOKENS, token_of
 from vgc_rl.rules.abilities import ability_named
 from vgc_rl.rules.active_move import ActiveMove
@@ -41,9 +41,13 @@ class PlanWriter:
         self._weathers = matchups.possible_weathers()[: 1 + OTHER_WEATHERS]
         self._pace = -1 if matchups.scene.trick_room else 1
         self._shares: dict[tuple[ActiveMove, Fighter], list[float]] = {}
-        self._occupants: dict[Fighter, bytes] = {}
-        self._attacks: dict[tuple[ActiveMove, Fighter], bytes] = {}
+        self._occupants: dict[Fighter, Copy] = {}
+        self._attacks: dict[tuple[ActiveMove, Fighter], Copy] = {}
         self._intimidated: dict[Fighter, Boosts] = {}
+        self._victims = [
+            each if each.is_active else matchups.as_it_is(each)
+            for each in matchups.mine + matchups.foes
+        ]
 
     def idle(self, table: FeatureTable, occupant: Fighter | None) -> None:
         self._occupy(table, occupant)
@@ -99,8 +103,10 @@ class PlanWriter:
         table.put("hp_cost", move.hp_cost)
         if move.is_attack:
             self._attack(table, user, move, effect.aim if is_at_ally else None)
-        for k, weather in enumerate(self._weathers[1:]):
-            other_user, other_move = self._in_weather(effect.user, effect.move, weather)
+        for k in range(len(self._weathers) - 1):
+            other_user, other_move = self._in_weather(
+                effect.user, effect.move, self._weathers[k + 1]
+            )
             table.put(_SPEED_IN[k], self._pace * math.log(other_user.speed / user.speed))
             if not is_at_ally and _strength(user, move) != _strength(other_user, other_move):
                 now, then = self.shares(move, user), self.shares(other_move, other_user)
@@ -115,9 +121,8 @@ class PlanWriter:
         if shares is None:
             matchups = self._matchups
             shares = self._shares[move, user] = [0.0] * NOBODY
-            for each in () if move.charges else matchups.fighters.values():
-                if each.side is not user.side or move.reach == "allAdjacent":
-                    victim = each if each.is_active else matchups.as_it_is(each)
+            for victim in self._victims:
+                if not move.charges and (victim.side is not user.side or move.hits_ally):
                     shares[token_of(matchups.state, victim)] = self._share(move, user, victim)
         return shares
 
@@ -200,7 +205,7 @@ class PlanWriter:
             if share:
                 table.put(_HITS[token], share)
         table.put("recoil", move.recoil - move.data.drain)
-        table.put("contact", move.hits * ("contact" in move.tags and not move.charges))
+        table.put("contact", move.hits * (move.makes_contact and not move.charges))
         table.put("needs_attack", bool(move.needs))
         if user not in self._intimidated:
             rivals, now = matchups.rivals(user), matchups.as_it_is(user)

@@ -1,53 +1,67 @@
 """From named numbers to an array."""
 
+from typing import TypeAlias
+
 import numpy as np
+from librt.vecs import append, vec
+from mypy_extensions import i64
 from numpy.typing import NDArray
+
+Copy: TypeAlias = tuple[int, int, int]
+"""Of a row: where its cells start in the table, and which entries are its own."""
 
 
 class FeatureTable:
-    """Filled a row at a time, each at most once. What is never put is zero."""
+    """Filled a row at a time, each at most once. What is never put is zero.
+
+    Most cells are, so it lists only the others. Compiled, a `vec` holds plain numbers, not objects.
+    """
 
     def __init__(self, columns: dict[str, int], height: int) -> None:
         self._columns, self._height, self._width = columns, height, len(columns)
-        self._rows: list[int] = []
-        # The rows in the order of writing, so that the padding is neither touched nor converted.
-        self._written = np.zeros(height * self._width, np.float32)
-        self._cells = self._written.data
-        self._bytes = self._written.view(np.uint8).data
-        self._start = 0
+        self._cells, self._values = vec[i64](), vec[float]()
+        self._row_start = self._first_entry = 0
 
     def start_row(self, row: int) -> None:
-        self._start = len(self._rows) * self._width
-        self._rows.append(row)
+        self._row_start, self._first_entry = row * self._width, len(self._cells)
 
     def put(self, name: str, value: float) -> None:
         if value != 0:
-            self._cells[self._start + self._columns[name]] = value  # type: ignore[call-overload]
+            self._add(self._row_start + self._columns[name], value)
 
-    def copy(self) -> bytes:
-        """Of the current row, for `paste`."""
-        return bytes(self._bytes[4 * self._start : 4 * (self._start + self._width)])
+    def copy(self) -> Copy:
+        """Of the current row, as it is now."""
+        return self._row_start, self._first_entry, len(self._cells)
 
-    def paste(self, row: bytes) -> None:
-        self._bytes[4 * self._start : 4 * (self._start + self._width)] = row
+    def paste(self, row: Copy) -> None:
+        """Into the current row, which must still be empty."""
+        shift = self._row_start - row[0]
+        for entry in range(row[1], row[2]):
+            self._add(self._cells[entry] + shift, self._values[entry])
 
     def array(self, *shape: int) -> NDArray[np.float16]:
         """Half precision halves what workers send; the learner sees the very same numbers."""
-        table = np.zeros((self._height, self._width), np.float16)
-        table[self._rows] = self._written.reshape(table.shape)[: len(self._rows)]
+        table = np.zeros(self._height * self._width, np.float16)
+        table[np.asarray(self._cells, np.int64)] = np.asarray(self._values, np.float32)
         return table.reshape(*shape, self._width)
+
+    def _add(self, cell: int, value: float) -> None:
+        self._cells, self._values = append(self._cells, cell), append(self._values, value)
 
 
 class IdTable:
     """Small whole numbers. What is never put is zero."""
 
     def __init__(self, height: int, width: int) -> None:
-        self._width, self._numbers = width, np.zeros(height * width, np.int16)
-        self._cells = self._numbers.data
+        self._height, self._width = height, width
+        self._cells, self._numbers = vec[i64](), vec[i64]()
 
     def put(self, row: int, column: int, number: int) -> None:
         if number:
-            self._cells[row * self._width + column] = number
+            self._cells = append(self._cells, row * self._width + column)
+            self._numbers = append(self._numbers, number)
 
     def array(self, *shape: int) -> NDArray[np.int16]:
-        return self._numbers.reshape(*shape, self._width)
+        table = np.zeros(self._height * self._width, np.int16)
+        table[np.asarray(self._cells, np.int64)] = np.asarray(self._numbers, np.int16)
+        return table.reshape(*shape, self._width)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.seat import Seat
-from vgc_rl.battle.choices import Kind, Option, legal_choices
+from vgc_rl.battle.choices import Kind, Option
 from vgc_rl.encoder.observations import Arrays, index_for
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
 from vgc_rl.rules.active_move import AIMED
@@ -13,23 +13,22 @@ from vgc_rl.rules.active_move import AIMED
 def reply_labels(observations: Arrays, turns: list[int], foe: Seat) -> NDArray[np.int64]:
     """[decisions, slot], for decisions made on those `turns`. Where no reply is listed, `OTHER`."""
     chosen = {
-        step.turn: (step.request, step.choice)
+        step.turn: (step.request, step.choices, step.action)
         for step in foe.steps
-        if step.request and step.choice and "active" in step.request
+        if step.request and step.choices and step.action and "active" in step.request
     }
     preview = foe.steps[0].request
     assert preview
     team = [entry["ident"] for entry in preview["side"]["pokemon"]]
-    is_listed = observations["replies"].any(2).reshape(-1, 2, REPLIES).tolist()
+    is_listed = observations["replies"].view(np.int16).any(2).reshape(-1, 2, REPLIES).tolist()
     moves = observations["reply_ids"][..., 2].reshape(-1, 2, REPLIES).tolist()
     move_ids = index_for(foe.dex)["moves"]
     labels = np.full((len(turns), 2), OTHER)
     for row, turn in enumerate(turns):
         if not is_listed[row][0][OTHER] or turn not in chosen:
             continue
-        request, choice = chosen[turn]
-        choices = legal_choices(request)
-        for slot, index in enumerate(choices.find(choice)):
+        request, choices, action = chosen[turn]
+        for slot, index in enumerate((action.first, action.second)):
             option = choices.slots[slot][index]
             if option.kind is Kind.SWITCH:
                 coming = request["side"]["pokemon"][option.members[0]]["ident"]

@@ -39,6 +39,7 @@ class ActiveMove:
         self.power_factor = self._take_form()
         self.is_spread, self.is_single = self.reach in SPREAD, self.reach in SINGLE
         self.tags = _tags(move, self.type, self.physical, self.is_spread)
+        self.hits_ally, self.makes_contact = self.reach == "allAdjacent", "contact" in self.tags
         self.priority, self.accuracy = self._priority(), self._accuracy()
         """The accuracy may pass 1, which offsets evasion."""
         self.moves_last = not self.tags.isdisjoint(user.ability.moves_last + user.item.moves_last)

@@ -100,10 +100,14 @@ def estimate(
     roll = MEAN_ROLL if move.is_plain or move.id not in moves.FIXED_DAMAGE else 1.0
     if most < hp:
         return most, most * roll, 0.0
-    survives = "survives at full HP" in move.ability_of(target).flags + target.item.flags
-    if is_one_hit and hp == 1 and survives:
+    if is_one_hit and hp == 1 and _survives_at_full_hp(move, target):
         return ALL_BUT_ONE_HP, min(ALL_BUT_ONE_HP, most * roll), 0.0
     return most, min(hp, most * roll), 1.0 if roll == 1 else ko_chance(most, hp)
+
+
+def _survives_at_full_hp(move: ActiveMove, target: Fighter) -> bool:
+    flag = "survives at full HP"
+    return flag in move.ability_of(target).flags or flag in target.item.flags
 
 
 def ko_chance(most: float, hp: float) -> float:

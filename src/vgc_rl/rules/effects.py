@@ -61,7 +61,7 @@ class Effect:
         move, matchups = self.move, self.matchups
         rivals = matchups.rivals(self.user)
         if move.is_spread:
-            ally = matchups.ally(self.user) if move.reach == "allAdjacent" else None
+            ally = matchups.ally(self.user) if move.hits_ally else None
             return [*rivals, ally] if ally else rivals
         if not move.is_single:
             return []
@@ -71,7 +71,7 @@ class Effect:
 
     def _redirected(self, aim: Fighter | None) -> Fighter | None:
         user, move = self.user, self.move
-        if move.charges:
+        if move.charges or not self.matchups.may_redirect:
             return aim
         rivals, drawing = self.matchups.rivals(user), None
         for rival in rivals:

@@ -79,6 +79,7 @@ class Matchups:
         self.foe_slots = [self.fighters.get(mon) if mon else None for mon in state.foe.active]
         self.my_active = [fighter for fighter in self.my_slots if fighter]
         self.foe_active = [fighter for fighter in self.foe_slots if fighter]
+        self.may_redirect = any([_may_redirect(each) for each in self.my_active + self.foe_active])
         self._my_count, self._foe_count = len(self.my_active), len(self.foe_active)
         if "active" not in state.request:  # The empty slots are about to be filled.
             self._my_count, self._foe_count = state.mine.remaining(), state.foe.remaining()
@@ -181,7 +182,7 @@ class Matchups:
         is_ours = user.side is self.state.mine
         own = self._my_count if is_ours else self._foe_count
         opposing = self._foe_count if is_ours else self._my_count
-        return opposing > 1 or (own > 1 and move.reach == "allAdjacent")
+        return opposing > 1 or (own > 1 and move.hits_ally)
 
     def hit(self, move: ActiveMove, user: Fighter, target: Fighter) -> Hit:
         hit = self._hits.get((move, user, target))
@@ -223,3 +224,8 @@ class Matchups:
         attack = self.threat(other, one).attack
         theirs = attack.priority if attack else 0
         return self.outspeeds(one, other) if priority == theirs else float(priority > theirs)
+
+
+def _may_redirect(fighter: Fighter) -> bool:
+    volatiles = fighter.mon.volatiles
+    return bool(fighter.ability.draws) or "followme" in volatiles or "ragepowder" in volatiles

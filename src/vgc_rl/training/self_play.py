@@ -17,6 +17,8 @@ from vgc_rl.teams.sampling import draw_training_battle
 from vgc_rl.training.rivals import OPPONENT, Rivals
 
 LEARNER = "learner"
+LEAST_BATTLES = 32
+"""In a part of a worker's share. With fewer, the network's batches would be too small."""
 
 
 @dataclass
@@ -79,8 +81,14 @@ class Collector:
 
         return finish
 
-    def _jobs(self, learner: bytes, iteration: int) -> Iterator[PlayJob]:
-        """Each worker meets one pool member, so that a step takes only two forward passes."""
+    def _jobs(self, learner: bytes, iteration: int) -> list[PlayJob]:
+        """The longest first. A worker that is ahead then takes more of the short ones, and little
+        time is lost to waiting for the slowest."""
+        jobs = (part for job in self._shares(learner, iteration) for part in _halves(job))
+        return sorted(jobs, key=lambda job: -job.battles)
+
+    def _shares(self, learner: bytes, iteration: int) -> Iterator[PlayJob]:
+        """One for each worker. Each meets one pool member, so a step takes only two passes."""
         config, rivals, teams = self._config, self.rivals, self._teams
         rng = config.rng("exploit" if rivals.target else "self-play", iteration)
         jobs = min(self._dispatcher.workers.count, config.rollouts_per_episode)
@@ -112,3 +120,14 @@ class Collector:
                 config.reward,
                 config.early_end,
             )
+
+
+def _halves(job: PlayJob) -> Iterator[PlayJob]:
+    """Half of it, then half of the rest, and so on. Each has only the agents that it needs."""
+    rest = job.matches
+    while rest:
+        size = len(rest) if len(rest) < 2 * LEAST_BATTLES else len(rest) // 2
+        matches, rest = rest[:size], rest[size:]
+        players = {name for match in matches for name in match.players}
+        agents = {name: agent for name, agent in job.agents.items() if name in players}
+        yield replace(job, matches=matches, agents=agents)
