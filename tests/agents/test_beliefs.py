@@ -14,6 +14,7 @@ from vgc_rl.agents.search.determinization import Beliefs
 from vgc_rl.agents.search.forecast import ANY_FOE
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.scenarios import Scenarios
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.config import Config
 from vgc_rl.rollout.arena import Arena
@@ -115,7 +116,7 @@ def test_no_determinization_is_drawn_that_our_request_rules_out(showdown, dex):
         return state
 
     situation.beliefs.draw = sometimes_a_trapper
-    battles = [each.battle for each in Scenarios(lookahead, situation, 12, rng).draw(24)]
+    battles = [each.battle for each in finish(Scenarios.of(lookahead, situation, 12, rng)).draw(24)]
     assert {battle["sides"][1]["members"][0]["ability"] for battle in battles} == {"marvelscale"}
 
 
@@ -138,24 +139,23 @@ def test_it_tells_a_foe_who_plays_our_policy_from_one_who_does_not(showdown, dex
     assert chance_of_our_policy("pretrained") > ANY_FOE[:2].sum()
 
 
-def test_a_copy_of_a_state_has_every_field_and_shares_none_that_changes(showdown):
+@pytest.mark.parametrize("part", [lambda s: s, lambda s: s.mine, lambda s: s.mine.team[0]])
+def test_a_copy_of_a_state_has_every_field_and_shares_none_that_changes(showdown, part):
     state = Duel(showdown, [], []).state
-    original, names = (
-        state.mine.team[0],
-        [each.name for each in dataclasses.fields(state.mine.team[0])],
-    )
+    state.mover = state.dancer = state.struck = state.foe.team[1]
+    original = part(state)
+    names = [each.name for each in dataclasses.fields(original)]
     changes = {bool: lambda v: not v, int: lambda v: v + 3, float: lambda v: v / 2}
-    changes |= {str: lambda v: v + "x", type(None): lambda v: "x", tuple: lambda v: v + v}
-    for name in set(names) - {"entrance", "own_moves", "captors"}:
+    changes |= {str: lambda v: v + "x", type(None): lambda v: "x", tuple: lambda v: (*v, "x")}
+    for name in set(names) - {"entrance", "own_moves", "captors", "used_items"}:
         value = getattr(original, name)
         value = (
             {"x": 1} if isinstance(value, dict) else changes.get(type(value), lambda v: v)(value)
         )
         setattr(original, name, value)
-    original.species = state.foe.team[1].species
-    twin = copy_state(state).mine.team[0]
+    state.mine.team[0].species = state.foe.team[1].species
+    twin = part(copy_state(state))
     for name in names:
-        assert getattr(twin, name) == getattr(original, name), name
-        assert not isinstance(getattr(twin, name), dict) or (
-            getattr(twin, name) is not getattr(original, name)
-        )
+        ours, its = getattr(original, name), getattr(twin, name)
+        assert repr(its) == repr(ours), name
+        assert name == "request" or not isinstance(its, dict | list) or its is not ours, name

@@ -15,6 +15,7 @@ from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.solver import solve
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.architecture import Architecture
@@ -154,7 +155,7 @@ def test_our_choices_meet_the_same_dice_which_cover_each_chance_evenly(showdown,
     duel = Duel(showdown, [mon("Snorlax", "splash,tackle")], [mon("Chansey", "zapcannon")])
     lookahead = searcher()._lookahead
     situation = Notebook.of(duel.seats[0]).situation(lookahead.usage)
-    [scenario] = scenarios.Scenarios(lookahead, situation, 1, duel.seats[0].rng).draw(1)
+    [scenario] = finish(scenarios.Scenarios.of(lookahead, situation, 1, duel.seats[0].rng)).draw(1)
 
     def misses(ours):
         choices = [ours, "move 1 1, move 1"]
@@ -203,10 +204,10 @@ def test_it_finds_the_move_that_wins_where_the_policy_has_no_idea(showdown, sear
 def test_a_longer_playout_goes_on_by_the_policy_to_the_end(showdown, searcher):
     duel, lookahead = nearly_won(showdown), searcher()._lookahead
     situation = Notebook.of(duel.seats[0]).situation(lookahead.usage)
-    met = scenarios.Scenarios(lookahead, situation, 1, duel.seats[0].rng).draw(2)
+    met = finish(scenarios.Scenarios.of(lookahead, situation, 1, duel.seats[0].rng)).draw(2)
     playouts, ours = Playouts(lookahead, duel.state), ["move 1 1, move 1"]
-    assert abs(playouts.payoffs(ours, met, turns=1)).max() < 1
-    assert abs(playouts.payoffs(ours, met, turns=200)).min() == 1
+    assert abs(finish(playouts.payoffs(ours, met, turns=1))).max() < 1
+    assert abs(finish(playouts.payoffs(ours, met, turns=200))).min() == 1
 
 
 def test_it_searches_a_replacement_but_not_a_switch_in_mid_turn(showdown, searcher):

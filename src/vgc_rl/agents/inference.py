@@ -1,5 +1,7 @@
 """Runs a network on a batch of observations, on whichever device holds it."""
 
+import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +29,22 @@ class Prediction(NamedTuple):
 @torch.inference_mode()
 def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
     """Observations without options have one action, a certain one."""
-    device = network.moves.weight.device
+    device = network.device
     batch = {name: torch.from_numpy(array).to(device) for name, array in observations.items()}
     if "options" not in batch:
         return Prediction(torch.zeros(len(batch["field"]), 1), network.value(batch).cpu(), {})
     logits, values, notes = network.act(batch)
     kept = {name: note.cpu().numpy() for name, note in notes.items()}
     return Prediction(logits.log_softmax(1).cpu(), values.cpu(), kept)
+
+
+def predict_together(network: PolicyNetwork, parts: Sequence[Arrays]) -> list[Prediction]:
+    """For each batch, in one pass."""
+    if len(parts) == 1:
+        return [predict(network, parts[0])]
+    whole = predict(network, {name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+    ends = itertools.accumulate((len(part["field"]) for part in parts), initial=0)
+    return [whole.part(slice(*rows)) for rows in itertools.pairwise(ends)]
 
 
 def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceResponse:

@@ -28,6 +28,8 @@ class SearchNote(NamedTuple):
     seconds: float
     fallback: str
     """Why the policy's move was played instead, or empty."""
+    outcomes: int = 0
+    """The turns that it simulated."""
 
 
 class JointAction(NamedTuple):

@@ -1,6 +1,8 @@
-"""A copy of a battle's state that can be tracked onward by itself. `deepcopy` is far too slow."""
+"""A copy of a battle's state that can be tracked onward by itself.
 
-from dataclasses import replace
+Search makes thousands for a decision, and `deepcopy` or even `__init__` would take too long. So
+each field is written out, and a test finds any that is missing.
+"""
 
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 
@@ -8,34 +10,35 @@ Twins = dict[Pokemon | None, Pokemon]
 
 
 def copy_state(state: BattleState) -> BattleState:
-    twins: Twins = {mon: _copy(mon) for mon in (*state.mine.team, *state.foe.team)}
-    for twin in twins.values():
-        twin.captors = {volatile: twins[mon] for volatile, mon in twin.captors.items()}
-    return replace(
-        state,
-        mine=_copy_side(state.mine, twins),
-        foe=_copy_side(state.foe, twins),
-        turns_left=dict(state.turns_left),
-        mover=twins.get(state.mover),
-        dancer=twins.get(state.dancer),
-        struck=twins.get(state.struck),
-        used_items={twins[mon]: item for mon, item in state.used_items.items()},
-    )
+    twins: Twins = {mon: _copy(mon) for mon in state.mine.team + state.foe.team}
+    for mon in twins.values():
+        mon.captors = {name: twins[captor] for name, captor in mon.captors.items()}
+    twin = BattleState.__new__(BattleState)
+    twin.dex, twin.role, twin.turn, twin.request = state.dex, state.role, state.turn, state.request
+    twin.mine, twin.foe = _copy_side(state.mine, twins), _copy_side(state.foe, twins)
+    twin.weather, twin.terrain = state.weather, state.terrain
+    twin.turns_left = state.turns_left.copy()
+    twin.mover, twin.move, twin.has_landed = twins.get(state.mover), state.move, state.has_landed
+    twin.dancer, twin.struck = twins.get(state.dancer), twins.get(state.struck)
+    twin.is_chewing_cud, twin.turn_is_ending = state.is_chewing_cud, state.turn_is_ending
+    twin.used_items = {twins[mon]: item for mon, item in state.used_items.items()}
+    return twin
 
 
 def _copy_side(side: Side, twins: Twins) -> Side:
-    return replace(
-        side,
-        team=[twins[mon] for mon in side.team],
-        active=[twins.get(mon) for mon in side.active],
-        party=[twins[mon] for mon in side.party],
-        conditions=dict(side.conditions),
-    )
+    twin = Side.__new__(Side)
+    twin.team, twin.party = [twins[mon] for mon in side.team], [twins[mon] for mon in side.party]
+    twin.active = [twins.get(mon) for mon in side.active]
+    twin.size, twin.conditions, twin.delayed = side.size, side.conditions.copy(), side.delayed
+    twin.gimmick_used, twin.faints = side.gimmick_used, side.faints
+    twin.open_sheet, twin.identity_guessed = side.open_sheet, side.identity_guessed
+    return twin
 
 
 def _copy(mon: Pokemon) -> Pokemon:
-    """Written out, since search copies thousands for a decision. A test finds a missing field."""
-    twin = Pokemon(mon.index, mon.base, mon.level, mon.name, mon.nature, mon.item)
+    twin = Pokemon.__new__(Pokemon)
+    twin.index, twin.base, twin.level, twin.name = mon.index, mon.base, mon.level, mon.name
+    twin.nature, twin.item = mon.nature, mon.item
     twin.base_ability, twin.first_ability = mon.base_ability, mon.first_ability
     twin.tera_type, twin.terastallized = mon.tera_type, mon.terastallized
     twin.pp, twin.moves_known = mon.pp.copy(), mon.moves_known
@@ -54,8 +57,6 @@ def _copy(mon: Pokemon) -> Pokemon:
     twin.acted_turn, twin.failed_turn = mon.acted_turn, mon.failed_turn
     twin.disabled_move, twin.stellar_spent = mon.disabled_move, mon.stellar_spent
     twin.protect_streak, twin.protect_turn = mon.protect_streak, mon.protect_turn
-    if mon.own_moves:
-        twin.own_moves = dict(mon.own_moves[0]), mon.own_moves[1]
-    if mon.entrance:
-        twin.entrance = mon.entrance._replace(pp=dict(mon.entrance.pp))
+    twin.own_moves = (dict(mon.own_moves[0]), mon.own_moves[1]) if mon.own_moves else None
+    twin.entrance = mon.entrance
     return twin

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import math
 import tempfile
 import time
 from collections import Counter
@@ -11,6 +12,7 @@ from pathlib import Path
 from vgc_rl import compiled
 from vgc_rl.bench.simulator import play_again, turns_per_cpu_second
 from vgc_rl.bench.stock_stack import StockJob
+from vgc_rl.bench.thinking import Thinker
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError
 from vgc_rl.learning.hardware import Hardware
@@ -20,6 +22,7 @@ from vgc_rl.rollout.workers import Workers
 from vgc_rl.runtime.context import RunContext, open_context
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.server import private_server
+from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.sampling import draw_battle
 from vgc_rl.training import replay_gen, seed_pool
@@ -46,6 +49,8 @@ class Sizes:
     stock_seconds: float = 8.0
     concurrencies: tuple[int, ...] = (1, 4, 16, 48)
     iterations: int = 3
+    search_battles: int = 8
+    """All at once. Half as many are then searched one at a time."""
 
 
 @dataclass
@@ -59,6 +64,10 @@ class Measurements:
     heuristic: list[float] = field(default_factory=list)
     stock_stack: list[float] = field(default_factory=list)
     training: list[float] = field(default_factory=list)
+    search: list[float] = field(default_factory=list)
+    lone_search: list[float] = field(default_factory=list)
+    decision: list[float] = field(default_factory=list)
+    torch_decision: list[float] = field(default_factory=list)
     learner_decisions: int = 0
     core_seconds: Counter[str] = field(default_factory=Counter)
     """Of training, by phase."""
@@ -102,6 +111,9 @@ class _Bench:
         for simulator in self.simulators:
             self._warm_up(simulator, battles)
         self._train(Measurements(0, 0), iterations=1)
+        self.thinker = Thinker(config, dex, self.simulators[0])
+        warm_up = self._draw(self.sizes.search_battles)
+        self.thinker.outcomes_per_cpu_second(warm_up, len(warm_up))
         # A process of its own, since our workers speed poke-env up.
         self.stock_worker = stack.enter_context(Workers(1, self.config.stall_seconds))
         self.server_format = dex.server_format
@@ -136,11 +148,23 @@ class _Bench:
         )
         found.our_simulator.append(ours)
         found.stock_simulator.append(stock)
+        self._think(self._draw(sizes.search_battles))
+
+    def _think(self, battles: list[BattleSpec]) -> None:
+        found, thinker = self.found, self.thinker
+        found.search.append(thinker.outcomes_per_cpu_second(battles, len(battles)))
+        fewer = self._draw(math.ceil(len(battles) / 2))
+        found.lone_search.append(thinker.outcomes_per_cpu_second(fewer, at_once=1))
+        ours, plain = thinker.decisions_per_second(battles)
+        found.decision.append(ours)
+        found.torch_decision.append(plain)
+
+    def _draw(self, battles: int) -> list[BattleSpec]:
+        return [draw_battle(self.config, self.rng, self.teams, self.teams) for _ in range(battles)]
 
     def _play_heuristics(self, battles: int) -> list[Outcome]:
-        config, teams = self.config, self.teams
-        specs = [draw_battle(config, self.rng, teams, teams) for _ in range(battles)]
-        matches = [Match(spec, (HEURISTIC, HEURISTIC)) for spec in specs]
+        config = self.config
+        matches = [Match(spec, (HEURISTIC, HEURISTIC)) for spec in self._draw(battles)]
         shares = filter(None, (matches[i :: config.num_envs] for i in range(config.num_envs)))
         jobs = (
             PlayJob(share, {HEURISTIC: HEURISTIC}, config.concurrent_battles, config.max_turns)

@@ -18,9 +18,9 @@ def turns_per_cpu_second(
     for start in range(0, len(battles), at_once):
         logs = []
         for i, showdown in enumerate((ours, stock)):
-            before = _cpu_seconds(showdown)
+            before = cpu_seconds(showdown)
             logs.append(play_again(showdown, battles[start : start + at_once]))
-            seconds[i] += _cpu_seconds(showdown) - before
+            seconds[i] += cpu_seconds(showdown) - before
         if logs[0] != logs[1]:
             raise RunError("Our simulator's log differs from the stock one's; see `vgc-rl verify`.")
     turns = sum(battle.turns for battle in battles)
@@ -36,6 +36,6 @@ def play_again(showdown: Showdown, battles: Sequence[Outcome]) -> list[Update]:
     return log + advance(showdown, {}, {}, drop=list(range(len(battles))))
 
 
-def _cpu_seconds(showdown: Showdown) -> float:
+def cpu_seconds(showdown: Showdown) -> float:
     times = psutil.Process(showdown.pid).cpu_times()
     return times.user + times.system

@@ -13,6 +13,7 @@ from vgc_rl.agents.search.lookahead import Floats, Lookahead, Pair, distinct
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios, Situation
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.battle.choices import Choices
 from vgc_rl.coach.calibration import Calibration
 from vgc_rl.reporting.narration import describe_choice
@@ -56,14 +57,14 @@ class Analyst:
     ) -> Analysis:
         """Rate the policy's likeliest pairs, and those `included`."""
         lookahead, state = self.lookahead, situation.beliefs.known
-        policy = lookahead.policy(state, choices)
+        policy = finish(lookahead.policy(state, choices))
         pairs = distinct(state, choices, [*included, *policy])[: OUR_ACTIONS + len(included)]
         count = max(LEAST_SCENARIOS, self.outcomes // OUR_ACTIONS)
         determinizations = math.ceil(count / SCENARIOS_A_DETERMINIZATION)
-        scenarios = Scenarios(lookahead, situation, determinizations, rng)
+        scenarios = finish(Scenarios.of(lookahead, situation, determinizations, rng))
         texts, priors = [choices.text(*pair) for pair in pairs], [policy[pair] for pair in pairs]
         race = Race(Playouts(lookahead, state), scenarios, texts, np.array(priors))
-        race.play(count)
+        finish(race.play(count))
         _, weights = race.standing()
         best = race.payoffs[(race.payoffs @ weights).argmax()]
         ratings = [

@@ -8,6 +8,7 @@ from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.lookahead import distinct
 from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.agents.seat import Chooser, Seat
 from vgc_rl.coach.judge import Judge
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
@@ -67,7 +68,7 @@ def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
     lookahead = analyst.lookahead
     state, choices = seat.state, seat.choices
     if "teamPreview" in state.request or is_in_mid_turn(seat):
-        pairs = distinct(state, choices, list(lookahead.policy(state, choices)))[:HINTS]
+        pairs = distinct(state, choices, list(finish(lookahead.policy(state, choices))))[:HINTS]
         lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
         return "\n".join(["Its instinct, without search:", *lines])
     situation = Notebook.of(seat).situation(lookahead.usage)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from vgc_rl.agents.search.lookahead import Floats, Lookahead
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.coach.advice import Lineup, all_lineups
 from vgc_rl.coach.matchup_sheet import preview_of
 from vgc_rl.errors import RunError
@@ -64,7 +65,7 @@ def _foes_habits(lookahead: Lookahead, spec: BattleSpec, lineups: list[Lineup]) 
     """Its policy's chance of each."""
     seat = preview_of(lookahead.showdown, lookahead.network.dex, spec).seats[1]
     chances = dict.fromkeys(lineups, 0.0)
-    for pair, log_prob in lookahead.policy(seat.state, seat.choices).items():
+    for pair, log_prob in finish(lookahead.policy(seat.state, seat.choices)).items():
         (a, b), (c, d) = (
             sorted(s[n].members) for s, n in zip(seat.choices.slots, pair, strict=True)
         )
@@ -112,5 +113,6 @@ def _opening_values(
     advance(showdown, {}, {}, list(games))
     if error := next((game.error for game in games.values() if game.error), None):
         raise RunError(f"A battle failed as it began: {error}")
-    values = lookahead.values([seat.current_state() for g in games.values() for seat in g.seats])
+    states = [seat.current_state() for game in games.values() for seat in game.seats]
+    values = finish(lookahead.values(states))
     return list(zip(values[::2], values[1::2], strict=True))

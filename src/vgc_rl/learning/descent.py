@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from typing import Self
 
 import torch
 from torch import Tensor, nn
 
 from vgc_rl.learning.batches import Batch, size_of
-from vgc_rl.learning.hardware import Hardware
+from vgc_rl.learning.hardware import Hardware, torch_threads
 from vgc_rl.learning.muon import Muon
 
 MOST_SHARES = 4
@@ -73,11 +74,11 @@ class Descent:
         list(self._map(run, tasks))
 
     def __enter__(self) -> Self:
+        self._stack = ExitStack()
+        self._stack.enter_context(self._pool)
         # Waking torch's threads for each small operation would take longer than the operation.
-        self._threads_before = torch.get_num_threads()
-        torch.set_num_threads(1)
+        self._stack.enter_context(torch_threads(1))
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown()
-        torch.set_num_threads(self._threads_before)
+        self._stack.close()

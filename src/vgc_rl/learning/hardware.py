@@ -1,7 +1,8 @@
 """Where the learner's arithmetic is done, and how."""
 
+import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -47,6 +48,16 @@ class Hardware:
 
 
 CPU = Hardware(torch.device("cpu"))
+
+
+@contextlib.contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 _IS_PRESENT: dict[str, Callable[[], bool]] = {

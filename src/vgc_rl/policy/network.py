@@ -21,8 +21,8 @@ from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.encoder.tokens import MOVES, NOBODY
 from vgc_rl.policy.architecture import Architecture
+from vgc_rl.policy.compiled_ops import CompiledOps, Layer, Weights
 from vgc_rl.policy.kernels import Floats, Indices
-from vgc_rl.policy.kernels.compiled_ops import CompiledOps, Layer, Weights
 from vgc_rl.policy.layers import (
     ACTIVATIONS,
     AttentionLayer,
@@ -30,8 +30,9 @@ from vgc_rl.policy.layers import (
     perceptron,
     residual_branch,
 )
-from vgc_rl.policy.ops import Lookup, Matrix, Ops, TorchOps
+from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.rows import Rows, distinct, single_precision
+from vgc_rl.policy.torch_ops import TorchOps
 from vgc_rl.showdown.dex import Dex
 
 Inputs: TypeAlias = Mapping[str, NDArray[Any]]
@@ -89,7 +90,8 @@ class PolicyNetwork(ActorCritic):
         first_layer, *deeper_layers = architecture.policy_layers or (width,)
         self.activation = activation()
         self._frozen: Weights | None = None
-        self._is_compiled_by_torch = False
+        self.uses_kernels = activation is nn.ReLU
+        """Where they can run. Otherwise, and on a GPU, every operation is torch's."""
 
         self.species = _blank_embedding(size["species"], width)
         self.items = _blank_embedding(size["items"], width)
@@ -169,8 +171,7 @@ class PolicyNetwork(ActorCritic):
     def ops(self) -> Ops[Any]:
         """For one pass: the compiled ones, wherever they can stand in for torch's."""
         device = self.device
-        is_plain = not (self._is_compiled_by_torch or torch.is_autocast_enabled(device.type))
-        if not (is_plain and device.type == "cpu" and isinstance(self.activation, nn.ReLU)):
+        if not self.uses_kernels or device.type != "cpu" or torch.is_autocast_enabled("cpu"):
             return TorchOps(self.activation, device)
         frozen = None if torch.is_grad_enabled() else self._frozen
         return CompiledOps(frozen or Weights(self._layers))
@@ -199,7 +200,7 @@ class PolicyNetwork(ActorCritic):
 
     def compile_trunk(self) -> None:
         """Only attention is compiled, since the rest picks its rows by the data."""
-        self._is_compiled_by_torch = True
+        self.uses_kernels = False
         for layer in self.attention:
             layer.compile(dynamic=True)
 

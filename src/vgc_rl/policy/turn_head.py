@@ -18,8 +18,8 @@ from torch.nn import functional
 from vgc_rl.actor_critic import Loss
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
+from vgc_rl.policy.compiled_ops import CompiledOps
 from vgc_rl.policy.kernels import Floats, Indices
-from vgc_rl.policy.kernels.compiled_ops import CompiledOps
 from vgc_rl.policy.kernels.scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.layers import Activation, perceptron
 from vgc_rl.policy.network import MOVE_SIZE, Inputs, Policy, Trunk

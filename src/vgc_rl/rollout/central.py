@@ -9,10 +9,9 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import NamedTuple, Self
 
-import numpy as np
 import torch
 
-from vgc_rl.agents.inference import predict, select_actions
+from vgc_rl.agents.inference import predict_together, select_actions
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.agents.roster import CentralSpec, NeuralSpec
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -94,14 +93,11 @@ class CentralInference:
         return batch
 
     def _answer(self, network: PolicyNetwork, group: list[_Waiting]) -> None:
-        parts, sizes = [w.request.observations for w in group], [w.rows for w in group]
-        observations = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        prediction = predict(network, observations)
-        self.passes, self.rows = self.passes + 1, self.rows + sum(sizes)
-        ends = itertools.accumulate(sizes)
+        predictions = predict_together(network, [each.request.observations for each in group])
+        self.passes, self.rows = self.passes + 1, self.rows + sum(each.rows for each in group)
         responses = [
-            select_actions(prediction.part(slice(end - waiting.rows, end)), waiting.request.draws)
-            for waiting, end in zip(group, ends, strict=True)
+            select_actions(prediction, waiting.request.draws)
+            for waiting, prediction in zip(group, predictions, strict=True)
         ]
         for waiting, response in zip(group, responses, strict=True):
             waiting.response.set_result(response)

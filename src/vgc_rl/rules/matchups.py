@@ -79,7 +79,7 @@ class Matchups:
         self.foe_slots = [self.fighters.get(mon) if mon else None for mon in state.foe.active]
         self.my_active = [fighter for fighter in self.my_slots if fighter]
         self.foe_active = [fighter for fighter in self.foe_slots if fighter]
-        self.may_redirect = any([_may_redirect(each) for each in self.my_active + self.foe_active])
+        self.may_redirect = any(_may_redirect(each) for each in self.my_active + self.foe_active)
         self._my_count, self._foe_count = len(self.my_active), len(self.foe_active)
         if "active" not in state.request:  # The empty slots are about to be filled.
             self._my_count, self._foe_count = state.mine.remaining(), state.foe.remaining()

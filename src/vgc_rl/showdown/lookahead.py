@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
+import orjson
+
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.showdown.simulator import Request, Update, prng_seed
 
@@ -30,8 +32,9 @@ def requests_in(
 
     `show_hidden` adds what only a refusal would tell of, such as Shadow Tag and Imprison.
     """
+    texts = _as_texts(determinizations)
     answers = showdown.call(
-        "requestsIn", determinizations=determinizations, seed=prng_seed(0), showHidden=show_hidden
+        "requestsIn", determinizations=texts, seed=prng_seed(0), showHidden=show_hidden
     )
     return [answer["requests"] for answer in checked(answers)]
 
@@ -43,9 +46,13 @@ def start_trials(
     seed: str = prng_seed(0),
 ) -> list[Update]:
     """Play their first choices; `advance` plays them on. `seed` is for those with no `dice`."""
-    return checked(
-        showdown.call("startTrials", determinizations=determinizations, trials=trials, seed=seed)
-    )
+    texts = _as_texts(determinizations)
+    return checked(showdown.call("startTrials", determinizations=texts, trials=trials, seed=seed))
+
+
+def _as_texts(determinizations: Sequence[Determinization]) -> list[str]:
+    """Showdown knows by its text one that it has built before, and copies that battle."""
+    return [orjson.dumps(each).decode() for each in determinizations]
 
 
 def checked(answers: list[Any]) -> list[Any]:

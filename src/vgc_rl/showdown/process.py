@@ -18,6 +18,8 @@ SCRIPTS = Path(__file__).parent / "js"
 _V8_FLAGS = [
     # Battles make much short-lived garbage, which a larger young heap collects less often.
     "--max-semi-space-size=32",
+    # The other cores have workers of their own, and waking a helper costs more than it saves.
+    "--single-threaded-gc",
     # Else a pause with no battle in play discards compiled code, which takes seconds to regain.
     "--no-memory-reducer",
     "--no-flush-bytecode",

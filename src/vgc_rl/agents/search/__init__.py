@@ -12,6 +12,7 @@ from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios
+from vgc_rl.agents.search.thinking import Thinking, finish_together
 from vgc_rl.agents.seat import JointAction, SearchNote, Seat
 from vgc_rl.battle.choices import replaces_fainted
 from vgc_rl.battle.state import BattleState
@@ -20,6 +21,8 @@ from vgc_rl.showdown.process import ShowdownCrashError
 BREADTH = 0.85
 """Our candidates, and the determinizations, each number this times the root of the budget."""
 MOST_DETERMINIZATIONS = 64
+SEATS_AT_ONCE = 8
+"""With more, their battles would no longer stay in the processor's cache."""
 THIRD_TURN_AFTER = 48
 """Scenarios. Each further turn adds luck, and takes away more of the value head's error."""
 ENDGAME_POKEMON = 3
@@ -50,25 +53,40 @@ class SearchAgent:
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         # Every seat's clock runs while any is thought about.
         on_the_clock = min(seat.seconds_to_think for seat in seats) / len(seats)
-        return [self._choose(seat, min(self._seconds, on_the_clock)) for seat in seats]
+        seconds = min(self._seconds, on_the_clock)
+        size = (
+            SEATS_AT_ONCE if seconds == math.inf else 1
+        )  # A timed search needs the time to itself.
+        groups = (seats[start : start + size] for start in range(0, len(seats), size))
+        return [action for group in groups for action in self._choose_together(group, seconds)]
 
-    def _choose(self, seat: Seat, seconds: float) -> JointAction:
+    def _choose_together(self, seats: Sequence[Seat], seconds: float) -> list[JointAction]:
+        """Each search's note gets an equal share of the time."""
+        start = time.perf_counter()
+        actions = finish_together([self._choose(seat, start + seconds) for seat in seats])
+        each = (time.perf_counter() - start) / max(1, sum(bool(a.search) for a in actions))
+        return [a._replace(search=a.search and a.search._replace(seconds=each)) for a in actions]
+
+    def _choose(self, seat: Seat, deadline: float) -> Thinking[JointAction]:
         self._heartbeat()
-        start, policy = time.perf_counter(), self._lookahead.policy(seat.state, seat.choices)
+        policy = yield from self._lookahead.policy(seat.state, seat.choices)
         pair = self._pick(seat, list(policy), [math.exp(each) for each in policy.values()])
         if is_in_mid_turn(seat):
             return JointAction(*pair)
+        outcomes, fallback = 0, ""
         try:
-            pair, fallback = self._search(seat, policy, start + seconds), ""
+            pair, outcomes = yield from self._search(seat, policy, deadline)
         except _OutOfBudgetError:
             fallback = "the budget ran out"
         except ShowdownCrashError:
             raise
         except Exception as error:  # The policy's move is still good, and the note reports this.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
-        return JointAction(*pair, search=SearchNote(time.perf_counter() - start, fallback))
+        return JointAction(*pair, search=SearchNote(0.0, fallback, outcomes))
 
-    def _search(self, seat: Seat, policy: dict[Pair, float], deadline: float) -> Pair:
+    def _search(
+        self, seat: Seat, policy: dict[Pair, float], deadline: float
+    ) -> Thinking[tuple[Pair, int]]:
         start, lookahead, state = time.perf_counter(), self._lookahead, seat.state
         outcomes = int(min(self._outcomes, (deadline - start) / self._pace))
         if outcomes < 2:
@@ -79,7 +97,8 @@ class SearchAgent:
         pairs = list(priors)[:breadth]
         notebook = Notebook.of(seat)
         situation = notebook.situation(lookahead.usage)
-        scenarios = Scenarios(lookahead, situation, min(breadth, MOST_DETERMINIZATIONS), seat.rng)
+        count = min(breadth, MOST_DETERMINIZATIONS)
+        scenarios = yield from Scenarios.of(lookahead, situation, count, seat.rng)
         notebook.expect(scenarios.forecast)
         choices = [seat.choices.text(*pair) for pair in pairs]
         log_probs = np.array([priors[pair] for pair in pairs])
@@ -89,9 +108,11 @@ class SearchAgent:
             self._heartbeat()
             return time.perf_counter() < deadline
 
-        race.run(outcomes, lambda played: _depth(state, played), has_time)
-        self._pace = (self._pace + (time.perf_counter() - start) / race.outcomes) / 2
-        return self._pick(seat, [pairs[n] for n in race.runners], race.standing()[0].tolist())
+        yield from race.run(outcomes, lambda played: _depth(state, played), has_time)
+        if deadline < math.inf:
+            self._pace = (self._pace + (time.perf_counter() - start) / race.outcomes) / 2
+        best = self._pick(seat, [pairs[n] for n in race.runners], race.standing()[0].tolist())
+        return best, race.outcomes
 
     def _pick(self, seat: Seat, pairs: list[Pair], chances: list[float]) -> Pair:
         is_known_to_foe = seat.game_before and "teamPreview" in seat.state.request

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from vgc_rl.agents.inference import predict
 from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
+from vgc_rl.agents.search.thinking import Question, Thinking
 from vgc_rl.battle.choices import MAX_OPTIONS, Option
 from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder import columns
@@ -61,6 +61,7 @@ class Intent(NamedTuple):
 class Forecast:
     """An entry is a legal pair in one determinization."""
 
+    views: Sequence[Decision]
     intents: list[list[Intent]]
     """By slot."""
     meanings: NDArray[np.intp]
@@ -71,7 +72,7 @@ class Forecast:
     """[styles, entries]"""
 
     @classmethod
-    def of(cls, lookahead: Lookahead, views: Sequence[Decision]) -> Self:
+    def of(cls, lookahead: Lookahead, views: Sequence[Decision]) -> Thinking[Self]:
         """`views` are the foe's, one for each determinization."""
         observations = lookahead.encoder.encode(views)
         ours, people = lookahead.network, lookahead.people
@@ -81,8 +82,8 @@ class Forecast:
         )
         harm = observations["options"][..., _HARM].astype(float) @ np.array([1, 1, -1])
         parts = [
-            predict(ours, observations).log_probs.numpy(),
-            predict(people, theirs).log_probs.numpy(),
+            (yield Question(ours, observations)).log_probs.numpy(),
+            (yield Question(people, theirs)).log_probs.numpy(),
             (harm[:, :MAX_OPTIONS, None] + harm[:, None, MAX_OPTIONS:]).reshape(len(views), -1),
         ]
         chances = softmax(np.tensordot(STYLES, np.stack(parts), 1), axis=2) / len(views)
@@ -98,7 +99,7 @@ class Forecast:
                 ]
         meanings = np.array([by_option[slot, places[0], places[1 + slot]] for slot in (0, 1)])
         legal = chances[:, places[0], places[1] * MAX_OPTIONS + places[2]]
-        return cls([list(each) for each in found], meanings, places, legal)
+        return cls(views, [list(each) for each in found], meanings, places, legal)
 
     @property
     def replies(self) -> NDArray[np.intp]:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.inference import Prediction, predict
+from vgc_rl.agents.search.thinking import Question, Thinking
 from vgc_rl.battle.choices import Choices, meaning_of
 from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder.observations import Encoder, action_of, pair_of
@@ -35,22 +35,21 @@ class Lookahead:
     def encoder(self) -> Encoder:
         return self.network.architecture.encoder(self.network.dex)
 
-    def policy(self, state: BattleState, choices: Choices) -> dict[Pair, float]:
+    def policy(self, state: BattleState, choices: Choices) -> Thinking[dict[Pair, float]]:
         """Each legal pair's log-probability, the likeliest first."""
-        [log_probs] = self._predict([(state, choices)]).log_probs.tolist()
+        prediction = yield Question(self.network, self.encoder.encode([(state, choices)]))
+        [log_probs] = prediction.log_probs.tolist()
         pairs = sorted(choices.pairs(), key=lambda pair: -log_probs[action_of(*pair)])
         return {pair: log_probs[action_of(*pair)] for pair in pairs}
 
-    def likeliest(self, decisions: Sequence[Decision]) -> list[str]:
-        actions = self._predict(decisions).log_probs.argmax(1).tolist()
+    def likeliest(self, decisions: Sequence[Decision]) -> Thinking[list[str]]:
+        prediction = yield Question(self.network, self.encoder.encode(decisions))
+        actions = prediction.log_probs.numpy().argmax(1).tolist()
         return [each.text(*pair_of(n)) for (_, each), n in zip(decisions, actions, strict=True)]
 
-    def values(self, states: Sequence[BattleState]) -> list[float]:
-        values = predict(self.network, self.encoder.encode_situations(states)).values
-        return values.clamp(-1, 1).tolist()
-
-    def _predict(self, decisions: Sequence[Decision]) -> Prediction:
-        return predict(self.network, self.encoder.encode(decisions))
+    def values(self, states: Sequence[BattleState]) -> Thinking[list[float]]:
+        prediction = yield Question(self.network, self.encoder.encode_situations(states))
+        return prediction.values.clamp(-1, 1).tolist()
 
 
 def distinct(state: BattleState, choices: Choices, pairs: Sequence[Pair]) -> list[Pair]:

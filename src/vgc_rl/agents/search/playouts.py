@@ -1,6 +1,5 @@
 """Plays our choices in scenarios, and scores what comes of them."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
+from vgc_rl.agents.search.thinking import Thinking, finish
 from vgc_rl.battle.choices import is_choice_of_replacement, legal_choices
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
@@ -22,10 +22,13 @@ from vgc_rl.showdown.lookahead import (
     checked,
     start_trials,
 )
-from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.process import Showdown, ShowdownCrashError
 from vgc_rl.showdown.simulator import Request, Update, advance
 
 MOST_REQUESTS_A_TURN = 20
+
+_trial_ids = itertools.count(-1, -1)
+"""Several searches may have trials in one Showdown at once."""
 
 
 class Scenario(NamedTuple):
@@ -63,20 +66,41 @@ class Playouts:
         self._values: dict[object, float] = {}
         self._answers: dict[object, str] = {}
 
-    def payoffs(self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1) -> Floats:
+    def payoffs(
+        self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1
+    ) -> Thinking[Floats]:
         """Values [ours, scenarios], at our first real decision once `turns` have been played."""
         showdowns = [self._lookahead.showdown, *self._lookahead.helpers][: len(scenarios)]
+        if len(showdowns) == 1:
+            return (yield from self._play(ours, turns, showdowns[0], scenarios))
         ends = [len(scenarios) * n // len(showdowns) for n in range(len(showdowns) + 1)]
-        shares = [scenarios[start:end] for start, end in itertools.pairwise(ends)]
-        with ThreadPoolExecutor(len(shares)) as pool:
-            run = pool.map if len(shares) > 1 else map
-            return np.hstack([*run(functools.partial(self._play, ours, turns), showdowns, shares)])
+        shares = (
+            self._play(ours, turns, showdown, scenarios[start:end])
+            for showdown, (start, end) in zip(showdowns, itertools.pairwise(ends), strict=True)
+        )
+        with ThreadPoolExecutor(len(showdowns)) as pool:
+            return np.hstack([*pool.map(finish, shares)])
 
     def _play(
         self, ours: Sequence[str], turns: int, showdown: Showdown, scenarios: Sequence[Scenario]
-    ) -> Floats:
+    ) -> Thinking[Floats]:
+        playouts = {
+            next(_trial_ids): _Playout(self._roots(each)) for _ in ours for each in scenarios
+        }
+        try:
+            updates = self._start(showdown, list(playouts), ours, scenarios)
+            values = yield from self._play_on(showdown, playouts, updates, turns)
+        except ShowdownCrashError:
+            raise
+        except Exception:
+            advance(showdown, {}, {}, list(playouts))  # Or Showdown would hold them for ever.
+            raise
+        return np.array(values).reshape(len(ours), len(scenarios))
+
+    def _play_on(
+        self, showdown: Showdown, playouts: dict[int, _Playout], updates: list[Update], turns: int
+    ) -> Thinking[list[float]]:
         side = self._side
-        playouts, updates = self._start(showdown, ours, scenarios)
         values, leaves = dict.fromkeys(playouts, 0.0), dict[int, Request]()
         for _ in range(turns * MOST_REQUESTS_A_TURN):
             going = []
@@ -90,36 +114,41 @@ class Playouts:
                     leaves[number] = request
                 else:
                     going.append(update)
-            self._answer([(playouts[update["id"]], update) for update in going])
+            yield from self._answer([(playouts[update["id"]], update) for update in going])
             answers = {update["id"]: playouts[update["id"]].answers for update in going}
             finished = [update["id"] for update in updates if update["id"] not in answers]
             if not (updates := checked(advance(showdown, {}, answers, finished))):
                 break
         else:
             raise DeterminizationError("The turn never ends.")
-        scores = self._score([(playouts[number], request) for number, request in leaves.items()])
+        scores = yield from self._score(
+            [(playouts[number], request) for number, request in leaves.items()]
+        )
         values.update(zip(leaves, scores, strict=True))
-        return np.array(list(values.values())).reshape(len(ours), len(scenarios))
+        return list(values.values())
+
+    def _roots(self, scenario: Scenario) -> list[BattleState]:
+        return [scenario.foe, self._known] if self._side else [self._known, scenario.foe]
 
     def _start(
-        self, showdown: Showdown, ours: Sequence[str], scenarios: Sequence[Scenario]
-    ) -> tuple[dict[int, _Playout], list[Update]]:
+        self, showdown: Showdown, ids: list[int], ours: Sequence[str], scenarios: Sequence[Scenario]
+    ) -> list[Update]:
         battles = {scenario.foe: scenario.battle for scenario in scenarios}
         places = {foe: place for place, foe in enumerate(battles)}
-        order, playouts, trials = -1 if self._side else 1, {}, list[Trial]()
-        for number, (choice, scenario) in enumerate(itertools.product(ours, scenarios), start=1):
-            playouts[-number] = _Playout([self._known, scenario.foe][::order])
-            trials.append(
-                Trial(
-                    id=-number,
-                    determinization=places[scenario.foe],
-                    dice=scenario.dice,
-                    choices=[choice, scenario.reply][::order],
-                )
+        trials = [
+            Trial(
+                id=number,
+                determinization=places[scenario.foe],
+                dice=scenario.dice,
+                choices=[scenario.reply, choice] if self._side else [choice, scenario.reply],
             )
-        return playouts, start_trials(showdown, list(battles.values()), trials)
+            for number, (choice, scenario) in zip(
+                ids, itertools.product(ours, scenarios), strict=True
+            )
+        ]
+        return start_trials(showdown, list(battles.values()), trials)
 
-    def _answer(self, waiting: list[tuple[_Playout, Update]]) -> None:
+    def _answer(self, waiting: list[tuple[_Playout, Update]]) -> Thinking[None]:
         asked: dict[object, Decision] = {}
         for (playout, update), side in itertools.product(waiting, (0, 1)):
             request, key = update["views"][side]["request"], playout.key(side)
@@ -130,7 +159,7 @@ class Playouts:
                 else:
                     asked[key] = playout.state(side, request), choices
         if asked:
-            answers = self._lookahead.likeliest(list(asked.values()))
+            answers = yield from self._lookahead.likeliest(list(asked.values()))
             self._answers.update(zip(asked, answers, strict=True))
         for playout, update in waiting:
             playout.answers = [
@@ -138,13 +167,13 @@ class Playouts:
                 for side, view in enumerate(update["views"])
             ]
 
-    def _score(self, leaves: list[tuple[_Playout, Request]]) -> list[float]:
+    def _score(self, leaves: list[tuple[_Playout, Request]]) -> Thinking[list[float]]:
         keys, states = [playout.key(self._side) for playout, _ in leaves], {}
         for key, (playout, request) in zip(keys, leaves, strict=True):
             if key not in self._values and key not in states:
                 states[key] = playout.state(self._side, request)
         if states:
-            values = self._lookahead.values(list(states.values()))
+            values = yield from self._lookahead.values(list(states.values()))
             self._values.update(zip(states, values, strict=True))
         return [self._values[key] for key in keys]
 

@@ -9,6 +9,7 @@ from vgc_rl.agents.search.lookahead import Floats
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.search.solver import solve
+from vgc_rl.agents.search.thinking import Thinking
 
 OUR_KL_COEF = 0.02
 NOISE_KL_COEF = 0.2
@@ -30,25 +31,29 @@ class Race:
         """[runners, scenarios]"""
         self.outcomes = 0
 
-    def run(self, outcomes: int, depth: Callable[[int], int], has_time: Callable[[], bool]) -> None:
+    def run(
+        self, outcomes: int, depth: Callable[[int], int], has_time: Callable[[], bool]
+    ) -> Thinking[None]:
         """Simulate up to `outcomes` turns. `depth` is a playout's, by the scenarios so far."""
         for rounds_left in range(max(1, math.ceil(math.log2(len(self.runners)))), 0, -1):
             turns, size = depth(self.payoffs.shape[1]), len(self.runners)
             count = (outcomes - self.outcomes) // (rounds_left * size * turns)
-            self.play(count if self.outcomes else max(1, count), turns, has_time)
+            yield from self.play(count if self.outcomes else max(1, count), turns, has_time)
             if not has_time():
                 return
             if rounds_left > 1:
                 kept = np.sort(np.argsort(-self.standing()[0])[: math.ceil(size / 2)])
                 self.runners, self.payoffs = self.runners[kept], self.payoffs[kept]
 
-    def play(self, count: int, turns: int = 1, has_time: Callable[[], bool] = lambda: True) -> None:
+    def play(
+        self, count: int, turns: int = 1, has_time: Callable[[], bool] = lambda: True
+    ) -> Thinking[None]:
         """Every runner meets `count` more scenarios."""
         choices = [self._choices[runner] for runner in self.runners.tolist()]
         at_once = max(1, PLAYOUTS_AT_ONCE // (len(choices) * turns))
         for done in range(0, count, at_once):
             scenarios = self._scenarios.draw(min(at_once, count - done))
-            payoffs = self._playouts.payoffs(choices, scenarios, turns)
+            payoffs = yield from self._playouts.payoffs(choices, scenarios, turns)
             self.payoffs = np.hstack([self.payoffs, payoffs])
             self.outcomes += payoffs.size * turns
             if not has_time():

@@ -1,7 +1,8 @@
 """Draws what we do not control: the hidden facts, the foe's choice and the dice."""
 
 import random
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from vgc_rl.agents.search.determinization import Beliefs
 from vgc_rl.agents.search.forecast import Forecast
 from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead, Pair
 from vgc_rl.agents.search.playouts import Scenario
+from vgc_rl.agents.search.thinking import Thinking
 from vgc_rl.battle.choices import legal_choices
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
@@ -34,24 +36,37 @@ class Scenarios:
     """The foe's replies come in proportion to their chances."""
 
     def __init__(
-        self, lookahead: Lookahead, situation: Situation, determinizations: int, rng: random.Random
+        self,
+        battles: Sequence[Determinization],
+        foes: Sequence[BattleState],
+        forecast: Forecast | None,
+        styles: Floats,
+        rng: random.Random,
     ) -> None:
-        drawn = _determinizations(lookahead, situation.beliefs, determinizations, rng)
-        self._battles, requests = zip(*drawn, strict=True)
-        self._foes = [copy_state(situation.shown) for _ in drawn]
-        for state, request in zip(self._foes, requests, strict=True):
-            track(state, (), request)
+        """`foes` are what the foe knows in each battle. With no `forecast`, it has no choice."""
+        self._battles, self._foes, self.forecast = battles, foes, forecast
         self._seed, self._offset = rng.getrandbits(31), rng.random()
         self._drawn: list[int] = []
-        self.forecast = None
-        self._replies, chances = np.zeros(len(drawn), np.intp), np.full(len(drawn), 1 / len(drawn))
-        if "wait" not in requests[0]:
-            self._views = list(zip(self._foes, map(legal_choices, requests), strict=True))
-            self.forecast = Forecast.of(lookahead, self._views)
-            self._replies, chances = self.forecast.replies, situation.styles @ self.forecast.chances
+        self._replies, chances = np.zeros(len(foes), np.intp), np.full(len(foes), 1 / len(foes))
+        if forecast:
+            self._replies, chances = forecast.replies, styles @ forecast.chances
         self._reply_chances = np.bincount(self._replies, chances)
         self._order = np.lexsort((self._replies, self._reply_chances[self._replies]))
         self._cumulative = chances[self._order].cumsum()
+
+    @classmethod
+    def of(
+        cls, lookahead: Lookahead, situation: Situation, determinizations: int, rng: random.Random
+    ) -> Thinking[Self]:
+        drawn = _determinizations(lookahead, situation.beliefs, determinizations, rng)
+        battles, requests = zip(*drawn, strict=True)
+        foes, forecast = [copy_state(situation.shown) for _ in drawn], None
+        for state, request in zip(foes, requests, strict=True):
+            track(state, (), request)
+        if "wait" not in requests[0]:
+            views = list(zip(foes, map(legal_choices, requests), strict=True))
+            forecast = yield from Forecast.of(lookahead, views)
+        return cls(battles, foes, forecast, situation.styles, rng)
 
     def draw(self, count: int) -> list[Scenario]:
         numbers = np.arange(len(self._drawn), len(self._drawn) + count)
@@ -76,14 +91,14 @@ class Scenarios:
             if chance := float(self._reply_chances[reply]):
                 entry = (self._replies == reply).argmax()
                 number, first, second = self.forecast.places[:, entry].tolist()
-                found.append((self._views[number], (first, second), chance))
+                found.append((self.forecast.views[number], (first, second), chance))
         return found
 
     def _scenario(self, entry: int, dice: int) -> Scenario:
         number, reply = entry, None
         if self.forecast:
             number, first, second = self.forecast.places[:, entry].tolist()
-            reply = self._views[number][1].text(first, second)
+            reply = self.forecast.views[number][1].text(first, second)
         return Scenario(self._battles[number], self._foes[number], reply, (self._seed, dice))
 
 

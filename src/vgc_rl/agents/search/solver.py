@@ -1,8 +1,11 @@
 """Solves a turn's matrix game, with both players held near what was expected of them."""
 
+import math
+
 import numpy as np
 
 from vgc_rl.agents.search.lookahead import Floats
+from vgc_rl.policy.kernels import inlined, kernel
 
 ROUNDS = 50
 
@@ -15,14 +18,43 @@ def solve(
     `ours` and `theirs` are log-probabilities. Each player gives up its `kl_coef` in payoff for each
     nat that it strays from them.
     """
-    mine, foe = _softmax(ours), _softmax(theirs)
-    for played in range(1, ROUNDS + 1):  # Fictitious play, with later rounds counting for more.
-        step = 2 / (played + 1)
-        mine += step * (_softmax(ours + payoffs @ foe / our_kl_coef) - mine)
-        foe += step * (_softmax(theirs - mine @ payoffs / their_kl_coef) - foe)
+    mine, foe = np.zeros(len(ours)), np.zeros(len(theirs))
+    scratch = np.empty(len(ours) + len(theirs))
+    ours_scaled = np.ascontiguousarray(payoffs / our_kl_coef)
+    theirs_scaled = np.ascontiguousarray(payoffs.T / -their_kl_coef)
+    _fictitious_play(mine, foe, ours_scaled, theirs_scaled, ours, theirs, scratch)
     return mine, foe
 
 
-def _softmax(logits: Floats) -> Floats:
-    weights: Floats = np.exp(logits - logits.max())
-    return weights / float(weights.sum())
+@kernel
+def _fictitious_play(
+    mine: Floats,
+    foe: Floats,
+    our_payoffs: Floats,
+    their_payoffs: Floats,
+    ours: Floats,
+    theirs: Floats,
+    scratch: Floats,
+) -> None:
+    """Later rounds count for more. The foe starts from what was expected of it."""
+    _respond(foe, 1.0, theirs, their_payoffs, mine, scratch)
+    for played in range(1, ROUNDS + 1):
+        _respond(mine, 2 / (played + 1), ours, our_payoffs, foe, scratch)
+        _respond(foe, 2 / (played + 1), theirs, their_payoffs, mine, scratch)
+
+
+@inlined
+def _respond(
+    strategy: Floats, step: float, priors: Floats, payoffs: Floats, other: Floats, logits: Floats
+) -> None:
+    """Move `strategy` a step towards the softmax of `priors + payoffs @ other`."""
+    most, total = -math.inf, 0.0
+    for action in range(len(strategy)):
+        logits[action] = priors[action]
+        for reply in range(len(other)):
+            logits[action] += payoffs[action, reply] * other[reply]
+        most = max(most, logits[action])
+    for action in range(len(strategy)):
+        total += math.exp(logits[action] - most)
+    for action in range(len(strategy)):
+        strategy[action] += step * (math.exp(logits[action] - most) / total - strategy[action])

@@ -122,4 +122,4 @@ def _copy_field_state(source: Pokemon, destination: Pokemon) -> None:
 def _restore(mon: Pokemon) -> None:
     if mon.entrance:
         mon.hp, mon.status, mon.item, mon.pp, mon.terastallized, mon.tera_type = mon.entrance
-        mon.entrance = None
+        mon.pp, mon.entrance = dict(mon.pp), None  # Copies of the state share the entrance.

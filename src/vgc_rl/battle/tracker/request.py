@@ -19,11 +19,11 @@ def read_request(state: BattleState, request: Request) -> None:
             mon.brought = mon in side.party
         for slot, mon in enumerate(side.party[:2]):
             illusion.unmask(state.dex, side, slot, mon)  # Even our own lines show the disguise.
-    for mon, forme, entry in zip(side.party, formes, entries, strict=True):
-        if mon.base is not forme:
-            mon.base = forme
-            mon.take_forme(forme)
-        _read_entry(state, mon, entry)
+    for place, mon in enumerate(side.party):
+        if mon.base is not formes[place]:
+            mon.base = formes[place]
+            mon.take_forme(mon.base)
+        _read_entry(state, mon, entries[place])
     for mon, active in zip(side.party, request.get("active", ()), strict=False):
         for move in active["moves"]:
             if "pp" in move:

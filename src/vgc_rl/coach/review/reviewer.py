@@ -11,6 +11,7 @@ from vgc_rl.agents.search.forecast import A_PERSON
 from vgc_rl.agents.search.lookahead import Pair, distinct
 from vgc_rl.agents.search.playouts import Playouts, Scenario
 from vgc_rl.agents.search.scenarios import Situation
+from vgc_rl.agents.search.thinking import finish
 from vgc_rl.battle.choices import Kind, is_choice_of_replacement, meaning_of
 from vgc_rl.coach.analysis import Analysis, Analyst
 from vgc_rl.coach.review.findings import (
@@ -52,7 +53,7 @@ class Reviewer:
             [replay.dex.species[team.members[place].species].name for place in team.entered]
             for team in replay.teams
         ]
-        lineup = next(iter(self.analyst.lookahead.policy(preview.state, preview.choices)))
+        lineup = next(iter(finish(self.analyst.lookahead.policy(preview.state, preview.choices))))
         return Review(
             player=replay.players[side],
             opponent=replay.players[1 - side],
@@ -103,7 +104,7 @@ class Reviewer:
 
     def _likeliest_fits(self, decision: Decision) -> list[Pair]:
         policy, fits = (
-            self.analyst.lookahead.policy(decision.state, decision.choices),
+            finish(self.analyst.lookahead.policy(decision.state, decision.choices)),
             set(decision.fits),
         )
         likeliest = [pair for pair in policy if pair in fits]
@@ -121,7 +122,7 @@ class Reviewer:
         battle, seed = describe(whole, self.rng), self.rng.getrandbits(31)
         scenarios = [Scenario(battle, theirs.state, reply, (seed, n)) for n in range(trials)]
         playouts = Playouts(self.analyst.lookahead, ours.state)
-        values = playouts.payoffs([ours.choices.text(*played)], scenarios)
+        values = finish(playouts.payoffs([ours.choices.text(*played)], scenarios))
         expected = self.analyst.win_chance(float(values.mean()))
         swing.read = expected - review.win_chance - swing.parts["choice"]
         if (actual := self._chance_after(ours)) is not None:
@@ -141,7 +142,7 @@ class Reviewer:
         return float(replay.game.winner == replay.side)
 
     def _chance_at(self, decision: Decision) -> float:
-        return self.analyst.win_chance(self.analyst.lookahead.values([decision.state])[0])
+        return self.analyst.win_chance(finish(self.analyst.lookahead.values([decision.state]))[0])
 
 
 def _judge(review: TurnReview, ours: Decision, analysis: Analysis, fits: list[Pair]) -> Pair | None:

@@ -12,7 +12,7 @@ const SIDES = ["p1", "p2"];
  *   position: ?import("./rebuild").Determinization}} Start
  * @typedef {{lines: string[], request: ?object}} View
  * @typedef {{id: number, views?: View[], ended?: boolean, winner?: ?number, error?: string}} Update
- * @typedef {{battle: object, refusals: string[]}} Table
+ * @typedef {{battle: object, refusals: string[], release: ?() => void}} Table
  */
 
 /** @type {Map<number, Table>} */
@@ -28,9 +28,15 @@ function begin({ format, teams, seed }) {
   return battle;
 }
 
-/** @param {number} id @param {object} battle */
-function seat(id, battle) {
-  const table = { battle, refusals: ["", ""] };
+/** @param {number} id */
+function clear(id) {
+  tables.get(id)?.release?.();
+  tables.delete(id);
+}
+
+/** @param {number} id @param {{battle: object, release: ?() => void}} guest */
+function seat(id, { battle, release }) {
+  const table = { battle, refusals: ["", ""], release };
   tables.set(id, table);
   battle.send = (type, message) => {
     if (type !== "sideupdate") return;
@@ -42,7 +48,7 @@ function seat(id, battle) {
 /** @param {Start} start */
 function open(start) {
   const battle = start.position ? rebuild(start.position, start.seed) : begin(start);
-  seat(start.id, battle);
+  seat(start.id, { battle, release: null });
   if (start.openSheets && !start.position) battle.showOpenTeamSheets();
 }
 
@@ -79,7 +85,7 @@ function report(id, logStart) {
     refusals[n] = "";
     return { lines: seen[n], request: asked ? side.activeRequest : null };
   });
-  if (battle.ended) tables.delete(id);
+  if (battle.ended) clear(id);
   const winner = battle.winner ? SIDES.indexOf(battle.winner) : null;
   return { id, views, ended: battle.ended, winner };
 }
@@ -112,7 +118,7 @@ function answer(battle, choices) {
  * @returns {Update[]}
  */
 function advance({ drop, start, choices }) {
-  for (const id of drop) tables.delete(id);
+  for (const id of drop) clear(id);
   return [
     ...choices.map(([id, pair]) => guarded(id, () => answer(battleById(id), pair))),
     ...start.map((spec) => guarded(spec.id, () => open(spec))),
@@ -121,10 +127,11 @@ function advance({ drop, start, choices }) {
 
 /**
  * Holds a battle that is built elsewhere, and plays its first choices.
- * @param {number} id @param {() => object} build @param {Array<?string>} choices @returns {Update}
+ * @param {number} id @param {() => {battle: object, release: () => void}} build
+ * @param {Array<?string>} choices @returns {Update}
  */
 function host(id, build, choices) {
-  tables.delete(id);
+  clear(id);
   return guarded(id, () => {
     seat(id, build());
     answer(battleById(id), choices);

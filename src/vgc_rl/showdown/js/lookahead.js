@@ -2,25 +2,48 @@
 "use strict";
 
 const { host } = require("./battles");
+const { copier } = require("./copies");
 const { dealDice } = require("./dice");
 const { rebuild } = require("./rebuild");
 
 /**
- * @typedef {import("./rebuild").Determinization} Determinization
  * @typedef {{id: number, determinization: number, dice: ?number[], choices: Array<?string>}} Trial
  *   `dice` are a seed and a number. Without them, Showdown's own are rolled.
+ * @typedef {{battle: object, copy: () => import("./copies").Copy}} Original It is never played.
  */
 
+const MOST_ORIGINALS = 256;
+/** @type {Map<string, Original>} The latest that were rebuilt. */
+const originals = new Map();
+
+/** @param {string} facts A `Determinization`, as JSON. @param {string} seed @returns {Original} */
+function originalOf(facts, seed) {
+  const key = seed + facts;
+  let original = originals.get(key);
+  if (!original) {
+    const build = () => rebuild(JSON.parse(facts), seed);
+    const battle = build();
+    original = { battle, copy: copier(battle, build) };
+  }
+  originals.delete(key);
+  originals.set(key, original);
+  if (originals.size > MOST_ORIGINALS) originals.delete(originals.keys().next().value);
+  return original;
+}
+
 /**
- * @param {{determinizations: Determinization[], trials: Trial[], seed: string}} args
+ * @param {{determinizations: string[], trials: Trial[], seed: string}} args
  * @returns {import("./battles").Update[]} `advance` plays them on.
  */
 function startTrials({ determinizations, trials, seed }) {
+  const found = [];
   return trials.map(({ id, determinization, dice, choices }) => {
+    const facts = determinizations[determinization];
     const build = () => {
-      const battle = rebuild(determinizations[determinization], seed);
-      if (dice) dealDice(battle, ...dice);
-      return battle;
+      found[determinization] ??= originalOf(facts, seed);
+      const copy = found[determinization].copy();
+      if (dice) dealDice(copy.battle, ...dice);
+      return copy;
     };
     return host(id, build, choices);
   });
@@ -28,8 +51,9 @@ function startTrials({ determinizations, trials, seed }) {
 
 /** @param {object} side @param {boolean} showHidden @returns {object} */
 function requestOf({ activeRequest, active }, showHidden) {
-  activeRequest.active?.forEach((entry, slot) => {
-    if (!showHidden) return;
+  if (!showHidden || !activeRequest.active) return activeRequest;
+  const request = { ...activeRequest, active: JSON.parse(JSON.stringify(activeRequest.active)) };
+  request.active.forEach((entry, slot) => {
     if (active[slot].trapped) entry.trapped = true;
     const disabled = active[slot].moveSlots.filter((move) => move.disabled).map(({ id }) => id);
     // A locked move is played whatever disables it, and comes with no `disabled`.
@@ -37,17 +61,18 @@ function requestOf({ activeRequest, active }, showHidden) {
       move.disabled ||= disabled.includes(move.id);
     }
   });
-  return activeRequest;
+  return request;
 }
 
 /**
- * @param {{determinizations: Determinization[], seed: string, showHidden: boolean}} args
+ * @param {{determinizations: string[], seed: string, showHidden: boolean}} args
  * @returns {Array<{requests: object[]} | {error: string}>} Each side's request.
  */
 function requestsIn({ determinizations, seed, showHidden }) {
   return determinizations.map((facts) => {
     try {
-      return { requests: rebuild(facts, seed).sides.map((side) => requestOf(side, showHidden)) };
+      const { sides } = originalOf(facts, seed).battle;
+      return { requests: sides.map((side) => requestOf(side, showHidden)) };
     } catch (error) {
       return { error: error.message };
     }

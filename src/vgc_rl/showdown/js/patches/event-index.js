@@ -40,6 +40,21 @@ function eventNamed(name) {
   return event;
 }
 
+/** @type {Map<string, {name: string, number: number, role: number}>} */
+const handlers = new Map();
+
+/** @param {string} name Such as `onAnySwitchIn`. @returns {object} Its event's number, and role. */
+function handlerNamed(name) {
+  let handler = handlers.get(name);
+  if (handler === undefined) {
+    const [, prefix, event] = HANDLER.exec(name);
+    const [joined] = Object.keys({ [name]: 0 });
+    handler = { name: joined, number: eventNamed(event).number, role: ROLES[prefix ?? "Self"] };
+    handlers.set(name, handler);
+  }
+  return handler;
+}
+
 /** @param {object} effect @returns {Interests} */
 function interestsOf(effect) {
   const interests = [];
@@ -139,4 +154,13 @@ function installEventIndex() {
   };
 }
 
-module.exports = { ELSEWHERE, INDEX, ROLES, eventNamed, installEventIndex, isIndexed, isUnheard };
+module.exports = {
+  ELSEWHERE,
+  INDEX,
+  ROLES,
+  eventNamed,
+  handlerNamed,
+  installEventIndex,
+  isIndexed,
+  isUnheard,
+};

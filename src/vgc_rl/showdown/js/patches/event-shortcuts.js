@@ -2,7 +2,9 @@
 "use strict";
 
 const { Battle, Pokemon } = require("../sim");
-const { ELSEWHERE, INDEX, ROLES, eventNamed, isIndexed, isUnheard } = require("./event-index");
+const index = require("./event-index");
+
+const { ELSEWHERE, INDEX, ROLES, eventNamed, handlerNamed, isIndexed, isUnheard } = index;
 
 /** Showdown tells these to their target alone. */
 const PRIVATE_EVENTS = ["BeforeTurn", "Update", "Weather", "WeatherChange", "TerrainChange"];
@@ -49,7 +51,32 @@ function gatherHandlers(battle, target, event, source) {
   return found;
 }
 
+/** A switch-in and a turn's end search each holder themselves. A `timer` also finds what expires. */
+function installHolderShortcuts() {
+  const { findPokemonEventHandlers, findFieldEventHandlers, findBattleEventHandlers } =
+    Battle.prototype;
+  const isElsewhere = (battle, { number }) =>
+    !isIndexed(battle) || battle[INDEX][number] & ELSEWHERE;
+
+  Battle.prototype.findPokemonEventHandlers = function (pokemon, handlerName, timer) {
+    const { name, number, role } = handlerNamed(handlerName);
+    if (!timer && isIndexed(this) && !(pokemon[INDEX][number] & role)) return [];
+    return findPokemonEventHandlers.call(this, pokemon, name, timer);
+  };
+  Battle.prototype.findFieldEventHandlers = function (field, handlerName, timer, holder) {
+    const handler = handlerNamed(handlerName);
+    if (!timer && !isElsewhere(this, handler)) return [];
+    return findFieldEventHandlers.call(this, field, handler.name, timer, holder);
+  };
+  Battle.prototype.findBattleEventHandlers = function (handlerName, timer, holder) {
+    const handler = handlerNamed(handlerName);
+    if (!this.formatData.duration && !isElsewhere(this, handler)) return [];
+    return findBattleEventHandlers.call(this, handler.name, timer, holder);
+  };
+}
+
 function installEventShortcuts() {
+  installHolderShortcuts();
   const { findEventHandlers, runEvent, singleEvent } = Battle.prototype;
   const { getStat } = Pokemon.prototype;
   const isPrivate = new Set(PRIVATE_EVENTS.map(eventNamed));

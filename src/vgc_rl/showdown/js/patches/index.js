@@ -3,14 +3,18 @@
 
 const { installEventIndex } = require("./event-index");
 const { installEventShortcuts } = require("./event-shortcuts");
+const { installHandlerOrder } = require("./handler-order");
 const { installLookupCaches } = require("./lookup-caches");
 const { installMoveCopies } = require("./move-copies");
+const { installQuickAnswers } = require("./quick-answers");
 
 function installPatches() {
   installEventIndex();
   installEventShortcuts();
+  installHandlerOrder();
   installLookupCaches();
   installMoveCopies();
+  installQuickAnswers();
 }
 
 module.exports = { installPatches };
