@@ -13,6 +13,7 @@ from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.encoder import columns
 from vgc_rl.learning import cloning, ppo
+from vgc_rl.learning.batches import select
 from vgc_rl.learning.experience import experience_from
 from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
@@ -61,7 +62,7 @@ def outcomes(showdown, dex, teams):
 
 @pytest.fixture
 def experience(outcomes):
-    return experience_from([t for o in outcomes for t in o.trajectories], CONFIG)
+    return select(experience_from([t for o in outcomes for t in o.trajectories], CONFIG))
 
 
 @pytest.fixture
@@ -130,7 +131,7 @@ def test_every_kept_decision_had_an_alternative_and_was_legal(batch):
 def test_a_frozen_opponent_is_not_trained_on(showdown, teams, network):
     for outcome in play(showdown, teams, network, "frozen", battles=2):
         [trajectory] = outcome.trajectories
-        observations = {n: torch.from_numpy(a) for n, a in trajectory.observations.items()}
+        observations = {n: torch.from_numpy(a) for n, a in select(trajectory.observations).items()}
         assert network(observations)[1].detach() == pytest.approx(trajectory.values, abs=1e-5)
 
 

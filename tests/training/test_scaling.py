@@ -13,6 +13,7 @@ from vgc_rl.agents.neural import InferenceRequest
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
+from vgc_rl.learning.batches import select
 from vgc_rl.learning.hardware import CPU, Hardware, require_device
 from vgc_rl.policy.architecture import PLANNING, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
@@ -153,7 +154,7 @@ def test_each_ratio_is_taken_against_the_version_that_acted(context, monkeypatch
         versions.append(Checkpoint.of(self._network).network(context.dex))
         played = collection.trajectories[0]
         for number, version in enumerate(versions):
-            log_probs = predict(version, played.observations)[0].numpy()
+            log_probs = predict(version, select(played.observations))[0].numpy()
             if np.allclose(
                 log_probs[range(len(log_probs)), played.actions], played.log_probs, atol=1e-5
             ):

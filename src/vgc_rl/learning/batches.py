@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-Data = Mapping[str, NDArray[Any]]
+from vgc_rl.packed_rows import PackedRows
+
+Data = Mapping[str, Any]
+"""Each column is an array, or `PackedRows`, which gives an array when it is indexed."""
 Batch = dict[str, Tensor]
 
 
@@ -16,15 +18,25 @@ def size_of(data: Mapping[str, Sized]) -> int:
     return len(next(iter(data.values())))
 
 
+def select(data: Data, rows: NDArray[np.intp] | slice = slice(None)) -> dict[str, NDArray[Any]]:
+    return {name: column[rows] for name, column in data.items()}
+
+
 def concatenate(parts: Sequence[Data]) -> Data:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return {name: _joined([part[name] for part in parts]) for name in parts[0]}
 
 
 def minibatches(
-    data: Batch, count: int, rng: np.random.Generator, among: NDArray[np.intp] | None = None
-) -> Iterator[Batch]:
+    data: Data, count: int, rng: np.random.Generator, among: NDArray[np.intp] | None = None
+) -> Iterator[Data]:
     """`data`, or those of its rows, shuffled into `count` nearly equal batches, none empty."""
     order = rng.permutation(size_of(data) if among is None else among)
-    device = next(iter(data.values())).device
-    for rows in torch.from_numpy(order).to(device).tensor_split(min(count, len(order))):
-        yield {name: column.index_select(0, rows) for name, column in data.items()}
+    return (select(data, rows) for rows in np.array_split(order, min(count, len(order))))
+
+
+def _joined(columns: list[Any]) -> Any:
+    if not isinstance(columns[0], PackedRows):
+        return np.concatenate(columns)
+    return PackedRows.joined(
+        [c if isinstance(c, PackedRows) else PackedRows.of(c) for c in columns]
+    )

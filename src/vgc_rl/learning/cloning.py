@@ -110,7 +110,7 @@ def measure(model: nn.Module, chunks: Iterable[Chunk], hardware: Hardware = CPU)
     """None if there are no examples."""
     count, correct, error = 0, 0, 0.0
     for chunk in chunks:
-        for batch in _batches(hardware.load(chunk()), BATCH_SIZE, np.random.default_rng(0)):
+        for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0), hardware):
             logits, values = model(batch)
             count += len(values)
             correct += int(_agrees(logits, batch).sum())
@@ -123,9 +123,10 @@ def _shuffled(
 ) -> Iterator[Batch]:
     order = rng.permutation(len(chunks))
     for group in np.array_split(order, math.ceil(len(chunks) / CHUNKS_IN_MEMORY)):
-        rows = hardware.load(concatenate([chunks[i]() for i in group]))
-        yield from _batches(rows, batch_size, rng)
+        yield from _batches(concatenate([chunks[i]() for i in group]), batch_size, rng, hardware)
 
 
-def _batches(data: Batch, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
-    return minibatches(data, math.ceil(size_of(data) / batch_size), rng)
+def _batches(
+    data: Data, batch_size: int, rng: np.random.Generator, hardware: Hardware
+) -> Iterator[Batch]:
+    return map(hardware.load, minibatches(data, math.ceil(size_of(data) / batch_size), rng))

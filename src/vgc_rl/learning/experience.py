@@ -14,7 +14,7 @@ from vgc_rl.learning.advantages import (
     discounted_sums,
     discounts_for,
 )
-from vgc_rl.learning.batches import Data, concatenate, size_of
+from vgc_rl.learning.batches import Data, concatenate, select, size_of
 
 
 class Trajectory(Protocol):
@@ -72,5 +72,5 @@ def with_earlier(new: Data, earlier: Data | None, capacity: int) -> Data:
     room = capacity - size_of(new)
     if earlier is None or room <= 0:
         return new
-    kept = {name: column[:room] for name, column in earlier.items()}
+    kept = select(earlier, slice(room))
     return concatenate([new, kept | {"is_new": np.zeros_like(kept["is_new"])}])

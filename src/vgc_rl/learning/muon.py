@@ -8,9 +8,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
+
+from vgc_rl.kernels.linear import newton_schulz
 
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.999
@@ -99,12 +102,16 @@ def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str
     ]
 
 
-def orthogonalised(matrices: Tensor) -> Tensor:
+def orthogonalised(matrices: Tensor, uses_kernel: bool = True) -> Tensor:
     """For each of [count, rows, columns]: the same singular vectors, with values near 1."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalised(matrices.mT).mT
-    linear, cubic, quintic = NEWTON_SCHULZ
+        return orthogonalised(matrices.mT, uses_kernel).mT
     matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    if uses_kernel and matrices.is_cpu:  # One call, so that threads do not wait for Python's lock.
+        scratch, matrices = np.empty((4, matrices[0].numel()), np.float32), matrices.contiguous()
+        newton_schulz(matrices.numpy(), NEWTON_SCHULZ, ROUNDS, scratch)
+        return matrices
+    linear, cubic, quintic = NEWTON_SCHULZ
     for _ in range(ROUNDS):
         gram = matrices @ matrices.mT
         polynomial = gram.baddbmm(gram, gram, beta=cubic, alpha=quintic)

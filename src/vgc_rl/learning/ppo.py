@@ -15,7 +15,7 @@ from vgc_rl.actor_critic import ActorCritic
 from vgc_rl.config import Config
 from vgc_rl.learning import losses
 from vgc_rl.learning.advantages import explained_variance
-from vgc_rl.learning.batches import Batch, Data, minibatches
+from vgc_rl.learning.batches import Batch, Data, minibatches, select
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
@@ -63,8 +63,8 @@ def update(
     # Scaled over the whole iteration, so that a minibatch of one is no special case.
     estimates = experience["advantage"]
     scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
-    rows = hardware.load({**experience, "advantage": scaled})
-    probe = _probe(rows)
+    rows = {**experience, "advantage": scaled}
+    probe = hardware.load(_probe(rows))
     before = _log_probs(model, probe)
     epochs = (thin(scaled, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
@@ -72,7 +72,7 @@ def update(
     steps, loss = 0, functools.partial(ppo_loss, model, config)
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
-            terms = descent.compute_gradients(loss, batch)
+            terms = descent.compute_gradients(loss, hardware.load(batch))
             for name, term in terms.items():
                 history[name].append(term)
             if config.target_kl and terms["policy_kl"] > KL_MARGIN * config.target_kl:
@@ -88,11 +88,10 @@ def update(
     }
 
 
-def _probe(rows: Batch) -> Batch:
+def _probe(rows: Data) -> Data:
     """Some of the new decisions."""
-    new = rows["is_new"].nonzero()[:, 0]
-    chosen = new[:: math.ceil(len(new) / PROBE_ROWS)]
-    return {name: column[chosen] for name, column in rows.items()}
+    new = np.flatnonzero(rows["is_new"])
+    return select(rows, new[:: math.ceil(len(new) / PROBE_ROWS)])
 
 
 @torch.no_grad()
@@ -103,9 +102,8 @@ def _log_probs(model: ActorCritic, batch: Batch) -> Tensor:
     return logits.log_softmax(1)
 
 
-def _weighted(rows: Batch, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Batch]:
-    weights = torch.from_numpy(kept.weights).to(rows["advantage"].device)
-    return minibatches(rows | {"weight": weights}, count, rng, among=kept.rows)
+def _weighted(rows: Data, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Data]:
+    return minibatches({**rows, "weight": kept.weights}, count, rng, among=kept.rows)
 
 
 def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from vgc_rl.config.groups import ATTENTION_HEADS
-from vgc_rl.policy.kernels import Floats, Indices, linear, loops
-from vgc_rl.policy.kernels.tape import Node, Tape
+from vgc_rl.kernels import Floats, Indices, linear, loops
+from vgc_rl.kernels.tape import Node, Tape
 from vgc_rl.policy.layers import StandardisedLinear
 from vgc_rl.policy.ops import Lookup, Ops
 from vgc_rl.policy.rows import Pairs, Rows
@@ -16,7 +16,7 @@ from vgc_rl.policy.rows import Pairs, Rows
 Layer = nn.Linear | nn.LayerNorm | nn.Embedding
 QUERY, KEY, VALUE = range(3)
 
-_FLOORS = {True: np.float32(0), False: np.float32(-np.inf)}
+_FLOORS = {True: np.float32(0), False: linear.NO_FLOOR}
 """By whether a result is activated."""
 _IN_TURN, _NO_NUMBERS = np.empty(0, np.int64), np.empty(0, np.float32)
 

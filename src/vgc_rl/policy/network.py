@@ -20,9 +20,9 @@ from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.schema import schema_for
 from vgc_rl.encoder.tokens import MOVES, NOBODY
+from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.compiled_ops import CompiledOps, Layer, Weights
-from vgc_rl.policy.kernels import Floats, Indices
 from vgc_rl.policy.layers import (
     ACTIVATIONS,
     AttentionLayer,
@@ -290,9 +290,10 @@ class PolicyNetwork(ActorCritic):
 def blunder_counts(batch: Observations) -> Tensor:
     """How many of each pair's two options [batch, 900] are blunders."""
     always, if_exposed, is_exposed = batch["blunders"].float().unflatten(1, (2, -1)).unbind(3)
-    # [batch, slot, that slot's option, its ally's option]
-    counts: Tensor = always[..., None] + if_exposed[..., None] * is_exposed.flip(1)[:, :, None]
-    return (counts[:, 0] + counts[:, 1].mT).flatten(1)
+    one = torch.ones_like(always)
+    first = torch.stack([always, one, if_exposed, is_exposed], dim=3)[:, 0]
+    second = torch.stack([one, always, is_exposed, if_exposed], dim=2)[:, 1]
+    return (first @ second).flatten(1)
 
 
 def offered(inputs: Inputs) -> Rows:

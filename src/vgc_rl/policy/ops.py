@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from torch import Tensor, nn
 
-from vgc_rl.policy.kernels import Floats, Indices
+from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.rows import Pairs, Rows
 
 Matrix = TypeVar("Matrix")

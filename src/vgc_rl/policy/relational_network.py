@@ -12,8 +12,8 @@ from torch import nn
 
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
+from vgc_rl.kernels import Floats, Indices, kernel
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.kernels import Floats, Indices, kernel
 from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk, offered
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.rows import Pairs, Rows, has_any

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from vgc_rl.policy.kernels import Floats, Indices, Mask, kernel
+from vgc_rl.kernels import Floats, Indices, Mask, kernel
 
 ILLEGAL = -1e9
 """A masked logit. It is finite, so that zero probability times this is still zero."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vgc_rl.policy.kernels import Floats, Indices, inlined, kernel
+from vgc_rl.kernels import Floats, Indices, inlined, kernel
 from vgc_rl.policy.rows import ILLEGAL, Pairs
 
 SHORTLIST = 16

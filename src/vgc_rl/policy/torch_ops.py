@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from vgc_rl.config.groups import ATTENTION_HEADS
-from vgc_rl.policy.kernels import Floats, Indices
+from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.ops import Lookup, Ops
 from vgc_rl.policy.rows import ILLEGAL, Pairs, Rows
 

@@ -18,12 +18,12 @@ from torch.nn import functional
 from vgc_rl.actor_critic import Loss
 from vgc_rl.encoder import columns
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
+from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.compiled_ops import CompiledOps
-from vgc_rl.policy.kernels import Floats, Indices
-from vgc_rl.policy.kernels.scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.layers import Activation, perceptron
 from vgc_rl.policy.network import MOVE_SIZE, Inputs, Policy, Trunk
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
+from vgc_rl.policy.outcome_scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.relational_network import Options
 from vgc_rl.policy.rows import Pairs, Rows, distinct, has_any
 from vgc_rl.policy.shortlist import SHORTLIST, Shortlist, gains

@@ -15,8 +15,8 @@ import numpy as np
 
 from vgc_rl.encoder.columns import OTHER_WEATHERS, PLAN, PLAN_PLACES
 from vgc_rl.encoder.tokens import TEAM, TOKENS
-from vgc_rl.policy.kernels import Floats, Indices, inlined, kernel
-from vgc_rl.policy.kernels.lanes import LANES, Lanes, in_lanes, store, zeros
+from vgc_rl.kernels import Floats, Indices, inlined, kernel
+from vgc_rl.kernels.lanes import LANES, Lanes, in_lanes, store, zeros
 from vgc_rl.rules.damage import ROLL_SPREAD
 
 SLOTS = 4

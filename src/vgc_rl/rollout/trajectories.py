@@ -1,7 +1,7 @@
 """What a learner keeps of a battle: its decisions, and the rewards that followed them."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +10,20 @@ from vgc_rl.agents.seat import Seat, Step
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.view import View, reward_for, view_of
-from vgc_rl.encoder.observations import Arrays
+from vgc_rl.packed_rows import PackedRows
 from vgc_rl.plug_ins import finite, load_function
 from vgc_rl.rollout.arena import Game
 from vgc_rl.rollout.reply_labels import reply_labels
+
+MOSTLY_PADDING = ("options", "plans", "reply_plans")
 
 
 class Trajectory(NamedTuple):
     """One seat's decisions that were really played, and had an alternative."""
 
     side: int
-    observations: Arrays
-    """With the foe's real `reply`, for a network that predicts it."""
+    observations: dict[str, Any]
+    """With the foe's real `reply`, for a network that predicts it. Some are `PackedRows`."""
     actions: NDArray[np.int64]
     log_probs: NDArray[np.float32]
     values: NDArray[np.float32]
@@ -57,7 +59,10 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
         observations["reply"] = reply_labels(observations, turns[:-1], game.seats[1 - side])
     return Trajectory(
         side,
-        observations,
+        {
+            name: PackedRows.of(a) if name in MOSTLY_PADDING else a
+            for name, a in observations.items()
+        },
         np.array(actions, np.int64),
         np.array(log_probs, np.float32),
         np.array(values, np.float32),

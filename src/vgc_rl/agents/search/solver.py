@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from vgc_rl.agents.search.lookahead import Floats
-from vgc_rl.policy.kernels import inlined, kernel
+from vgc_rl.kernels import inlined, kernel
 
 ROUNDS = 50
 

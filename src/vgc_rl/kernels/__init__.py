@@ -1,4 +1,4 @@
-"""Runs the network on a CPU with compiled loops, where torch would take hundreds of small steps.
+"""Compiled loops for a CPU, where torch would take hundreds of small steps.
 
 Numba compiles a loop when it is first called, and keeps the result on disk. It compiles again only
 when the loop's own file changes, so whatever may change elsewhere must come as an argument. Arrays

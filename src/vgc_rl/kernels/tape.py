@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vgc_rl.policy.kernels import Floats
+from vgc_rl.kernels import Floats
 
 
 class Node:

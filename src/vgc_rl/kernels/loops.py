@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vgc_rl.policy.kernels import Floats, Indices, kernel
+from vgc_rl.kernels import Floats, Indices, kernel
 
 _ZERO = np.float32(0)
 

@@ -1,7 +1,7 @@
 """The turn head's scorer in one loop, for play, where it has up to 256 outcomes a decision."""
 
-from vgc_rl.policy.kernels import Floats, Indices, inlined, kernel
-from vgc_rl.policy.kernels.lanes import LANES, Lanes, load, store, total
+from vgc_rl.kernels import Floats, Indices, inlined, kernel
+from vgc_rl.kernels.lanes import LANES, Lanes, load, store, total
 
 OUTCOME_WIDTH = 2 * LANES
 

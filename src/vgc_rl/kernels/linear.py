@@ -6,9 +6,10 @@ also bring a pool of threads that competes with the learner's own.
 
 import numpy as np
 
-from vgc_rl.policy.kernels import Floats, inlined, kernel
-from vgc_rl.policy.kernels.lanes import LANES, load, store, zeros
+from vgc_rl.kernels import Floats, inlined, kernel
+from vgc_rl.kernels.lanes import LANES, load, store, zeros
 
+NO_FLOOR = np.float32(-np.inf)
 _BLOCK = 256
 """The rows of a batch that stay in the processor's cache together."""
 
@@ -24,10 +25,36 @@ def add_weight_gradient(total: Floats, gradient: Floats, inputs: Floats, part: F
     """Add `gradient.T @ inputs`. `part`, of the same shape as `total`, is room to work in."""
     for start in range(0, len(inputs), _BLOCK):
         end = start + _BLOCK
-        _multiply(part, gradient[start:end].T, inputs[start:end], part[0, :0], np.float32(-np.inf))
+        _multiply(part, gradient[start:end].T, inputs[start:end], part[0, :0], NO_FLOOR)
         for row in range(len(total)):
             for column in range(total.shape[1]):
                 total[row, column] += part[row, column]
+
+
+@kernel
+def newton_schulz(
+    matrices: Floats, polynomial: tuple[float, float, float], rounds: int, scratch: Floats
+) -> None:
+    """Muon's iteration, in place. `scratch` has room for four of the matrices."""
+    linear, cubic, quintic = polynomial
+    height, width = matrices.shape[1:]
+    transposed, result = scratch[0].reshape(width, height), scratch[1].reshape(height, width)
+    gram = scratch[2, : height * height].reshape(height, height)
+    factor, no_bias = scratch[3, : height * height].reshape(height, height), scratch[0, :0]
+    for matrix in matrices:
+        for _ in range(rounds):
+            for column in range(width):
+                for row in range(height):
+                    transposed[column, row] = matrix[row, column]
+            multiply(gram, matrix, transposed, no_bias, NO_FLOOR)
+            multiply(factor, gram, gram, no_bias, NO_FLOOR)
+            for row in range(height):
+                for column in range(height):
+                    factor[row, column] = cubic * gram[row, column] + quintic * factor[row, column]
+            multiply(result, factor, matrix, no_bias, NO_FLOOR)
+            for row in range(height):
+                for column in range(width):
+                    matrix[row, column] = linear * matrix[row, column] + result[row, column]
 
 
 @inlined
