@@ -1,5 +1,6 @@
 """Search: its solver, its rebuilt battles, that it cannot cheat, and its budget."""
 
+import copy
 import random
 
 import numpy as np
@@ -9,6 +10,7 @@ from rebuild_check import compare_rebuilt, true_determinization
 from support import REG_I, REG_MB, Duel, configure, matches, mon
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
+from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.roster import NeuralSpec, SearchSpec, build_agent
 from vgc_rl.agents.search import race, scenarios
 from vgc_rl.agents.search.description import describe
@@ -16,17 +18,20 @@ from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.solver import solve
 from vgc_rl.agents.search.thinking import finish
+from vgc_rl.coach.review.replay import with_hindsight
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
+from vgc_rl.rollout.arena import Arena, Match
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.lookahead import start_trials
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.showdown.simulator import advance
+from vgc_rl.showdown.simulator import BattleSpec, advance, prng_seed
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
+from vgc_rl.teams.generation import generate_teams
 from vgc_rl.teams.usage_files import load_usage
 
 
@@ -149,6 +154,52 @@ def test_more_simulators_give_the_same_payoffs(showdown, searcher, monkeypatch):
             searcher(helpers=helpers).choose(Duel(showdown, attackers(), attackers()).seats[:1])
         assert helper.seconds_waited
     assert solved[len(solved) // 2 - 1] == pytest.approx(solved[-1], abs=1e-5)
+
+
+def test_seats_that_are_searched_together_get_the_payoffs_that_each_gets_alone(
+    showdown, searcher, monkeypatch
+):
+    solved = []
+    monkeypatch.setattr(race, "solve", lambda *args: solved.append(args[0]) or solve(*args))
+
+    def search(groups):
+        seats = [*Duel(showdown, attackers(), attackers()).seats, nearly_won(showdown).seats[0]]
+        agent = searcher(outcomes=24)
+        actions = [action for group in groups for action in agent.choose(seats[group])]
+        assert all(action.search.outcomes and not action.search.fallback for action in actions)
+        payoffs = sorted(each.tobytes() for each in solved)
+        solved.clear()
+        return [action[:2] for action in actions], payoffs
+
+    assert search([slice(3)]) == search([slice(1), slice(1, 2), slice(2, 3)])
+
+
+@pytest.mark.parametrize("format_id", [REG_MB, REG_I])
+def test_a_copy_of_a_rebuilt_battle_plays_as_the_battle_does(showdown, format_id):
+    """A copy takes over the objects of an earlier trial, of which nothing may be left."""
+    dex = load_dex(showdown, format_id)
+    teams = generate_teams(showdown, format_id, 5, seed=3)
+    specs = [BattleSpec(format_id, (teams[n], teams[n + 1]), n, True) for n in range(4)]
+    rng, battles = random.Random(0), []
+
+    def keep(games):
+        for game in games.values():
+            if all("active" in (seat.steps[-1].request or ()) for seat in game.seats):
+                whole = with_hindsight(*(seat.state for seat in game.seats))
+                choices = [
+                    each.choices.text(*rng.choice(each.choices.pairs())) for each in game.seats
+                ]
+                battles.append((copy.deepcopy(describe(whole, rng)), choices))
+
+    arena = Arena(showdown, dex, {"any": RandomAgent()}, 4, 8, on_step=keep)
+    list(arena.play([Match(spec, ("any", "any")) for spec in specs]))
+    assert len(battles) > 12
+    for number, (battle, choices) in enumerate(battles):
+        advance(showdown, {-1: specs[0]}, {}, positions={-1: battle})
+        [rebuilt] = advance(showdown, {}, {-1: choices})
+        trial = {"id": -1, "determinization": 0, "dice": None, "choices": choices}
+        assert start_trials(showdown, [battle], [trial] * 2, prng_seed(0)) == [rebuilt] * 2, number
+    advance(showdown, {}, {}, [-1])
 
 
 def test_our_choices_meet_the_same_dice_which_cover_each_chance_evenly(showdown, searcher):

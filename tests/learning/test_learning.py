@@ -11,11 +11,13 @@ from vgc_rl.actor_critic import Acting, ActorCritic, Evaluation, ParameterGroup
 from vgc_rl.config import Config
 from vgc_rl.learning import losses, ppo
 from vgc_rl.learning.advantages import RunningMoments, advantages, discounts_for, explained_variance
+from vgc_rl.learning.batches import concatenate, select
 from vgc_rl.learning.experience import experience_from, with_earlier
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.pool import Pool, opponent_weights
 from vgc_rl.learning.schedule import Progress, Schedule
 from vgc_rl.learning.thinning import thin
+from vgc_rl.packed_rows import PackedRows
 from vgc_rl.reporting.intervals import wilson_interval
 
 VALUES = np.array([0.1, 0.4, 0.6], np.float32)
@@ -268,3 +270,16 @@ def test_when_the_end_moves_the_rate_does_not_jump():
 def test_warm_up_takes_at_most_a_quarter(episodes, warm):
     config = Config(num_episodes=episodes, warmup_episodes=5)
     assert sum(Schedule().is_warming_up(config, Progress(n + 1)) for n in range(episodes)) == warm
+
+
+def test_packed_rows_give_back_the_arrays_that_were_joined():
+    rng = np.random.default_rng(0)
+    parts = [
+        (rng.normal(size=(size, 6, 3)) * (rng.random((size, 6, 1)) < share)).astype(np.float16)
+        for size, share in ((4, 0.3), (1, 0), (2, 1), (3, 0.5))
+    ]
+    columns = [*map(PackedRows.of, parts[:-1]), parts[-1]]  # The buffer's rows come padded.
+    joined = concatenate([{"x": column} for column in columns])
+    assert np.array_equal(select(joined)["x"], np.concatenate(parts))
+    assert np.array_equal(joined["x"][np.array([9, 0])], [parts[-1][-1], parts[0][0]])
+    assert len(PackedRows.of(abs(parts[1])).rows) == 1

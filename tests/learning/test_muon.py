@@ -53,6 +53,13 @@ def test_strong_and_weak_directions_come_out_alike(shape):
     assert torch.allclose(in_its_directions, torch.eye(3), atol=0.35)
 
 
+@pytest.mark.parametrize("shape", [(2, 5, 9), (3, 43, 17), (1, 64, 64)])
+def test_the_compiled_iteration_is_that_of_torch(shape):
+    matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    plain = orthogonalised(matrices, uses_kernel=False)
+    assert torch.allclose(orthogonalised(matrices), plain, atol=1e-4)
+
+
 def test_a_zero_gradient_moves_nothing():
     assert not orthogonalised(torch.zeros(1, 4, 4)).any()
 

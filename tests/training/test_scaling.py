@@ -1,5 +1,6 @@
 """Devices, central inference and overlap. The GPU's tests run wherever there is one."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,6 +25,9 @@ from vgc_rl.rollout.jobs import PlayJob
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training import seed_pool, train_loop
 from vgc_rl.training.learner import Learner
+from vgc_rl.training.rivals import Rivals
+from vgc_rl.training.run_state import resume_or_start
+from vgc_rl.training.self_play import Collector
 
 CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
 PRESENT = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
@@ -173,3 +177,16 @@ def test_each_ratio_is_taken_against_the_version_that_acted(context, monkeypatch
     )
     train_loop.train(context)
     assert acted == actors
+
+
+def test_each_workers_battles_come_in_parts_of_falling_size(context):
+    configure(context, rollouts_per_episode=300 * context.dispatcher.workers.count)
+    state = resume_or_start(context.config, context.dex, torch.device("cpu"))
+    rivals = Rivals(context.config, context.teams, state.pool)
+    collector = Collector(context.config, context.dispatcher, context.teams, rivals)
+    jobs, shares = collector._jobs(b"", 0), list(collector._shares(b"", 0))
+    assert [job.battles for job in jobs[:: len(shares)]] == [150, 75, 38, 37]
+    assert Counter(m for job in jobs for m in job.matches) == Counter(
+        m for share in shares for m in share.matches
+    )
+    assert all({*job.agents} == {p for m in job.matches for p in m.players} for job in jobs)

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.encoder.observations import Arrays
+from vgc_rl.encoder.tokens import NOBODY
 from vgc_rl.policy.network import PolicyNetwork
 
 
@@ -45,6 +46,15 @@ def predict_together(network: PolicyNetwork, parts: Sequence[Arrays]) -> list[Pr
     whole = predict(network, {name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
     ends = itertools.accumulate((len(part["field"]) for part in parts), initial=0)
     return [whole.part(slice(*rows)) for rows in itertools.pairwise(ends)]
+
+
+def made_ready(network: PolicyNetwork) -> PolicyNetwork:
+    """Frozen, and with its compiled loops loaded, so that no clock runs while they are."""
+    shapes = network.architecture.encoder(network.dex).encode([])
+    empty = {name: np.zeros((1, *each.shape[1:]), each.dtype) for name, each in shapes.items()}
+    empty["legal"][0, 0, 0], empty["active"][:], empty["option_ids"][..., :2] = 1, NOBODY, NOBODY
+    predict(network.freeze(), empty)
+    return network
 
 
 def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceResponse:

@@ -132,6 +132,7 @@ def _peoples_clone(dex: Dex) -> "PolicyNetwork":
 
 @functools.lru_cache(maxsize=4)
 def network_from(checkpoint: bytes, dex: Dex, device: str = "cpu") -> "PolicyNetwork":
+    from vgc_rl.agents.inference import made_ready
     from vgc_rl.policy.checkpoint import Checkpoint
 
-    return Checkpoint.from_bytes(checkpoint).network(dex).to(device).freeze()
+    return made_ready(Checkpoint.from_bytes(checkpoint).network(dex).to(device))

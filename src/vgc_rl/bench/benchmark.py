@@ -50,7 +50,7 @@ class Sizes:
     concurrencies: tuple[int, ...] = (1, 4, 16, 48)
     iterations: int = 3
     search_battles: int = 8
-    """All at once. Half as many are then searched one at a time."""
+    """All at once. A third as many are then searched one at a time."""
 
 
 @dataclass
@@ -153,7 +153,7 @@ class _Bench:
     def _think(self, battles: list[BattleSpec]) -> None:
         found, thinker = self.found, self.thinker
         found.search.append(thinker.outcomes_per_cpu_second(battles, len(battles)))
-        fewer = self._draw(math.ceil(len(battles) / 2))
+        fewer = self._draw(math.ceil(len(battles) / 3))
         found.lone_search.append(thinker.outcomes_per_cpu_second(fewer, at_once=1))
         ours, plain = thinker.decisions_per_second(battles)
         found.decision.append(ours)

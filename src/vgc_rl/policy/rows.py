@@ -4,6 +4,7 @@ Indices are NumPy arrays on every device, because a small NumPy operation costs 
 small torch one.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,8 @@ class Pairs:
     def logits(self, scores: Tensor) -> Tensor:
         """[batch, all pairs], from [pairs, 1]. The illegal ones are masked."""
         places = torch.as_tensor(self.flat, device=scores.device)
-        return scores.new_full(self._shape, ILLEGAL).put_(places, scores)
+        logits = scores.new_full((math.prod(self._shape),), ILLEGAL)
+        return logits.index_copy_(0, places, scores[:, 0]).view(self._shape)
 
 
 def single_precision(features: NDArray[Any]) -> Floats:
@@ -73,8 +75,8 @@ def single_precision(features: NDArray[Any]) -> Floats:
 
 
 def has_any(features: NDArray[np.float16], columns: list[int]) -> Mask:
-    """Where any of those columns is above 0."""
-    found: Mask = features.view(np.int16).T[columns].max(0).T > 0
+    """Where any of those columns is above 0. NumPy compares the bits far faster than the floats."""
+    found: Mask = features.view(f"i{features.itemsize}").T[columns].max(0).T > 0
     return found
 
 

@@ -165,7 +165,7 @@ class TurnHead(nn.Module):
         places, amounts = (
             _beside(logits, notes[name][:, side]) for name in ("shortlists", "gains")
         )
-        return logits.scatter_add_(1, places, self.log_trust[side].exp() * amounts)
+        return logits.scatter_add(1, places, self.log_trust[side].exp() * amounts)
 
     def _pick(
         self,

@@ -12,6 +12,7 @@ from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios
+from vgc_rl.agents.search.solver import solve
 from vgc_rl.agents.search.thinking import Thinking, finish_together
 from vgc_rl.agents.seat import JointAction, SearchNote, Seat
 from vgc_rl.battle.choices import replaces_fainted
@@ -49,6 +50,7 @@ class SearchAgent:
         self._lookahead, self._greedy, self._heartbeat = lookahead, greedy, heartbeat
         self._outcomes, self._seconds = outcomes or sys.maxsize, seconds or math.inf
         self._pace = FIRST_PACE
+        solve(np.zeros((1, 1)), np.zeros(1), np.zeros(1), 1, 1)  # Compiled before any clock runs.
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         # Every seat's clock runs while any is thought about.
