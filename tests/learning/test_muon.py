@@ -8,7 +8,7 @@ from torch import nn
 
 from vgc_rl.actor_critic import ParameterGroup
 from vgc_rl.config import Config
-from vgc_rl.learning import ppo
+from vgc_rl.learning import muon, ppo
 from vgc_rl.learning.muon import orthogonalised
 
 RATE = 0.01
@@ -54,10 +54,11 @@ def test_strong_and_weak_directions_come_out_alike(shape):
 
 
 @pytest.mark.parametrize("shape", [(2, 5, 9), (3, 43, 17), (1, 64, 64)])
-def test_the_compiled_iteration_is_that_of_torch(shape):
+def test_the_compiled_iteration_is_that_of_torch(shape, monkeypatch):
     matrices = torch.randn(shape, generator=torch.Generator().manual_seed(0))
-    plain = orthogonalised(matrices, uses_kernel=False)
-    assert torch.allclose(orthogonalised(matrices), plain, atol=1e-4)
+    compiled = orthogonalised(matrices)
+    monkeypatch.setattr(muon, "MOST_FOR_KERNEL", 0)
+    assert 0 < (orthogonalised(matrices) - compiled).abs().max() < 1e-4
 
 
 def test_a_zero_gradient_moves_nothing():

@@ -30,13 +30,11 @@ class Prediction(NamedTuple):
 @torch.inference_mode()
 def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
     """Observations without options have one action, a certain one."""
-    device = network.device
-    batch = {name: torch.from_numpy(array).to(device) for name, array in observations.items()}
-    if "options" not in batch:
-        return Prediction(torch.zeros(len(batch["field"]), 1), network.value(batch).cpu(), {})
-    logits, values, notes = network.act(batch)
-    kept = {name: note.cpu().numpy() for name, note in notes.items()}
-    return Prediction(logits.log_softmax(1).cpu(), values.cpu(), kept)
+    if "options" not in observations:
+        values = network.value(observations).cpu()
+        return Prediction(torch.zeros(len(values), 1), values, {})
+    policy, values = network.act_on_arrays(observations)
+    return Prediction(policy.logits.log_softmax(1).cpu(), values.cpu(), policy.notes)
 
 
 def predict_together(network: PolicyNetwork, parts: Sequence[Arrays]) -> list[Prediction]:
@@ -63,8 +61,8 @@ def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceRespo
 
 def select_actions(prediction: Prediction, draws: np.ndarray | None) -> InferenceResponse:
     log_probs, values, notes = prediction
-    actions = log_probs.argmax(1) if draws is None else sample(log_probs, draws)
-    chosen = log_probs.gather(1, actions[:, None])[:, 0]
+    actions = log_probs.numpy().argmax(1) if draws is None else sample(log_probs, draws).numpy()
+    chosen = log_probs.numpy()[np.arange(len(actions)), actions]
     return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), notes)
 
 

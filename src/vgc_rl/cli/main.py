@@ -20,7 +20,7 @@ from vgc_rl.cli import (
     tools,
     viewing,
 )
-from vgc_rl.config.cores import let_idle_threads_sleep
+from vgc_rl.config.cores import collect_garbage_seldom, let_idle_threads_sleep
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
 from vgc_rl.reporting.plain_text import plain, plain_output
@@ -53,6 +53,7 @@ app.add_typer(teams.app, name="teams")
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, given as its arguments; by default those of this process."""
     let_idle_threads_sleep()
+    collect_garbage_seldom()
     stop_on_signals()
     show_messages()
     LOGGER.setLevel(logging.INFO)

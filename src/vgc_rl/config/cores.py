@@ -1,5 +1,6 @@
 """The cores that this process may really use."""
 
+import gc
 import os
 
 import loky
@@ -13,3 +14,8 @@ def usable_cores() -> int:
 def let_idle_threads_sleep() -> None:
     """Else the learner's would spin on the workers' cores. It must come before torch loads."""
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+def collect_garbage_seldom() -> None:
+    """Battles make many short-lived objects and few cycles."""
+    gc.set_threshold(50_000, 20, 100)

@@ -115,7 +115,7 @@ class MachineSettings(SettingsGroup):
     mixed_precision: bool | None = None
     """Learn with the network's trunk in bfloat16. Unset: on CUDA devices that have it."""
     compile: bool = False
-    """Learn with the network's trunk compiled by `torch.compile`."""
+    """Learn with the network's attention layers compiled by `torch.compile`."""
     backend: Annotated[Literal["local", "ray"], Lowered] = "local"
     """Where battles are played: `local` processes, or a `ray` cluster."""
     ray_address: str | None = None

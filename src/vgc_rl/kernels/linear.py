@@ -1,4 +1,4 @@
-"""A linear layer with its bias and ReLU, in one loop.
+"""Matrix products: a linear layer with its bias and ReLU, its gradient, and Muon's iteration.
 
 A BLAS would first repack both matrices, which at these sizes takes as long as the product. It would
 also bring a pool of threads that competes with the learner's own.
@@ -68,18 +68,12 @@ def _multiply(
         _multiply_narrow(product, left, right, bias, floor)
         return
     for a in range(0, len(left), 6):
-        b, c, d, e, f = (
-            min(a + 1, last),
-            min(a + 2, last),
-            min(a + 3, last),
-            min(a + 4, last),
-            min(a + 5, last),
-        )
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        e, f = min(a + 4, last), min(a + 5, last)
         for start in range(0, width, LANES):
             column = min(start, width - LANES)
-            at_a = at_b = at_c = at_d = at_e = at_f = (
-                load(bias, (column,)) if len(bias) else zeros()
-            )
+            first = load(bias, (column,)) if len(bias) else zeros()
+            at_a = at_b = at_c = at_d = at_e = at_f = first
             for n in range(len(right)):
                 lanes = load(right, (n, column))
                 at_a += left[a, n] * lanes

@@ -20,6 +20,8 @@ MOMENTUM, SQUARES_MOMENTUM = 0.9, 0.999
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 """An odd polynomial that, applied `ROUNDS` times, takes most of (0, 1] to about 1."""
 ROUNDS = 5
+MOST_FOR_KERNEL = 2**17
+"""Smaller matrices take one compiled call, during which the other threads can run."""
 ADAM_STEP = 0.2
 """The usual size of Adam's step at a rate of 1. Matching it lets one rate serve both."""
 
@@ -102,12 +104,12 @@ def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str
     ]
 
 
-def orthogonalised(matrices: Tensor, uses_kernel: bool = True) -> Tensor:
+def orthogonalised(matrices: Tensor) -> Tensor:
     """For each of [count, rows, columns]: the same singular vectors, with values near 1."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalised(matrices.mT, uses_kernel).mT
+        return orthogonalised(matrices.mT).mT
     matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    if uses_kernel and matrices.is_cpu:  # One call, so that threads do not wait for Python's lock.
+    if matrices.is_cpu and matrices[0].numel() <= MOST_FOR_KERNEL:
         scratch, matrices = np.empty((4, matrices[0].numel()), np.float32), matrices.contiguous()
         newton_schulz(matrices.numpy(), NEWTON_SCHULZ, ROUNDS, scratch)
         return matrices

@@ -63,7 +63,8 @@ class CompiledOps(Ops[Node]):
             inputs = self.constant(layer.standardise(torch.from_numpy(inputs.values)).numpy())
         values, floor = inputs.values, _FLOORS[activate]
         outputs = np.empty((len(values), len(weight.values)), np.float32)
-        linear.multiply(outputs, values, *self.for_loop(layer), floor)
+        transposed = self._weights.transposed[layer]
+        linear.multiply(outputs, values, transposed, bias.values if bias else _NO_NUMBERS, floor)
 
         def pass_back(gradient: Floats) -> None:
             if bias or activate:
@@ -93,18 +94,13 @@ class CompiledOps(Ops[Node]):
         return self._record(Node(outputs), pass_back)
 
     def add(self, base: Node, *lookups: Lookup[Node], activate: bool = False) -> Node:
-        links = [
-            (
-                table,
-                _IN_TURN if rows is None else rows,
-                _IN_TURN if into is None else into,
-                _NO_NUMBERS if weights is None else weights,
-            )
-            for table, rows, into, weights in lookups
-            if (rows is None or len(rows)) and (into is None or len(into))
-        ]
-        for table, rows, into, weights in links:
-            loops.add_rows(base.values, into, table.values, rows, weights)
+        links = []
+        for table, rows, into, weights in lookups:
+            if (rows is None or len(rows)) and (into is None or len(into)):
+                rows, into = _IN_TURN if rows is None else rows, _IN_TURN if into is None else into
+                weights = _NO_NUMBERS if weights is None else weights
+                loops.add_rows(base.values, into, table.values, rows, weights)
+                links.append((table, rows, into, weights))
         if activate:
             loops.relu(base.values)
 
@@ -147,7 +143,10 @@ class CompiledOps(Ops[Node]):
 
         return self._record(Node(mixed.reshape(len(tokens), -1)), pass_back)
 
-    def score_pairs(self, outputs: Node, pairs: Pairs, rank: int, weights: Floats) -> Node:
+    def score_pairs(
+        self, outputs: Node, pairs: Pairs, rank: int, weights: Floats | None = None
+    ) -> Node:
+        weights = np.zeros(len(pairs), np.float32) if weights is None else weights
         scores = np.empty((len(pairs), 1), np.float32)
         arguments = outputs.values, pairs.first, pairs.second, rank, weights
         loops.score_pairs(scores, *arguments)

@@ -10,9 +10,9 @@ from torch import nn
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk, offered
+from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
-from vgc_rl.policy.rows import Pairs, Rows
+from vgc_rl.policy.rows import Pairs, Rows, offered
 from vgc_rl.showdown.dex import Dex
 
 POOLS = 7
@@ -37,7 +37,7 @@ class EntityNetwork(PolicyNetwork):
     def policy(
         self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], is_update: bool
     ) -> Policy:
-        options = offered(inputs)
+        options = offered(inputs["legal"])
         decisions, (user, target, move) = options.decisions, options.ids(inputs["option_ids"])
         moves, move = self.move_vectors(ops, move)
         situations = ops.linear(trunk.summary, self.as_situation)
@@ -51,5 +51,5 @@ class EntityNetwork(PolicyNetwork):
             activate=True,
         )
         outputs, pairs = self.score_options(ops, vectors), Pairs(options, inputs["legal"])
-        scores = ops.score_pairs(outputs, pairs, PAIR_RANK, np.zeros(len(pairs), np.float32))
+        scores = ops.score_pairs(outputs, pairs, PAIR_RANK)
         return Policy(pairs.logits(ops.tensor(scores)), {}, {})

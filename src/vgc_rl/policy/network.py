@@ -31,7 +31,7 @@ from vgc_rl.policy.layers import (
     residual_branch,
 )
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
-from vgc_rl.policy.rows import Rows, distinct, single_precision
+from vgc_rl.policy.rows import Rows, distinct, offered
 from vgc_rl.policy.torch_ops import TorchOps
 from vgc_rl.showdown.dex import Dex
 
@@ -39,6 +39,8 @@ Inputs: TypeAlias = Mapping[str, NDArray[Any]]
 """The observations, and in an update the rest of the batch."""
 
 MOVE_SIZE = 32
+WIDE, MANY_THREADS = 128, 4
+"""torch can share a wide network's products among threads. A compiled loop uses one."""
 
 NAMED_AXES = {
     "pokemon_in.weight": (1, "pokemon_columns"),
@@ -73,7 +75,7 @@ class Trunk(NamedTuple, Generic[Matrix]):
 class Policy(NamedTuple):
     logits: Tensor
     """[batch, 900], over the pairs."""
-    notes: dict[str, Tensor]
+    notes: dict[str, NDArray[Any]]
     """What was worked out in play, and must be kept with the observations for an update."""
     losses: dict[str, Loss]
     """Only in an update."""
@@ -128,11 +130,15 @@ class PolicyNetwork(ActorCritic):
         return self.act(batch)[:2]
 
     def act(self, observations: Observations) -> Acting:
-        policy, values = self._policy_and_values(observations, is_update=False)
-        return Acting(policy.logits, values, policy.notes)
+        policy, values = self.act_on_arrays(_arrays(observations))
+        notes = {name: torch.as_tensor(a, device=values.device) for name, a in policy.notes.items()}
+        return Acting(policy.logits, values, notes)
+
+    def act_on_arrays(self, inputs: Inputs) -> tuple[Policy, Tensor]:
+        return self._policy_and_values(inputs, is_update=False)
 
     def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
-        policy, values = self._policy_and_values(batch, is_update=True)
+        policy, values = self._policy_and_values(_arrays(batch), is_update=True)
         # Where a battle is decided, every choice has the same advantage. Without this loss, the
         # entropy bonus would make play there random.
         expected = (policy.logits.softmax(1) * blunder_counts(batch)).sum(1)
@@ -153,16 +159,16 @@ class PolicyNetwork(ActorCritic):
             ParameterGroup(value, "value"),
         ]
 
-    def _policy_and_values(self, batch: Observations, is_update: bool) -> tuple[Policy, Tensor]:
-        ops, inputs = self.ops(), _arrays(batch)
+    def _policy_and_values(self, inputs: Inputs, is_update: bool) -> tuple[Policy, Tensor]:
+        ops = self.ops()
         trunk = self._trunk(ops, inputs)
         # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
-        with torch.autocast(self.device.type, enabled=False):
+        with ops.full_precision():
             return self.policy(ops, inputs, trunk, is_update), self._values(ops, trunk)
 
-    def value(self, batch: Observations) -> Tensor:
+    def value(self, inputs: Inputs) -> Tensor:
         ops = self.ops()
-        return self._values(ops, self._trunk(ops, _arrays(batch)))
+        return self._values(ops, self._trunk(ops, inputs))
 
     @property
     def device(self) -> torch.device:
@@ -171,7 +177,9 @@ class PolicyNetwork(ActorCritic):
     def ops(self) -> Ops[Any]:
         """For one pass: the compiled ones, wherever they can stand in for torch's."""
         device = self.device
-        if not self.uses_kernels or device.type != "cpu" or torch.is_autocast_enabled("cpu"):
+        is_shared_out = self.architecture.width >= WIDE and torch.get_num_threads() >= MANY_THREADS
+        can_compile = self.uses_kernels and device.type == "cpu" and not is_shared_out
+        if not can_compile or torch.is_autocast_enabled("cpu"):
             return TorchOps(self.activation, device)
         frozen = None if torch.is_grad_enabled() else self._frozen
         return CompiledOps(frozen or Weights(self._layers))
@@ -222,7 +230,7 @@ class PolicyNetwork(ActorCritic):
         rows = {
             "pokemon_in": batch["pokemon"][batch["pokemon_ids"][..., 0] != 0],
             "field_in": batch["field"],
-            "option_in": batch["options"][torch.from_numpy(offered(_arrays(batch)).mask)],
+            "option_in": batch["options"][torch.from_numpy(offered(batch["legal"].numpy()).mask)],
             "matchup_in": batch["matchups"][batch["matchups"].any(-1)],
             "extra_in": batch.get("extra"),
         }
@@ -247,7 +255,7 @@ class PolicyNetwork(ActorCritic):
         return ops.add(described, Lookup(ops.table(self.moves), used)), rows
 
     def _values(self, ops: Ops[Matrix], trunk: Trunk[Matrix]) -> Tensor:
-        return ops.tensor(ops.through(trunk.summary, self.value_head))[:, 0]
+        return ops.tensor(ops.through(trunk.summary, self.value_head)).view(-1)
 
     def _trunk(self, ops: Ops[Matrix], inputs: Inputs) -> Trunk[Matrix]:
         # The field's token sits at NOBODY, where it also fills empty slots and absent targets.
@@ -273,7 +281,7 @@ class PolicyNetwork(ActorCritic):
             ops.linear(ops.constant(present.features(inputs["pokemon"])), self.pokemon_in),
             ops.linear(movesets, self.moveset_in),
         ]
-        field = [ops.linear(ops.constant(single_precision(inputs["field"])), self.field_in)]
+        field = [ops.linear(ops.constant(inputs["field"].astype(np.float32)), self.field_in)]
         if self.architecture.extra_columns:
             field.append(ops.linear(ops.constant(inputs["extra"]), self.extra_in))
         tokens = ops.add(
@@ -294,12 +302,6 @@ def blunder_counts(batch: Observations) -> Tensor:
     first = torch.stack([always, one, if_exposed, is_exposed], dim=3)[:, 0]
     second = torch.stack([one, always, is_exposed, if_exposed], dim=2)[:, 1]
     return (first @ second).flatten(1)
-
-
-def offered(inputs: Inputs) -> Rows:
-    """The options that are in some legal pair."""
-    pairs = torch.from_numpy(inputs["legal"].view(np.uint8))  # It reduces these far faster.
-    return Rows(torch.cat([pairs.amax(2), pairs.amax(1)], dim=1).numpy().view(np.bool_))
 
 
 def _arrays(batch: Observations) -> Inputs:

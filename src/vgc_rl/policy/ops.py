@@ -4,6 +4,7 @@ Every value is a matrix with a row for each token, option or pair of the batch. 
 the operations, and `CompiledOps` gives the same results several times as fast on a CPU.
 """
 
+import contextlib
 import itertools
 from abc import ABC, abstractmethod
 from typing import Generic, NamedTuple, TypeVar
@@ -60,11 +61,14 @@ class Ops(ABC, Generic[Matrix]):
         """Among each decision's tokens. A row has a query, a key and a value, each by head."""
 
     @abstractmethod
-    def score_pairs(self, outputs: Matrix, pairs: Pairs, rank: int, weights: Floats) -> Matrix:
+    def score_pairs(
+        self, outputs: Matrix, pairs: Pairs, rank: int, weights: Floats | None = None
+    ) -> Matrix:
         """[pairs, 1]: the two options' own scores, plus a term for how they go together.
 
         An option's `outputs` are its own score, a vector that it offers and one that it seeks, so
-        the term is the same from either slot. Past `rank`, the vectors count by the pair's weight.
+        the term is the same from either slot. Past `rank`, the vectors count by the pair's weight,
+        or not at all.
         """
 
     @abstractmethod
@@ -73,6 +77,9 @@ class Ops(ABC, Generic[Matrix]):
 
     @abstractmethod
     def array(self, result: Matrix) -> Floats: ...
+
+    def full_precision(self) -> contextlib.AbstractContextManager[object]:
+        return contextlib.nullcontext()
 
     def through(self, inputs: Matrix, layers: nn.Sequential) -> Matrix:
         """Layer norms and linear layers, the latter with any activation that follows."""

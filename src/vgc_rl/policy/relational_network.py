@@ -14,9 +14,9 @@ from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.kernels import Floats, Indices, kernel
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk, offered
+from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
-from vgc_rl.policy.rows import Pairs, Rows, has_any
+from vgc_rl.policy.rows import Pairs, Rows, having_any, offered
 from vgc_rl.rules.damage import ROLL_SPREAD
 from vgc_rl.showdown.dex import Dex
 
@@ -24,13 +24,15 @@ POOLS = 5
 PAIR_RANK = 8
 SAME_FOE_RANK = 4
 
-_BY_FOE = [
-    columns.OPTION.index(f"{name}_{foe}") for name in ("deals", "ko", "at_foe") for foe in (0, 1)
-]
-_BY_SLOT = [*_BY_FOE, columns.OPTION.index("second_slot"), columns.OPTION.index("at_empty")]
-_RIVAL_WEIGHTS = [
-    columns.MATCHUP.index(name) for name in ("chance", "theirs_active", "ours_active")
-]
+_BY_FOE = np.array(
+    [columns.OPTION.index(f"{name}_{foe}") for name in ("deals", "ko", "at_foe") for foe in (0, 1)]
+)
+_BY_SLOT = np.append(_BY_FOE, [columns.OPTION.index(name) for name in ("second_slot", "at_empty")])
+_RIVAL_WEIGHTS = np.array(
+    [columns.MATCHUP.index(name) for name in ("chance", "theirs_active", "ours_active")]
+)
+_VICTIM_ROWS = np.array([[0], [2], [1], [3]])
+"""Of a decision's four, in the order of the first columns of `_BY_FOE`."""
 _PREVIEW = columns.FIELD.index("preview")
 _POOL_OF = np.repeat([1, 3, 4], [TEAM, TEAM, 1])
 """By a token's place. One that is on the field goes into the pool before."""
@@ -66,7 +68,7 @@ class RelationalNetwork(PolicyNetwork):
 
     def prepare(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows, tokens: Matrix) -> Matrix:
         """Each token learns from all its rivals, and apart from that, from those on the field."""
-        matchups = Rows(has_any(inputs["matchups"], _RIVAL_WEIGHTS).reshape(len(rows.mask), -1))
+        matchups = having_any(inputs["matchups"], _RIVAL_WEIGHTS)
         features, width = matchups.features(inputs["matchups"]), self.architecture.width
         chance, *is_rival_active = features.T[_RIVAL_WEIGHTS] / 2
         teams = Rows(rows.mask[:, :TEAM]), Rows(rows.mask[:, TEAM:NOBODY])
@@ -108,7 +110,7 @@ class RelationalNetwork(PolicyNetwork):
         return Policy(options.pairs.logits(ops.tensor(options.scores)), {}, {})
 
     def options(self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix]) -> Options[Matrix]:
-        rows, active = offered(inputs), inputs["active"]
+        rows, active = offered(inputs["legal"]), inputs["active"]
         features = rows.features(inputs["options"])
         by_foe = features.T[_BY_FOE]
         features[:, _BY_SLOT] = 0
@@ -116,7 +118,7 @@ class RelationalNetwork(PolicyNetwork):
         foes = ops.take(trunk.tokens, in_slots.ravel())
         # Each foe has a vector for damage to it and one for its knock-out.
         victims = ops.reshape(ops.linear(foes, self.as_victim), self.architecture.width)
-        effects = zip(4 * rows.decisions + [[0], [2], [1], [3]], by_foe, strict=False)
+        effects = zip(4 * rows.decisions + _VICTIM_ROWS, by_foe, strict=False)
         vectors = ops.add(
             ops.linear(ops.constant(features), self.option_in),
             *self._roles(ops, inputs, trunk, rows),

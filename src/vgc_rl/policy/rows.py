@@ -5,7 +5,7 @@ small torch one.
 """
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
@@ -16,6 +16,10 @@ from vgc_rl.kernels import Floats, Indices, Mask, kernel
 
 ILLEGAL = -1e9
 """A masked logit. It is finite, so that zero probability times this is still zero."""
+
+Bits: TypeAlias = NDArray[np.uint16]
+_EXPONENT_GAP = np.float32(2.0 ** (127 - 15))
+"""Between the biases of single and half precision."""
 
 
 class Rows:
@@ -36,11 +40,15 @@ class Rows:
 
     def features(self, padded: NDArray[np.float16], rows: Indices | None = None) -> Floats:
         """[rows, columns], from [batch, places, columns]. By default, it takes all the rows."""
-        return single_precision(_select(padded, self.flat if rows is None else self.flat[rows]))
+        flat = self.flat if rows is None else self.flat[rows]
+        found = np.empty((len(flat), padded.shape[-1]), np.float32)
+        _widen(found, _bits(padded), flat)
+        return found
 
     def ids(self, padded: NDArray[np.int16]) -> Indices:
         """[columns, rows]"""
-        return _select(padded, self.flat).T.astype(np.int64, order="C")
+        ids = padded.reshape(-1, padded.shape[-1]).take(self.flat, axis=0)
+        return ids.T.astype(np.int64, order="C")
 
 
 class Pairs:
@@ -57,6 +65,12 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.flat)
 
+    def padded(self, scores: Floats) -> Floats:
+        """The same as `logits`, for an array."""
+        logits = np.full(self._shape, ILLEGAL, np.float32)
+        logits.put(self.flat, scores)
+        return logits
+
     def find(self, actions: Indices) -> Indices:
         """The row of one legal pair of each decision."""
         wanted: Indices = np.arange(self._shape[0]) * self._shape[1] + actions
@@ -69,15 +83,19 @@ class Pairs:
         return logits.index_copy_(0, places, scores[:, 0]).view(self._shape)
 
 
-def single_precision(features: NDArray[Any]) -> Floats:
-    """torch converts half precision many times faster than NumPy."""
-    return torch.from_numpy(features).float().numpy()
+def offered(legal: Mask) -> Rows:
+    """The options that are in some legal pair."""
+    mask = np.zeros((len(legal), 2 * legal.shape[1]), np.bool_)
+    _mark_offered(mask, np.ascontiguousarray(legal, np.bool_))
+    return Rows(mask)
 
 
-def has_any(features: NDArray[np.float16], columns: list[int]) -> Mask:
-    """Where any of those columns is above 0. NumPy compares the bits far faster than the floats."""
-    found: Mask = features.view(f"i{features.itemsize}").T[columns].max(0).T > 0
-    return found
+def having_any(features: NDArray[np.float16], columns: Indices) -> Rows:
+    """The rows of [batch, ..., columns] in which any of those columns is not 0."""
+    bits = _bits(features)
+    mask = np.zeros(len(bits), np.bool_)
+    _mark_any(mask, bits, columns)
+    return Rows(mask.reshape(len(features), -1))
 
 
 def distinct(numbers: Indices, limit: int) -> tuple[Indices, Indices]:
@@ -88,8 +106,38 @@ def distinct(numbers: Indices, limit: int) -> tuple[Indices, Indices]:
     return rows.flat, rows.numbers.take(numbers)
 
 
-def _select(padded: NDArray[Any], flat: Indices) -> NDArray[Any]:
-    return padded.reshape(-1, padded.shape[-1]).take(flat, axis=0)
+def _bits(features: NDArray[Any]) -> Bits:
+    """As one row after another. Numba has no half precision."""
+    halves = np.ascontiguousarray(features, np.float16)
+    return halves.reshape(-1, halves.shape[-1]).view(np.uint16)
+
+
+@kernel
+def _widen(found: Floats, bits: Bits, flat: Indices) -> None:
+    for row in range(len(flat)):
+        for column in range(bits.shape[1]):
+            half = np.uint32(bits[flat[row], column])
+            moved = np.uint32((half & 0x8000) << 16 | (half & 0x7FFF) << 13)
+            found[row, column] = moved.view(np.float32) * _EXPONENT_GAP
+
+
+@kernel
+def _mark_offered(mask: Mask, legal: Mask) -> None:
+    each = legal.shape[1]
+    for decision in range(len(legal)):
+        for first in range(each):
+            is_offered = False
+            for second in range(each):
+                is_offered |= legal[decision, first, second]
+                mask[decision, each + second] |= legal[decision, first, second]
+            mask[decision, first] = is_offered
+
+
+@kernel
+def _mark_any(mask: Mask, bits: Bits, columns: Indices) -> None:
+    for row in range(len(mask)):
+        for column in columns:
+            mask[row] |= bits[row, column] != 0
 
 
 @kernel

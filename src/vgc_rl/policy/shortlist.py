@@ -12,17 +12,21 @@ SHORTLIST = 16
 
 
 class Shortlist(NamedTuple):
-    """Both are [batch, SHORTLIST], the likeliest first. Of equals, the earlier pair comes first."""
+    """Each is [batch, SHORTLIST], the likeliest first. Of equals, the earlier pair comes first."""
 
     pairs: Indices
     """Their rows, and then -1 for padding."""
     logits: Floats
+    actions: Indices
+    """The padding has 0, and gains nothing."""
 
     @classmethod
     def of(cls, pairs: Pairs, scores: Floats, batch_size: int) -> Self:
         shape = batch_size, SHORTLIST
-        found = cls(np.full(shape, -1), np.full(shape, ILLEGAL, np.float32))
-        _keep_best(pairs.decisions, scores, *found)
+        found = cls(
+            np.full(shape, -1), np.full(shape, ILLEGAL, np.float32), np.zeros(shape, np.int64)
+        )
+        _keep_best(pairs.decisions, pairs.actions, scores, *found)
         return found
 
 
@@ -38,17 +42,26 @@ def gains(table: Floats, ours: Shortlist, theirs: Shortlist, trust: Floats) -> F
 
 
 @kernel
-def _keep_best(decisions: Indices, scores: Floats, pairs: Indices, logits: Floats) -> None:
+def _keep_best(
+    decisions: Indices,
+    every: Indices,
+    scores: Floats,
+    pairs: Indices,
+    logits: Floats,
+    actions: Indices,
+) -> None:
+    """`every` has each pair's action."""
     for pair in range(len(decisions)):
         row, place = decisions[pair], SHORTLIST
         while place and scores[pair, 0] > logits[row, place - 1]:
             place -= 1
             if place + 1 < SHORTLIST:
-                pairs[row, place + 1], logits[row, place + 1] = (
-                    pairs[row, place],
-                    logits[row, place],
-                )
+                pairs[row, place + 1] = pairs[row, place]
+                logits[row, place + 1] = logits[row, place]
             pairs[row, place], logits[row, place] = pair, scores[pair, 0]
+    for row in range(len(pairs)):
+        for place in range(SHORTLIST):
+            actions[row, place] = every[pairs[row, place]] if pairs[row, place] >= 0 else 0
 
 
 @kernel

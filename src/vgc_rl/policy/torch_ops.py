@@ -49,20 +49,23 @@ class TorchOps(Ops[Tensor]):
 
     def attend(self, projected: Tensor, tokens: Rows) -> Tensor:
         padded = self.take(projected, tokens.numbers.ravel().clip(0))
-        query, key, value = (
-            padded.view(*tokens.mask.shape, 3, ATTENTION_HEADS, -1).transpose(1, 3).unbind(2)
-        )
+        by_head = padded.view(*tokens.mask.shape, 3, ATTENTION_HEADS, -1)
+        query, key, value = by_head.transpose(1, 3).unbind(2)
         hidden = self.constant(~tokens.mask) * ILLEGAL
         # Keys come before queries, since a softmax over so short a last axis is far slower.
         scores = key @ query.mT * key.shape[3] ** -0.5 + hidden[:, None, :, None]
         mixed = scores.softmax(2).mT @ value
         return self.take(mixed.transpose(1, 2).reshape(len(padded), -1), tokens.flat)
 
-    def score_pairs(self, outputs: Tensor, pairs: Pairs, rank: int, weights: Floats) -> Tensor:
+    def score_pairs(
+        self, outputs: Tensor, pairs: Pairs, rank: int, weights: Floats | None = None
+    ) -> Tensor:
         first, second = self.take(outputs, pairs.first), self.take(outputs, pairs.second)
         offers, seeks = (first[:, 1:] * second[:, 1:].roll(outputs.shape[1] // 2, 1)).chunk(2, 1)
         always, weighted = (offers + seeks).tensor_split([rank], dim=1)
-        together = always.sum(1) + weighted.sum(1) * self.constant(weights)
+        together = always.sum(1)
+        if weights is not None:
+            together = together + weighted.sum(1) * self.constant(weights)
         return first[:, :1] + second[:, :1] + together[:, None]
 
     def tensor(self, result: Tensor) -> Tensor:
@@ -70,6 +73,9 @@ class TorchOps(Ops[Tensor]):
 
     def array(self, result: Tensor) -> Floats:
         return result.float().numpy(force=True)
+
+    def full_precision(self) -> torch.autocast:
+        return torch.autocast(self._device.type, enabled=False)
 
     def _finish(self, result: Tensor, activate: bool) -> Tensor:
         return self._activation(result) if activate else result

@@ -25,7 +25,7 @@ from vgc_rl.policy.network import MOVE_SIZE, Inputs, Policy, Trunk
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.outcome_scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.relational_network import Options
-from vgc_rl.policy.rows import Pairs, Rows, distinct, has_any
+from vgc_rl.policy.rows import Pairs, distinct, having_any
 from vgc_rl.policy.shortlist import SHORTLIST, Shortlist, gains
 from vgc_rl.policy.turn_model import play_turns
 
@@ -36,7 +36,7 @@ FIRST_TRUST = (15.0, 2.0)
 """The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
 
 _OCCUPANT = columns.PLAN_PLACES["occupant"]
-_KINDS = [columns.REPLY.index(kind) for kind in ("move", "switch", "other")]
+_KINDS = np.array([columns.REPLY.index(kind) for kind in ("move", "switch", "other")])
 _CAN_PAIR = ~np.diag(np.isin(np.arange(REPLIES), range(FIRST_SWITCH, OTHER)))
 """Two slots cannot switch to the same Pokémon."""
 
@@ -83,7 +83,7 @@ class TurnHead(nn.Module):
         move_vectors: Callable[[Ops[Matrix], Indices], tuple[Matrix, Indices]],
     ) -> Options[Matrix]:
         """The foe's options. None is listed at a preview or a replacement."""
-        rows = Rows(has_any(inputs["replies"], _KINDS))
+        rows = having_any(inputs["replies"], _KINDS)
         ids = rows.ids(inputs["reply_ids"])
         user, target = 2 * trunk.rows.find(rows.decisions, ids[:2])
         moves, move = move_vectors(ops, ids[2])
@@ -97,10 +97,8 @@ class TurnHead(nn.Module):
             activate=True,
         )
         pairs = Pairs(rows, rows.mask[:, :REPLIES, None] & rows.mask[:, None, REPLIES:] & _CAN_PAIR)
-        outputs, unweighted = ops.through(vectors, self.reply_out), np.zeros(len(pairs), np.float32)
-        return Options(
-            rows, vectors, pairs, ops.score_pairs(outputs, pairs, REPLY_RANK, unweighted)
-        )
+        scores = ops.score_pairs(ops.through(vectors, self.reply_out), pairs, REPLY_RANK)
+        return Options(rows, vectors, pairs, scores)
 
     def look_ahead(
         self,
@@ -113,18 +111,19 @@ class TurnHead(nn.Module):
         """The notes are each side's shortlist, and the gains on it: [batch, side, SHORTLIST]."""
         size, sides = len(trunk.rows.mask), (ours, theirs)
         lists = [Shortlist.of(side.pairs, ops.array(side.scores), size) for side in sides]
-        lists[0].pairs[lists[1].pairs[:, 0] < 0] = -1
-        table = self._table(
-            ops, trunk, *self._pick(ops, inputs, trunk, sides, [each.pairs for each in lists])
+        lists[0].pairs[lists[1].pairs[:, 0] < 0] = -1  # With no reply, there is no turn to play.
+        picked = self._pick(ops, inputs, trunk, sides, [each.pairs for each in lists])
+        table = self._table(ops, trunk, *picked)
+        trust = np.exp(self.log_trust.numpy(force=True))
+        actions = np.array([each.actions for each in lists]).swapaxes(0, 1)
+        notes = {"shortlists": actions, "gains": gains(table, lists[0], lists[1], trust)}
+        if torch.is_grad_enabled():
+            return Policy(self._tilted(ops, ours, 0, notes), notes, {})
+        scores, rows = ops.array(ours.scores)[:, 0].copy(), lists[0].pairs
+        scores[rows[rows >= 0]] += trust[0] * notes["gains"][:, 0][rows >= 0]
+        return Policy(
+            torch.from_numpy(ours.pairs.padded(scores)).to(self.log_trust.device), notes, {}
         )
-        # The padding, -1, finds the 0 that is put last. It gains nothing.
-        actions = [np.append(sides[n].pairs.actions, 0).take(lists[n].pairs) for n in (0, 1)]
-        notes = {
-            "shortlists": np.stack(actions, axis=1),
-            "gains": gains(table, lists[0], lists[1], np.exp(self.log_trust.numpy(force=True))),
-        }
-        logits = self._tilted(ops, ours, 0, notes)
-        return Policy(logits, {name: _beside(logits, note) for name, note in notes.items()}, {})
 
     def evaluate(
         self,
@@ -147,13 +146,12 @@ class TurnHead(nn.Module):
         picked = self._pick(ops, batch, trunk, (ours, theirs), played)
         scored = ops.tensor(self._advantages(ops, trunk, *picked))[:, 0]
         errors = (scored - _beside(scored, batch["advantage"][is_turn])).square()
-        is_counted, forecast = _beside(scored, is_turn), self._tilted(ops, theirs, 1, batch)
+        turns, forecast = _beside(scored, is_turn.nonzero()[0]), self._tilted(ops, theirs, 1, batch)
         reply_loss = functional.cross_entropy(forecast, _beside(scored, reply), reduction="none")
+        outcome_loss = errors.new_zeros(len(reply)).index_copy(0, turns, errors)
         losses = {
-            "reply_loss": Loss(reply_loss * is_counted, REPLY_WEIGHT),
-            "outcome_loss": Loss(
-                errors.new_zeros(len(reply)).masked_scatter(is_counted, errors), OUTCOME_WEIGHT
-            ),
+            "reply_loss": Loss(reply_loss * _beside(scored, is_turn), REPLY_WEIGHT),
+            "outcome_loss": Loss(outcome_loss, OUTCOME_WEIGHT),
         }
         return Policy(self._tilted(ops, ours, 0, batch), {}, losses)
 
@@ -162,9 +160,8 @@ class TurnHead(nn.Module):
     ) -> Tensor:
         """That side's logits, with the gains on its shortlist added as far as they are trusted."""
         logits = options.pairs.logits(ops.tensor(options.scores))
-        places, amounts = (
-            _beside(logits, notes[name][:, side]) for name in ("shortlists", "gains")
-        )
+        places = _beside(logits, notes["shortlists"][:, side])
+        amounts = _beside(logits, notes["gains"][:, side])
         return logits.scatter_add(1, places, self.log_trust[side].exp() * amounts)
 
     def _pick(
@@ -176,21 +173,15 @@ class TurnHead(nn.Module):
         picks: list[Indices],
     ) -> list[_Picked[Matrix]]:
         """`picks` are by side: [batch, count] of its pairs' rows, or -1."""
-        picked, layers = [], (self.outcome_option, self.outcome_reply)
-        for side, rows, name, layer in zip(
-            sides, picks, ("plans", "reply_plans"), layers, strict=True
-        ):
+        picked, layers = [], {"plans": self.outcome_option, "reply_plans": self.outcome_reply}
+        for side, rows, (name, layer) in zip(sides, picks, layers.items(), strict=True):
             is_real = rows >= 0
-            real = rows[is_real]
-            used, places = distinct(
-                np.array([side.pairs.first[real], side.pairs.second[real]]), len(side.rows)
-            )
+            options = np.array([side.pairs.first[rows[is_real]], side.pairs.second[rows[is_real]]])
+            used, places = distinct(options, len(side.rows))
             pairs = np.full((*rows.shape, 2), -1)
             pairs[is_real] = places.T
-            plans = side.rows.features(inputs[name], used)
-            tokens = trunk.rows.find(
-                side.rows.decisions[used], plans[:, _OCCUPANT].astype(np.int64)
-            )
+            plans, decisions = side.rows.features(inputs[name], used), side.rows.decisions[used]
+            tokens = trunk.rows.find(decisions, plans[:, _OCCUPANT].astype(np.int64))
             occupants, repeats = distinct(tokens, len(trunk.rows))
             stakes = ops.through(ops.take(trunk.tokens, occupants), self.outcome_stakes)
             vectors = ops.linear(ops.take(side.vectors, used), layer)
@@ -223,9 +214,8 @@ class TurnHead(nn.Module):
         """The advantages as [batch, pairs, replies]."""
         table = np.zeros((len(ours.pairs), SHORTLIST, SHORTLIST), np.float32)
         if not isinstance(ops, CompiledOps):
-            table[_exchanges(ours, theirs)] = ops.array(self._advantages(ops, trunk, ours, theirs))[
-                :, 0
-            ]
+            advantages = ops.array(self._advantages(ops, trunk, ours, theirs))
+            table[_exchanges(ours, theirs)] = advantages[:, 0]
             return table
         score_outcomes(
             table,

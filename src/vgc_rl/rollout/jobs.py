@@ -18,9 +18,6 @@ from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.stopwatch import Stopwatch
 
-GC_THRESHOLDS = (50_000, 20, 100)
-"""For a worker: battles make many short-lived objects and few cycles."""
-
 Result_co = TypeVar("Result_co", covariant=True)
 
 

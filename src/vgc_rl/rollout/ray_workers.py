@@ -1,7 +1,6 @@
 """Runs jobs as Ray tasks. Ray schedules them, and carries the weights and the results."""
 
 import functools
-import gc
 import io
 import logging
 import os
@@ -15,9 +14,10 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from vgc_rl.agents.roster import Link
+from vgc_rl.config.cores import collect_garbage_seldom
 from vgc_rl.errors import UserError
 from vgc_rl.rollout.backend import Backend, Result
-from vgc_rl.rollout.jobs import GC_THRESHOLDS, Job
+from vgc_rl.rollout.jobs import Job
 from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 
@@ -126,5 +126,5 @@ def _run(stall_seconds: float, package: Package, message: bytes, *large: bytes) 
 @functools.cache
 def _showdown(package: Package) -> Showdown:
     """One for each of Ray's worker processes. The first on a node installs it."""
-    gc.set_threshold(*GC_THRESHOLDS)
+    collect_garbage_seldom()
     return Showdown(package=package)

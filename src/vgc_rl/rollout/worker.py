@@ -1,6 +1,5 @@
 """A worker process: runs the pickled jobs that come on standard input, beside its own Showdown."""
 
-import gc
 import json
 import os
 import pickle
@@ -15,7 +14,7 @@ from typing import Any, BinaryIO, NoReturn
 
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse
 from vgc_rl.agents.roster import Link
-from vgc_rl.rollout.jobs import GC_THRESHOLDS
+from vgc_rl.config.cores import collect_garbage_seldom
 from vgc_rl.showdown.package import Package
 from vgc_rl.showdown.process import Showdown
 
@@ -44,7 +43,7 @@ def main() -> None:
         response: InferenceResponse = pickle.loads(inbox.get())
         return response
 
-    gc.set_threshold(*GC_THRESHOLDS)
+    collect_garbage_seldom()
     try:
         while True:
             job = pickle.loads(inbox.get())
