@@ -17,7 +17,7 @@ from vgc_rl.agents.search.description import describe
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.solver import solve
-from vgc_rl.agents.search.thinking import finish
+from vgc_rl.agents.search.thinking import Question, finish, finish_together
 from vgc_rl.coach.review.replay import with_hindsight
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
@@ -172,6 +172,20 @@ def test_seats_that_are_searched_together_get_the_payoffs_that_each_gets_alone(
         return [action[:2] for action in actions], payoffs
 
     assert search([slice(3)]) == search([slice(1), slice(1, 2), slice(2, 3)])
+
+
+def test_a_fault_in_a_shared_pass_reaches_only_the_search_that_caused_it(showdown, searcher):
+    lookahead, state = searcher()._lookahead, Duel(showdown, [], []).state
+
+    def value(species):
+        observations = lookahead.encoder.encode_situations([state])
+        observations["pokemon_ids"][0, 0, 0] = species
+        try:
+            return len((yield Question(lookahead.network, observations)).values)
+        except IndexError:
+            return "fault"
+
+    assert finish_together([value(1), value(30_000), value(2)]) == [1, "fault", 1]
 
 
 @pytest.mark.parametrize("format_id", [REG_MB, REG_I])

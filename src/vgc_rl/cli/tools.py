@@ -107,7 +107,7 @@ def bench(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Measure our speed against stock Showdown and poke-env. It takes about 6 minutes."""
+    """Measure our speed against stock Showdown and poke-env. It takes about 7 minutes."""
     settings = load_config(config, overrides or ())
     from vgc_rl.bench import benchmark, summary
 

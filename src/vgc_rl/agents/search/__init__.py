@@ -56,9 +56,8 @@ class SearchAgent:
         # Every seat's clock runs while any is thought about.
         on_the_clock = min(seat.seconds_to_think for seat in seats) / len(seats)
         seconds = min(self._seconds, on_the_clock)
-        size = (
-            SEATS_AT_ONCE if seconds == math.inf else 1
-        )  # A timed search needs the time to itself.
+        # A timed search needs the time to itself.
+        size = SEATS_AT_ONCE if seconds == math.inf else 1
         groups = (seats[start : start + size] for start in range(0, len(seats), size))
         return [action for group in groups for action in self._choose_together(group, seconds)]
 

@@ -121,9 +121,8 @@ class Playouts:
                 break
         else:
             raise DeterminizationError("The turn never ends.")
-        scores = yield from self._score(
-            [(playouts[number], request) for number, request in leaves.items()]
-        )
+        ends = [(playouts[number], request) for number, request in leaves.items()]
+        scores = yield from self._score(ends)
         values.update(zip(leaves, scores, strict=True))
         return list(values.values())
 
@@ -135,6 +134,7 @@ class Playouts:
     ) -> list[Update]:
         battles = {scenario.foe: scenario.battle for scenario in scenarios}
         places = {foe: place for place, foe in enumerate(battles)}
+        meetings = itertools.product(ours, scenarios)
         trials = [
             Trial(
                 id=number,
@@ -142,9 +142,7 @@ class Playouts:
                 dice=scenario.dice,
                 choices=[scenario.reply, choice] if self._side else [choice, scenario.reply],
             )
-            for number, (choice, scenario) in zip(
-                ids, itertools.product(ours, scenarios), strict=True
-            )
+            for number, (choice, scenario) in zip(ids, meetings, strict=True)
         ]
         return start_trials(showdown, list(battles.values()), trials)
 

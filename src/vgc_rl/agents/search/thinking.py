@@ -28,18 +28,31 @@ def finish(thinking: Thinking[Result]) -> Result:
 
 def finish_together(searches: Sequence[Thinking[Result]]) -> list[Result]:
     results: dict[int, Result] = {}
-    answers: dict[int, Prediction | None] = dict.fromkeys(range(len(searches)))
+    answers: dict[int, Prediction | Exception | None] = dict.fromkeys(range(len(searches)))
     while answers:
         asked: defaultdict[tuple[PolicyNetwork, bool], dict[int, Arrays]] = defaultdict(dict)
         for number, answer in answers.items():
             try:
-                search = searches[number]
-                network, observations = next(search) if answer is None else search.send(answer)
+                network, observations = _resume(searches[number], answer)
             except StopIteration as finished:
                 results[number] = finished.value
             else:
                 asked[network, "options" in observations][number] = observations
         answers = {}
         for (network, _), parts in asked.items():
-            answers.update(zip(parts, predict_together(network, [*parts.values()]), strict=True))
+            answers.update(zip(parts, _answers(network, [*parts.values()]), strict=True))
     return [results[number] for number in range(len(searches))]
+
+
+def _resume(search: Thinking[Result], answer: Prediction | Exception | None) -> Question:
+    if isinstance(answer, Exception):
+        return search.throw(answer)
+    return next(search) if answer is None else search.send(answer)
+
+
+def _answers(network: PolicyNetwork, parts: list[Arrays]) -> Sequence[Prediction | Exception]:
+    """A fault goes to the search that caused it, and the others go on."""
+    try:
+        return predict_together(network, parts)
+    except Exception as error:
+        return [error] if len(parts) == 1 else [_answers(network, [part])[0] for part in parts]

@@ -1,4 +1,4 @@
-// Copies a battle that has been rebuilt, which is several times as quick as rebuilding it again.
+// Copies a battle that has been rebuilt, which is quicker than rebuilding it again.
 // Showdown binds functions to each Pokémon, so a copy takes over the objects of a finished trial.
 "use strict";
 

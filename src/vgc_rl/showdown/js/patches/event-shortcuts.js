@@ -51,7 +51,7 @@ function gatherHandlers(battle, target, event, source) {
   return found;
 }
 
-/** A switch-in and a turn's end search each holder themselves. A `timer` also finds what expires. */
+/** A switch-in and a turn's end search each holder. With a `timer`, they also find what expires. */
 function installHolderShortcuts() {
   const { findPokemonEventHandlers, findFieldEventHandlers, findBattleEventHandlers } =
     Battle.prototype;

@@ -6,6 +6,7 @@ const { installEventShortcuts } = require("./event-shortcuts");
 const { installHandlerOrder } = require("./handler-order");
 const { installLookupCaches } = require("./lookup-caches");
 const { installMoveCopies } = require("./move-copies");
+const { installPokemonShape } = require("./pokemon-shape");
 const { installQuickAnswers } = require("./quick-answers");
 
 function installPatches() {
@@ -14,6 +15,7 @@ function installPatches() {
   installHandlerOrder();
   installLookupCaches();
   installMoveCopies();
+  installPokemonShape();
   installQuickAnswers();
 }
 

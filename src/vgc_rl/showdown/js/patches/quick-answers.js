@@ -1,7 +1,7 @@
 // Questions that Showdown asks many times a turn, and whose answer is nearly always no.
 "use strict";
 
-const { Battle, Pokemon, Side, toID } = require("../sim");
+const { Battle, Pokemon, toID } = require("../sim");
 
 /** @type {Map<string, string>} Only names from Showdown's own code and data come here. */
 const ids = new Map();
@@ -57,18 +57,6 @@ function installQuickAnswers() {
     } finally {
       this.ruleTable = ruleTable;
     }
-  };
-
-  // A Pokémon gains these as it fights. V8 is quicker when all have the same fields from the start.
-  const { addPokemon } = Side.prototype;
-  Side.prototype.addPokemon = function (set) {
-    const pokemon = addPokemon.call(this, set);
-    if (pokemon) {
-      pokemon.lastMoveTargetLoc = undefined;
-      pokemon.staleness = undefined;
-      pokemon.pendingStaleness = undefined;
-    }
-    return pokemon;
   };
 }
 
