@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from vgc_rl.rules.passive import NO_EFFECT, Flag, Passive, factor_for
 from vgc_rl.showdown.dex import Dex
@@ -16,6 +16,8 @@ _IMMUNE_TYPES: Final = {
     "prankster": "Dark",
     "sheercold": "Ice",
 }
+_NUMBERS: Final[dict[float, Any]] = {}
+"""One object for each multiplier. `Any` keeps mypyc from making a new one."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,33 +57,37 @@ class Multipliers:
 
     def __init__(self, defence: Defence) -> None:
         self._defence = defence
-        self._known: dict[Strike, float] = {}
+        self._known: dict[Strike, Any] = {}
         self._tags: dict[Strike, frozenset[str]] = {}
 
     def of(self, strike: Strike) -> float:
-        known = self._known.get(strike)
+        known: float | None = self._known.get(strike)
         if known is None:
-            known = self._known[strike] = self._multiplier(strike)
+            known = self._multiplier(strike)
+            self._known[strike] = _NUMBERS.setdefault(known, known)
         return known
 
     def tags(self, strike: Strike) -> frozenset[str]:
         """The strike's own, and those of its effectiveness here."""
         tags = self._tags.get(strike)
         if tags is None:
-            tags, effectiveness = strike.tags, self._effectiveness(strike)
-            if effectiveness > 1:
-                tags |= {"super effective", f"super effective {strike.type}"}
-            elif effectiveness < 1:
-                tags |= {"resisted"}
-            self._tags[strike] = tags = _interned(tags)
+            tags = self._tags[strike] = self._tags_of(strike)
         return tags
+
+    def _tags_of(self, strike: Strike) -> frozenset[str]:
+        tags, effectiveness = strike.tags, self._effectiveness(strike)
+        if effectiveness > 1:
+            tags |= {"super effective", f"super effective {strike.type}"}
+        elif effectiveness < 1:
+            tags |= {"resisted"}
+        return _interned(tags)
 
     def _ability(self, strike: Strike) -> Passive:
         is_broken = self._defence.is_breakable and "ignores abilities" in strike.flags
         return NO_EFFECT if is_broken else self._defence.ability
 
     def _multiplier(self, strike: Strike) -> float:
-        target, tags = self._defence, self.tags(strike)
+        target, tags = self._defence, self._tags_of(strike)
         if "priority" in tags and target.in_psychic_terrain:
             return 0.0
         if any(tag in tags and kind in target.types for tag, kind in _IMMUNE_TYPES.items()):

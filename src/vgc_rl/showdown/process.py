@@ -17,7 +17,9 @@ from vgc_rl.showdown.package import PINNED, Package
 SCRIPTS = Path(__file__).parent / "js"
 _V8_FLAGS = [
     # Battles make much short-lived garbage, which a larger young heap collects less often.
-    "--max-semi-space-size=16",
+    "--max-semi-space-size=32",
+    # Else finished battles pile up to several times the size of all that is in use.
+    "--heap-growing-percent=40",
     # The other cores have workers of their own, and waking a helper costs more than it saves.
     "--single-threaded-gc",
     # Else a pause with no battle in play discards compiled code, which takes seconds to regain.
