@@ -92,12 +92,13 @@ def remembered_checkpoints():
 def small_run(shared_context, remembered_checkpoints, tmp_path_factory):
     """A folder with a teacher's two battles, their clone, and two iterations of PPO."""
     from vgc_rl.training import replay_gen, seed_pool, train_loop
+    from vgc_rl.training.teachers import Teacher
 
     folder = tmp_path_factory.mktemp("small_run")
     shutil.copy(DATA / "small.ppoconfig", folder / "settings.ppoconfig")
     with contextlib.chdir(folder):
         context = shared_context.for_run(shared_context.config)
-        replay_gen.record(context, "fuzzy_heuristic", 2)
+        replay_gen.record(context, Teacher("fuzzy_heuristic", "fuzzy_heuristic"), 2)
         seed_pool.seed_pool(context)
         train_loop.train(context)
         shutil.rmtree("runs")

@@ -25,8 +25,9 @@ class Loss(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """Each tensor is [batch]."""
+    """Each tensor but the first is [batch]."""
 
+    logits: Tensor
     log_probs: Tensor
     entropy: Tensor
     values: Tensor
@@ -38,7 +39,7 @@ class Evaluation(NamedTuple):
         log_probs = logits.log_softmax(1)
         # `exp` is far slower than `softmax` on the huge negatives of illegal actions.
         entropy = -(log_probs.softmax(1) * log_probs).sum(1)
-        return cls(log_probs.gather(1, actions[:, None])[:, 0], entropy, values, losses)
+        return cls(logits, log_probs.gather(1, actions[:, None])[:, 0], entropy, values, losses)
 
 
 class ParameterGroup(NamedTuple):
@@ -54,7 +55,10 @@ class ActorCritic(nn.Module, ABC):
 
     @abstractmethod
     def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
-        """`batch` has the observations, the notes, and each row's `action` and `advantage`."""
+        """`batch` has the observations, the notes, and each row's `action` and `advantage`.
+
+        When a teacher is cloned, there are no notes.
+        """
 
     @abstractmethod
     def parameter_groups(self) -> list[ParameterGroup]:

@@ -21,7 +21,8 @@ from vgc_rl.teams.files import legal_among
 from vgc_rl.teams.realistic import roster_of
 from vgc_rl.teams.usage import Usage
 from vgc_rl.teams.usage_tally import MOST_APPEARANCES, UsageTally, members_of
-from vgc_rl.training.replay_gen import next_shard_number, usable_shards
+from vgc_rl.training.replay_gen import next_shard_number
+from vgc_rl.training.teachers import usable_shards
 
 SHARD_GAMES = 200
 SHEETS_AT_ONCE = 500

@@ -12,7 +12,7 @@ from vgc_rl.errors import check_version
 
 Stored: TypeAlias = dict[str, Any]
 
-CHECKPOINT_VERSION, EXPORT_VERSION, SHARD_VERSION, FAILED_BATTLE_VERSION = 4, 3, 2, 1
+CHECKPOINT_VERSION, EXPORT_VERSION, SHARD_VERSION, FAILED_BATTLE_VERSION = 4, 3, 3, 1
 FIRST_SHOWDOWN = "0.11.11"
 """Files that name no version of Showdown were made with this one."""
 

@@ -35,6 +35,7 @@ from vgc_rl.replays.shards import read_replays, recorded_steps
 from vgc_rl.showdown.server import private_server
 from vgc_rl.showdown.simulator import BattleSpec, advance
 from vgc_rl.training import replay_gen
+from vgc_rl.training.teachers import Teacher, usable_shards
 
 THROTTLE = (
     '|raw|<strong class="message-throttle-notice">Your message was not sent because you\'ve been '
@@ -234,8 +235,9 @@ def test_an_agent_that_raises_still_moves_and_it_is_counted(port, dex, teams):
 
 def test_recording_through_a_server_gives_usable_shards(port, context):
     configure(context, open_team_sheets=0.5)
-    assert replay_gen.record(context, "simple_heuristic", 4, server=f"127.0.0.1:{port}") == 4
-    [shard] = replay_gen.usable_shards(context.config, "simple_heuristic")
+    teacher = Teacher.named(context.config, context.dex, "simple_heuristic")
+    assert replay_gen.record(context, teacher, 4, server=f"127.0.0.1:{port}") == 4
+    [shard] = usable_shards(context.config, "simple_heuristic")
     replays = read_replays(shard.path)
     for replay in replays:
         kept = [view is not None for view in replay["views"]]

@@ -220,6 +220,7 @@ def test_cloning_overfits_a_tiny_set(showdown, dex, teams):
     is_turn = data["field"][:, columns.FIELD.index("preview")] == 0  # Lineups come in twins.
     data = {name: column[is_turn] for name, column in data.items()}
     before = cloning.measure(copy.deepcopy(network), [lambda: data])
-    list(cloning.clone(network, [lambda: data], before.examples, 150, np.random.default_rng(0)))
+    config = Config(clone_epochs=150)
+    list(cloning.clone(network, [lambda: data], before.examples, config, np.random.default_rng(0)))
     after = cloning.measure(network, [lambda: data])
     assert before.accuracy < 0.5 and after.accuracy > 0.95 and after.value_error < 0.05

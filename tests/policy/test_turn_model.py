@@ -11,7 +11,7 @@ from vgc_rl.encoder import columns
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
 from vgc_rl.policy.turn_model import play_turns
-from vgc_rl.rollout.reply_labels import reply_labels
+from vgc_rl.replays.reply_labels import reply_labels
 
 
 def typical(species, moves="splash", **others):

@@ -14,7 +14,7 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.runtime import own_showdown
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.package import PINNED, Package
-from vgc_rl.training.replay_gen import provenance_of
+from vgc_rl.training.teachers import Teacher
 
 # Our patches take a Pokémon's plain Speed from its stored stats, and so would miss this.
 SLOWEST_FIRST = """
@@ -59,7 +59,8 @@ def test_a_patch_that_changes_a_battle_is_noticed_once_and_left_out(checkout, ca
         [worker] = context.dispatcher.workers._workers
         [node] = psutil.Process(worker.process.pid).children()
         assert node.cmdline()[-2:] == [str(checkout), "--stock"] and score.battles == 2
-        assert provenance_of(config, context.teams, "max_base_power").showdown == package.version
+        teacher = Teacher.named(config, context.dex, "max_base_power")
+        assert teacher.provenance(config, context.teams).showdown == package.version
     assert package.version != before.version and files_in(checkout) == files
 
     monkeypatch.setattr(subprocess, "Popen", None)

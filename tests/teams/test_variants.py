@@ -6,7 +6,7 @@ from support import REG_I, REG_MB, configure
 from vgc_rl.teams.files import bundled_teams, load_teams
 from vgc_rl.teams.generation import mutate_teams
 from vgc_rl.teams.sampling import draw_training_battle
-from vgc_rl.training import replay_gen
+from vgc_rl.training.teachers import Teacher
 
 
 @pytest.mark.parametrize("format", [REG_MB, REG_I])
@@ -32,7 +32,8 @@ def test_variants_are_legal_new_varied_and_seeded(showdown, format):
 
 def test_mutation_reaches_training_and_the_replays_say_so(context, monkeypatch):
     monkeypatch.setattr("vgc_rl.teams.library.VARIANTS", 20)
-    plain = replay_gen.provenance_of(context.config, context.teams, "fuzzy_heuristic")
+    teacher = Teacher.named(context.config, context.dex, "fuzzy_heuristic")
+    plain = teacher.provenance(context.config, context.teams)
     configure(context, team_mutation=0.5, realistic_teams=0)
     rng = context.config.rng("test")
     drawn = [
@@ -41,4 +42,4 @@ def test_mutation_reaches_training_and_the_replays_say_so(context, monkeypatch):
         for team in draw_training_battle(context.config, rng, context.teams).teams
     ]
     assert 160 < sum(team in context.teams.training for team in drawn) < 240
-    assert replay_gen.provenance_of(context.config, context.teams, "fuzzy_heuristic") != plain
+    assert teacher.provenance(context.config, context.teams) != plain

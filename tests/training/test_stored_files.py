@@ -26,6 +26,7 @@ from vgc_rl.training import pipeline, replay_gen, seed_pool, train_loop
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.rivals import read_pool
 from vgc_rl.training.run_state import resume_or_start
+from vgc_rl.training.teachers import Teacher
 
 CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
 PREVIOUS = Path("checkpoints/ppo_checkpoint.previous.pt")
@@ -172,7 +173,7 @@ def test_with_no_clone_training_warns_and_starts_from_scratch(context, caplog):
 def test_seed_pool_notices_new_replays_and_skips_bad_shards(context, caplog):
     seed_pool.seed_pool(context)
     assert "is up to date" in caplog.text
-    replay_gen.record(context, "fuzzy_heuristic", 2)
+    replay_gen.record(context, Teacher("fuzzy_heuristic", "fuzzy_heuristic"), 2)
     assert read_replays(SHARD) != read_replays(SHARD.with_name("000002.jsonl.gz"))
     SHARD.with_name("not-gzip.jsonl.gz").write_bytes(b"junk")
     truncate(shutil.copy(SHARD.with_name("000002.jsonl.gz"), SHARD.with_name("half.jsonl.gz")))

@@ -56,14 +56,15 @@ def made_ready(network: PolicyNetwork) -> PolicyNetwork:
 
 
 def respond(network: PolicyNetwork, request: InferenceRequest) -> InferenceResponse:
-    return select_actions(predict(network, request.observations), request.draws)
+    return select_actions(predict(network, request.observations), request)
 
 
-def select_actions(prediction: Prediction, draws: np.ndarray | None) -> InferenceResponse:
-    log_probs, values, notes = prediction
+def select_actions(prediction: Prediction, request: InferenceRequest) -> InferenceResponse:
+    (log_probs, values, notes), draws = prediction, request.draws
     actions = log_probs.numpy().argmax(1) if draws is None else sample(log_probs, draws).numpy()
     chosen = log_probs.numpy()[np.arange(len(actions)), actions]
-    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), notes)
+    chances = log_probs.softmax(1).numpy() if request.wants_chances else None
+    return InferenceResponse(actions.tolist(), chosen.tolist(), values.tolist(), notes, chances)
 
 
 def sample(log_probs: Tensor, uniforms: np.ndarray) -> Tensor:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.seat import JointAction, PolicyOutput, Seat
+from vgc_rl.agents.seat import LEAST_CHANCE, JointAction, Opinion, PolicyOutput, Seat
 from vgc_rl.encoder.observations import Arrays, Encoder, pair_of
 from vgc_rl.stopwatch import Stopwatch
 
@@ -15,6 +15,7 @@ class InferenceRequest(NamedTuple):
     observations: Arrays
     draws: NDArray[np.float64] | None
     """One in [0, 1) for each row, to sample with; none for the likeliest actions."""
+    wants_chances: bool = False
 
 
 class InferenceResponse(NamedTuple):
@@ -23,6 +24,8 @@ class InferenceResponse(NamedTuple):
     values: list[float]
     notes: Arrays
     """What an update needs beside the observations."""
+    chances: NDArray[np.float32] | None = None
+    """[batch, 900], if they were asked for."""
 
 
 class NeuralAgent:
@@ -34,7 +37,10 @@ class NeuralAgent:
         ask: Callable[[InferenceRequest], InferenceResponse],
         greedy: bool,
         watch: Stopwatch,
+        teaches: bool = False,
     ) -> None:
+        """One that `teaches` gives its opinion with each action."""
+        self._teaches = teaches
         self._encoder, self._ask, self._greedy, self._stopwatch = encoder, ask, greedy, watch
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
@@ -46,8 +52,21 @@ class NeuralAgent:
             )
         with self._stopwatch("infer"):
             draws = None if self._greedy else np.array([seat.rng.random() for seat in seats])
-            response = self._ask(InferenceRequest(observations, draws))
+            response = self._ask(InferenceRequest(observations, draws, self._teaches))
         kept = observations | response.notes
         figures = zip(response.actions, response.log_probs, response.values, strict=True)
         outputs = (PolicyOutput(kept, row, *each) for row, each in enumerate(figures))
-        return [JointAction(*pair_of(output.action), output=output) for output in outputs]
+        return [
+            JointAction(*pair_of(output.action), output=output, opinion=_opinion(response, row))
+            for row, output in enumerate(outputs)
+        ]
+
+
+def _opinion(response: InferenceResponse, row: int) -> Opinion | None:
+    if response.chances is None:
+        return None
+    likely = np.flatnonzero(response.chances[row] >= LEAST_CHANCE)
+    chances = zip(
+        map(pair_of, likely.tolist()), response.chances[row, likely].tolist(), strict=True
+    )
+    return Opinion(dict(chances), response.values[row])

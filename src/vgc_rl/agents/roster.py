@@ -35,6 +35,8 @@ class NeuralSpec:
     greedy: bool
     device: str = "cpu"
     teams: OwnTeams = ()
+    teaches: bool = False
+    """Whether it gives its opinion with each action, as search always does."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class CentralSpec:
     key: int
     architecture: Architecture
     greedy: bool
+    teaches: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,14 @@ def build_agent(
 
         network = network_from(spec.checkpoint, dex, spec.device)
         ask = functools.partial(respond, network)
-        return NeuralAgent(network.architecture.encoder(dex), ask, spec.greedy, stopwatch)
+        encoder = network.architecture.encoder(dex)
+        return NeuralAgent(encoder, ask, spec.greedy, stopwatch, spec.teaches)
     if isinstance(spec, CentralSpec):
         assert link.ask
         ask = functools.partial(link.ask, spec.key)
-        return NeuralAgent(spec.architecture.encoder(dex), ask, spec.greedy, stopwatch)
+        return NeuralAgent(
+            spec.architecture.encoder(dex), ask, spec.greedy, stopwatch, spec.teaches
+        )
     if isinstance(spec, SearchSpec):
         from vgc_rl.agents.search import SearchAgent
 

@@ -13,6 +13,8 @@ from vgc_rl.encoder.observations import Arrays
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.simulator import Request
 
+LEAST_CHANCE = 1e-4
+
 
 class PolicyOutput(NamedTuple):
     """A network's action and value for the observation in one row of a batch."""
@@ -32,6 +34,14 @@ class SearchNote(NamedTuple):
     """The turns that it simulated."""
 
 
+class Opinion(NamedTuple):
+    """What an agent makes of a decision, for a student to learn from."""
+
+    chances: dict[tuple[int, int], float]
+    """Of playing each pair. Those below `LEAST_CHANCE` may be left out."""
+    value: float
+
+
 class JointAction(NamedTuple):
     """What both slots do: an index into each one's options."""
 
@@ -41,6 +51,7 @@ class JointAction(NamedTuple):
     """False where the agent's own answer was not legal, and another stands in for it."""
     output: PolicyOutput | None = None
     search: SearchNote | None = None
+    opinion: Opinion | None = None
 
 
 @dataclass(slots=True)

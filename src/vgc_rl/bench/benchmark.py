@@ -30,6 +30,7 @@ from vgc_rl.training.learner import Learner
 from vgc_rl.training.rivals import Rivals
 from vgc_rl.training.run_state import STARTING_TEACHER, resume_or_start
 from vgc_rl.training.self_play import Collector
+from vgc_rl.training.teachers import Teacher, usable_shards
 
 HEURISTIC = "simple_heuristic"
 
@@ -93,8 +94,10 @@ class _Bench:
         self.teams = context.teams.training or context.teams.validation
         self.rng = config.rng("bench")
         # An untrained network plays longer, cheaper battles than any that people train.
-        replay_gen.record(context, STARTING_TEACHER, sizes.teacher_battles)
-        shards = replay_gen.usable_shards(config, STARTING_TEACHER)
+        replay_gen.record(
+            context, Teacher.named(config, dex, STARTING_TEACHER), sizes.teacher_battles
+        )
+        shards = usable_shards(config, STARTING_TEACHER)
         seed_pool.clone_teacher(config, dex, dispatcher.workers, STARTING_TEACHER, shards)
         hardware = Hardware.set_up(config)
         self.state = resume_or_start(config, dex, hardware.device)

@@ -12,12 +12,13 @@ from typing import Annotated, Any
 import typer
 
 from vgc_rl.agents.roster import TEACHERS
-from vgc_rl.cli.options import MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
+from vgc_rl.cli.options import AGENT_HELP, MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
 from vgc_rl.config import Config, load_config
 from vgc_rl.config.file import GivenSettings, read_settings
 from vgc_rl.errors import DivergedError
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training.replay_gen import record
+from vgc_rl.training.teachers import Teacher
 
 app = typer.Typer()
 
@@ -54,18 +55,23 @@ def run(
 @app.command()
 def replay_gen(
     battles: Battles = 1000,
+    teacher: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help=f"Record this agent alone: {AGENT_HELP}"),
+    ] = None,
     server: Annotated[
         str | None, typer.Option(metavar="HOST:PORT", help="Play them on this running server.")
     ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Record N more battles of each teacher."""
+    """Record N more battles of each scripted teacher, or of any one agent."""
     settings = load_config(config, overrides or ())
     with open_context(settings) as context:
-        for teacher in TEACHERS:
-            recorded = record(context, teacher, battles, server=server)
-            print(f"Added {recorded:,} battles to {settings.replay_dir / teacher}.")
+        for name in TEACHERS if teacher is None else [teacher]:
+            found = Teacher.named(settings, context.dex, name)
+            recorded = record(context, found, battles, server=server)
+            print(f"Added {recorded:,} battles to {settings.replay_dir / found.name}.")
 
 
 @app.command()

@@ -1,4 +1,7 @@
-"""Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes."""
+"""Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes.
+
+A neural teacher gives softer targets: its chance of each action, and its own value.
+"""
 
 import functools
 import math
@@ -11,6 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vgc_rl.actor_critic import ActorCritic
+from vgc_rl.config import Config
 from vgc_rl.learning.batches import Batch, Data, concatenate, minibatches, size_of
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
@@ -27,27 +32,30 @@ WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.3
 SCARCE_VALUE_WEIGHT = 0.03
 """For people's games. With more, the network learns by heart which teams won."""
+TEACHERS_VALUE_WEIGHT = 8.0
+"""A teacher's values have none of the luck of the outcomes, so they can weigh far more."""
 CHUNKS_IN_MEMORY = 4
 UNFIT = -1e9
 
 Chunk = Callable[[], Data]
 """Loads some examples: observations with an `outcome`, and with the teacher's `action`, or else
-with a mask of the actions that `fits` what it did and a `weight`."""
+with a mask of the actions that `fits` what it did and a `weight`. A neural teacher's also have its
+`chances` and `value`."""
 
 
 class Fit(NamedTuple):
     examples: int
     accuracy: float
-    """How often the likeliest action is the teacher's own."""
+    """How often the likeliest action is the teacher's own, or a neural teacher's likeliest."""
     value_error: float
     """Mean squared error of the value against the outcome."""
 
 
 def clone(
-    model: nn.Module,
+    model: ActorCritic,
     chunks: Sequence[Chunk],
     examples: int,
-    epochs: int,
+    config: Config,
     rng: np.random.Generator,
     seconds: float = math.inf,
     hardware: Hardware = CPU,
@@ -57,7 +65,8 @@ def clone(
     If the epochs would take longer than `seconds`, the schedule hurries and ends early.
     """
     optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY)
-    start = time.monotonic()
+    start, epochs = time.monotonic(), config.clone_epochs
+    loss = functools.partial(cloning_loss, model, config)
     largest = BATCH_SIZE if hardware.device.type == "cpu" else GPU_BATCH_SIZE
     seen, batch_size = 0, min(largest, max(16, examples // LEAST_STEPS))
     batches = (
@@ -72,13 +81,15 @@ def clone(
             if progress >= 1 and seen:
                 return
             optimizer.set_rate(PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
-            terms = descent.compute_gradients(functools.partial(cloning_loss, model), batch)
+            terms = descent.compute_gradients(loss, batch)
             descent.step(max_norm=1.0)
             seen += size
             yield size, terms["accuracy"]
 
 
-def cloning_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
+def cloning_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:
+    if "chances" in batch:
+        return _distillation_loss(model, config, batch)
     logits, values = model(batch)
     value_loss = functional.mse_loss(values, batch["outcome"])
     if "fits" in batch:
@@ -88,6 +99,15 @@ def cloning_loss(model: nn.Module, batch: Batch) -> dict[str, Tensor]:
     else:
         loss = functional.cross_entropy(logits, batch["action"]) + VALUE_WEIGHT * value_loss
     return {"loss": loss, "accuracy": _agrees(logits, batch).float().mean()}
+
+
+def _distillation_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:
+    student = model.evaluate_actions(batch, config)
+    loss = functional.cross_entropy(student.logits, batch["chances"].float())
+    loss = loss + TEACHERS_VALUE_WEIGHT * functional.mse_loss(student.values, batch["value"])
+    for own in student.losses.values():
+        loss = loss + own.weight * own.by_row.mean()
+    return {"loss": loss, "accuracy": _agrees(student.logits, batch).float().mean()}
 
 
 def partial_cross_entropy(logits: Tensor, fits: Tensor) -> Tensor:
@@ -102,7 +122,7 @@ def _agrees(logits: Tensor, batch: Batch) -> Tensor:
     choices = logits.argmax(1)
     if "fits" in batch:
         return batch["fits"].flatten(1).gather(1, choices[:, None])[:, 0]
-    return choices == batch["action"]
+    return choices == (batch["chances"].argmax(1) if "chances" in batch else batch["action"])
 
 
 @torch.no_grad()

@@ -108,7 +108,27 @@ class TurnHead(nn.Module):
         ours: Options[Matrix],
         theirs: Options[Matrix],
     ) -> Policy:
-        """The notes are each side's shortlist, and the gains on it: [batch, side, SHORTLIST]."""
+        notes, rows = self._notes(ops, inputs, trunk, ours, theirs)
+        if torch.is_grad_enabled():
+            return Policy(self._tilted(ops, ours, 0, notes), notes, {})
+        scores, trust = (
+            ops.array(ours.scores)[:, 0].copy(),
+            np.exp(self.log_trust.numpy(force=True)),
+        )
+        scores[rows[rows >= 0]] += trust[0] * notes["gains"][:, 0][rows >= 0]
+        return Policy(
+            torch.from_numpy(ours.pairs.padded(scores)).to(self.log_trust.device), notes, {}
+        )
+
+    def _notes(
+        self,
+        ops: Ops[Matrix],
+        inputs: Inputs,
+        trunk: Trunk[Matrix],
+        ours: Options[Matrix],
+        theirs: Options[Matrix],
+    ) -> tuple[dict[str, NDArray[Any]], Indices]:
+        """Each side's shortlist and the gains on it, [batch, side, SHORTLIST]; and our rows."""
         size, sides = len(trunk.rows.mask), (ours, theirs)
         lists = [Shortlist.of(side.pairs, ops.array(side.scores), size) for side in sides]
         lists[0].pairs[lists[1].pairs[:, 0] < 0] = -1  # With no reply, there is no turn to play.
@@ -117,13 +137,7 @@ class TurnHead(nn.Module):
         trust = np.exp(self.log_trust.numpy(force=True))
         actions = np.array([each.actions for each in lists]).swapaxes(0, 1)
         notes = {"shortlists": actions, "gains": gains(table, lists[0], lists[1], trust)}
-        if torch.is_grad_enabled():
-            return Policy(self._tilted(ops, ours, 0, notes), notes, {})
-        scores, rows = ops.array(ours.scores)[:, 0].copy(), lists[0].pairs
-        scores[rows[rows >= 0]] += trust[0] * notes["gains"][:, 0][rows >= 0]
-        return Policy(
-            torch.from_numpy(ours.pairs.padded(scores)).to(self.log_trust.device), notes, {}
-        )
+        return notes, lists[0].pairs
 
     def evaluate(
         self,
@@ -136,8 +150,10 @@ class TurnHead(nn.Module):
         """A batch of PPO's brings back the notes that were made in play, with what happened.
 
         Working the gains out anew would count the scorer's learning in PPO's ratios, where it
-        dwarfs the policy's own steps.
+        dwarfs the policy's own steps. A teacher's decisions have no notes.
         """
+        if "gains" not in batch:
+            batch = {**batch, **self._notes(ops, batch, trunk, ours, theirs)[0]}
         reply, is_turn = batch["reply"] @ [REPLIES, 1], theirs.rows.mask[:, OTHER]
         played = [
             np.where(is_turn, side.pairs.find(actions), -1)[:, None]

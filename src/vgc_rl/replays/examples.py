@@ -1,6 +1,7 @@
 """Turns a shard's battles into examples to clone, through the tracker and encoder used in play."""
 
 import io
+import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,18 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vgc_rl.agents.roster import Link
-from vgc_rl.agents.seat import Seat
+from vgc_rl.agents.seat import JointAction, Seat
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices
 from vgc_rl.battle.view import reward_for
 from vgc_rl.encoder.observations import Arrays, action_of
 from vgc_rl.errors import DamagedFileError
+from vgc_rl.learning.advantages import advantages
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.replays.human import examples as human_examples
-from vgc_rl.replays.shards import HUMAN, Replay, Row, Shard, read_games, read_replays
+from vgc_rl.replays.reply_labels import reply_labels
+from vgc_rl.replays.shards import HUMAN, RecordedStep, Replay, Row, Shard, read_games, read_replays
 from vgc_rl.showdown.dex import Dex, load_dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
+GAE_LAMBDA, ADVANTAGE_STD = 0.5, 0.35
+"""As in PPO, which scales the advantages to a variance of 1."""
 
 
 class Examples(NamedTuple):
@@ -68,37 +74,89 @@ def _split(battles: list[Row], encode: Callable[[list[Row]], Arrays]) -> Example
     return Examples(_packed(training), _packed(held_out), len(training["outcome"]))
 
 
+class _View(NamedTuple):
+    seat: Seat
+    foe: Seat
+    steps: list[RecordedStep]
+    outcome: float
+
+
+class _Label(NamedTuple):
+    view: int
+    turn: int
+    action: int
+    step: RecordedStep
+    choices: Choices
+
+
 def examples_in(
     replays: Iterable[Replay],
     dex: Dex,
     architecture: Architecture,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> Arrays:
-    """Observations, with the teacher's `action` and the battle's `outcome`."""
+    """Observations, with the teacher's `action` and the battle's `outcome`.
+
+    A neural teacher's also have its `chances` and `value`, and what a turn head learns from: the
+    `advantage`, and the foe's `reply`.
+    """
     views = [
-        (Seat(dex, side, seed=0), view, reward_for(side, replay["winner"]))
+        _View(seats[side], seats[1 - side], steps, reward_for(side, replay["winner"]))
         for replay in replays
-        for side, view in enumerate(replay["views"])
-        if view
+        for seats in [(Seat(dex, 0, seed=0), Seat(dex, 1, seed=0))]
+        for side, steps in enumerate(replay["views"])
+        if steps
     ]
     encoder = architecture.encoder(dex)
     batches, labels = [encoder.encode(())], []
     # All battles advance together, since a state is good only until its next step.
-    for number in range(max((len(view) for _, view, _ in views), default=0)):
+    for number in range(max((len(view.steps) for view in views), default=0)):
         asked = []
-        for place, (seat, view, outcome) in enumerate(views):
-            for step in view[number : number + 1]:
+        for place, (seat, _, steps, _) in enumerate(views):
+            for step in steps[number : number + 1]:
                 seat.receive(step["lines"], step["request"])
-                if step["label"] and step["choice"] and not seat.choices.only_pair():
-                    labels.append((place, action_of(*seat.choices.find(step["choice"])), outcome))
+                if not step["choice"]:
+                    continue
+                pair = seat.choices.find(step["choice"])
+                seat.answer(JointAction(*pair))
+                if step["label"] and not seat.choices.only_pair():
+                    turn = seat.steps[-1].turn
+                    labels.append(_Label(place, turn, action_of(*pair), step, seat.choices))
                     asked.append((seat.state, seat.choices))
         batches.append(encoder.encode(asked))
         heartbeat()
-    places, actions, outcomes = np.array(labels).reshape(-1, 3).T
-    examples = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
-    examples |= {"action": actions.astype(np.int64), "outcome": outcomes.astype(np.float32)}
-    by_battle = places.argsort(stable=True)
-    return {name: column[by_battle] for name, column in examples.items()}
+    by_battle = np.argsort([label.view for label in labels], stable=True)
+    labels = [labels[row] for row in by_battle]
+    examples = {n: np.concatenate([batch[n] for batch in batches])[by_battle] for n in batches[0]}
+    examples["action"] = np.array([label.action for label in labels], np.int64)
+    examples["outcome"] = np.array([views[label.view].outcome for label in labels], np.float32)
+    if labels and "value" in labels[0].step:
+        examples |= _opinions(examples, labels, views)
+    return examples
+
+
+def _opinions(examples: Arrays, labels: list[_Label], views: list[_View]) -> Arrays:
+    chances = np.zeros((len(labels), MAX_OPTIONS**2), np.float16)
+    for row, label in zip(chances, labels, strict=True):
+        for choice, chance in label.step["chances"].items():
+            row[action_of(*label.choices.find(choice))] = chance
+    values = np.array([label.step["value"] for label in labels], np.float32)
+    estimates, replies = np.zeros_like(values), np.zeros((len(labels), 2), np.int64)
+    for view, group in itertools.groupby(range(len(labels)), lambda row: labels[row].view):
+        rows = list(group)
+        no_rewards, no_discounts = np.zeros_like(values[rows]), np.ones_like(values[rows])
+        estimates[rows] = advantages(
+            values[rows], no_rewards, views[view].outcome, no_discounts, GAE_LAMBDA
+        )
+        if "replies" in examples:
+            listed = {name: examples[name][rows] for name in ("replies", "reply_ids")}
+            replies[rows] = reply_labels(listed, [labels[r].turn for r in rows], views[view].foe)
+    return {
+        "chances": chances,
+        "value": values,
+        "advantage": estimates / ADVANTAGE_STD,
+        "reply": replies,
+    }
 
 
 def _packed(examples: dict[str, Any]) -> bytes:

@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 import orjson
 
-from vgc_rl.agents.seat import Seat
+from vgc_rl.agents.seat import LEAST_CHANCE, Seat, Step
 from vgc_rl.errors import DamagedFileError
 from vgc_rl.files import write_atomically
 from vgc_rl.migrations import SHARD_VERSION, upgrade_shard_header
@@ -32,6 +32,10 @@ class RecordedStep(TypedDict):
     choice: str | None
     label: bool
     """Whether to learn from the choice: the teacher meant it, and it was played."""
+    chances: NotRequired[dict[str, float]]
+    """With which a neural teacher would make each choice."""
+    value: NotRequired[float]
+    """That teacher's, from -1 to 1."""
 
 
 class Replay(TypedDict):
@@ -57,6 +61,8 @@ class Provenance:
     """Their fingerprint."""
     open_team_sheets: float
     showdown: str
+    agent: str = ""
+    """The fingerprint of a neural teacher, and empty for any other."""
 
 
 @dataclass(frozen=True)
@@ -69,15 +75,24 @@ class Shard:
 
 
 def recorded_steps(seat: Seat) -> list[RecordedStep]:
-    return [
-        {
-            "lines": step.lines,
-            "request": step.request,
-            "choice": step.choice,
-            "label": bool(step.action and step.action.intended and not step.refused),
+    return [_recorded(step) for step in seat.steps]
+
+
+def _recorded(step: Step) -> RecordedStep:
+    recorded: RecordedStep = {
+        "lines": step.lines,
+        "request": step.request,
+        "choice": step.choice,
+        "label": bool(step.action and step.action.intended and not step.refused),
+    }
+    if step.choices and step.action and (opinion := step.action.opinion):
+        recorded["value"] = round(opinion.value, 4)
+        recorded["chances"] = {
+            step.choices.text(*pair): round(chance, 5)
+            for pair, chance in opinion.chances.items()
+            if chance >= LEAST_CHANCE
         }
-        for step in seat.steps
-    ]
+    return recorded
 
 
 def write_shard(path: Path, provenance: Provenance, replays: Sequence[Mapping[str, Any]]) -> None:

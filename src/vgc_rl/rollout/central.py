@@ -52,7 +52,7 @@ class CentralInference:
             self._networks[key] = network.to(self._device).freeze()
         key = self._keys[spec.checkpoint]
         self._users[key] += 1
-        return CentralSpec(key, self._networks[key].architecture, spec.greedy)
+        return CentralSpec(key, self._networks[key].architecture, spec.greedy, spec.teaches)
 
     def release(self, specs: Iterable[CentralSpec]) -> None:
         for spec in specs:
@@ -96,7 +96,7 @@ class CentralInference:
         predictions = predict_together(network, [each.request.observations for each in group])
         self.passes, self.rows = self.passes + 1, self.rows + sum(each.rows for each in group)
         responses = [
-            select_actions(prediction, waiting.request.draws)
+            select_actions(prediction, waiting.request)
             for waiting, prediction in zip(group, predictions, strict=True)
         ]
         for waiting, response in zip(group, responses, strict=True):

@@ -12,8 +12,8 @@ from vgc_rl.battle.tracker import track
 from vgc_rl.battle.view import View, reward_for, view_of
 from vgc_rl.packed_rows import PackedRows
 from vgc_rl.plug_ins import finite, load_function
+from vgc_rl.replays.reply_labels import reply_labels
 from vgc_rl.rollout.arena import Game
-from vgc_rl.rollout.reply_labels import reply_labels
 
 MOSTLY_PADDING = ("options", "plans", "reply_plans")
 

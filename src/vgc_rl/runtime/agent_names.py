@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,6 +39,14 @@ def is_neural(name: str) -> bool:
         name.startswith((HUB, SEARCH)) or Path(name).is_file()
     )
     return not (name in HEURISTICS or is_own)
+
+
+def slug_of(name: str) -> str:
+    """An agent's or a file's name, made fit for a folder's."""
+    if name.startswith(SEARCH):
+        return f"search-{slug_of(name.removeprefix(SEARCH))}"
+    name = Path(name).stem if Path(name).suffix else name
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
 
 
 def ready_agent(config: Config) -> str:

@@ -21,6 +21,10 @@ def clone_path(config: Config, teacher: str) -> Path:
     return config.pool_dir / CLONE_PATTERN.replace("*", teacher)
 
 
+def teacher_of(clone: Path) -> str:
+    return clone.stem.partition("_")[2]
+
+
 def snapshot_names(iteration: int) -> Iterator[str]:
     """The usual name, and then others for when it is taken."""
     yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}")

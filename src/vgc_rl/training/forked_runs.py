@@ -1,10 +1,8 @@
 """Forked runs: an agent fine-tuned, or a best response to a frozen one."""
 
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from vgc_rl.agents.roster import HEURISTICS, TEACHERS
 from vgc_rl.config import Config
@@ -14,7 +12,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural
+from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural, slug_of
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
@@ -38,17 +36,12 @@ class ForkedRun:
     def run_name(self, config: Config) -> str:
         if self.name:
             return self.name
-        parts = [f"exploit-{_slug(self.target)}"] if self.target else []
+        parts = [f"exploit-{slug_of(self.target)}"] if self.target else []
         if config.my_team:
-            parts.append(f"specialist-{_slug(config.my_team.name)}")
+            parts.append(f"specialist-{slug_of(config.my_team.name)}")
         if self.start:
-            parts.append(f"from-{_slug(self.start)}")
+            parts.append(f"from-{slug_of(self.start)}")
         return "-".join(parts)
-
-
-def _slug(name: str) -> str:
-    name = Path(name).stem if Path(name).suffix else name
-    return re.sub(r"[^\w-]+", "-", name).strip("-")[:40]
 
 
 def open_forked_run(

@@ -23,7 +23,8 @@ def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
 
 
 def with_turn_head(network: PolicyNetwork, config: Config) -> PolicyNetwork:
-    """One that plays the same. A clone has none, since only PPO sees the foe's choices."""
+    """One that plays the same. The head learns from advantages, so of the clones only a neural
+    teacher's has one."""
     if network.architecture.name != RELATIONAL:
         return network
     torch.manual_seed(config.rng("weights", "turn head").getrandbits(63))

@@ -7,6 +7,7 @@ curves each name the run that wrote them.
 import logging
 import shutil
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -55,7 +56,7 @@ def readable(path: Path) -> Checkpoint | None:
         return None
 
 
-def origin_of(snapshot: Path) -> dict[str, object] | None:
+def origin_of(snapshot: Path) -> dict[str, Any] | None:
     """Empty in a snapshot from before they were signed."""
     checkpoint = readable(snapshot)
     return checkpoint.origin if checkpoint else None

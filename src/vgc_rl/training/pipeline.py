@@ -11,7 +11,7 @@ from vgc_rl.config import Config
 from vgc_rl.config.resuming import ConfigFiles
 from vgc_rl.evaluation.matches import Pairing, play_pairing
 from vgc_rl.evaluation.score import MatchScore
-from vgc_rl.replays.shards import HUMAN, Provenance, Shard
+from vgc_rl.replays.shards import Provenance, Shard
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.checkpoints import load_latest
@@ -19,7 +19,8 @@ from vgc_rl.runtime.context import RunContext
 from vgc_rl.training import ownership, replay_gen, seed_pool, train_loop
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.readiness import require_ready_to_train
-from vgc_rl.training.run_state import STARTING_TEACHER, is_fit_to_start_from
+from vgc_rl.training.run_state import starting_teacher
+from vgc_rl.training.teachers import Teacher, recorded_teachers, usable_shards
 
 BATTLES_A_MINUTE = 300
 """Of the starting teacher, for each minute of the budget."""
@@ -30,8 +31,9 @@ RECORDING_SHARE = 0.2
 CLONING_SHARE = 0.12
 """The most of the budget that these may take; they bind only on a slow machine."""
 LEAST_CLONING_SECONDS = 5
-HUMAN_GAMES_A_MINUTE = 1000
-HUMAN_CLONING_SHARE = 0.2
+OTHERS_BATTLES_A_MINUTE = 1000
+OTHERS_CLONING_SHARE = 0.2
+"""These two are for people, and for each agent that the user has recorded."""
 
 log = logging.getLogger(__name__)
 
@@ -72,13 +74,13 @@ def final_score(context: RunContext, minutes: float) -> tuple[MatchScore, str]:
 def record_and_clone(context: RunContext, minutes: float) -> None:
     """The first two stages, sized for a run of that length."""
     config = context.config
-    _clone_people(context, minutes)
-    people = seed_pool.clone_origin(config, HUMAN)
-    start = HUMAN if people and is_fit_to_start_from(people) else STARTING_TEACHER
+    _clone_other_teachers(context, minutes)
+    start = starting_teacher(config)
     for teacher in TEACHERS:
         share = 1.0 if teacher == start else LESSER_TEACHERS_SHARE
         wanted = max(20, round(share * min(MOST_BATTLES, BATTLES_A_MINUTE * minutes)))
-        provenance = replay_gen.provenance_of(config, context.teams, teacher)
+        scripted = Teacher.named(config, context.dex, teacher)
+        provenance = scripted.provenance(config, context.teams)
         origin = seed_pool.clone_origin(config, teacher)
         shards = _matching_shards(config, provenance)
         recorded = sum(shard.battles for shard in shards)
@@ -95,27 +97,29 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
         seconds = 60 * minutes * share
         if recorded < wanted:
             deadline = time.monotonic() + RECORDING_SHARE * seconds
-            replay_gen.record(context, teacher, wanted - recorded, deadline)
+            replay_gen.record(context, scripted, wanted - recorded, deadline)
             shards = _matching_shards(config, provenance)
         workers = context.dispatcher.workers
         cloning_seconds = max(LEAST_CLONING_SECONDS, CLONING_SHARE * seconds)
         seed_pool.clone_teacher(config, context.dex, workers, teacher, shards, cloning_seconds)
 
 
-def _clone_people(context: RunContext, minutes: float) -> None:
-    """If games were imported, and `seed-pool` has not cloned them: the newest that time allows."""
+def _clone_other_teachers(context: RunContext, minutes: float) -> None:
+    """People's games, and any agent that the user has recorded, if `seed-pool` has not cloned
+    them: the newest battles that time allows."""
     config = context.config
-    shards = replay_gen.usable_shards(config, HUMAN)[::-1]
-    if shards and seed_pool.clone_origin(config, HUMAN) is None:
-        totals = itertools.accumulate(shard.battles for shard in shards)
-        enough = sum(total < HUMAN_GAMES_A_MINUTE * minutes for total in totals) + 1
-        seconds = max(LEAST_CLONING_SECONDS, HUMAN_CLONING_SHARE * 60 * minutes)
-        workers = context.dispatcher.workers
-        seed_pool.clone_teacher(config, context.dex, workers, HUMAN, shards[:enough], seconds)
+    for teacher, shards in recorded_teachers(config).items():
+        if teacher in TEACHERS or seed_pool.clone_origin(config, teacher) is not None:
+            continue
+        totals = itertools.accumulate(shard.battles for shard in reversed(shards))
+        enough = sum(total < OTHERS_BATTLES_A_MINUTE * minutes for total in totals) + 1
+        seconds = max(LEAST_CLONING_SECONDS, OTHERS_CLONING_SHARE * 60 * minutes)
+        workers, newest = context.dispatcher.workers, shards[::-1][:enough]
+        seed_pool.clone_teacher(config, context.dex, workers, teacher, newest, seconds)
 
 
 def _matching_shards(config: Config, provenance: Provenance) -> list[Shard]:
-    shards = replay_gen.usable_shards(config, provenance.teacher)
+    shards = usable_shards(config, provenance.teacher)
     return [shard for shard in shards if shard.provenance == provenance]
 
 

@@ -1,16 +1,15 @@
 """Stage 1: record the teachers' battles."""
 
 import itertools
-import logging
 import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from vgc_rl.agents.roster import TEACHERS
+from vgc_rl.agents.roster import SearchSpec, own_teams
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.replays.shards import SUFFIX, Provenance, Replay, Shard, read_header, write_shard
+from vgc_rl.replays.shards import SUFFIX, Replay, write_shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
@@ -20,26 +19,27 @@ from vgc_rl.runtime.workspace import sole_recorder
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.sampling import draw_training_battle
+from vgc_rl.training.teachers import Teacher
 
 SHARD_BATTLES = 100
 MIRROR_SHARE = 0.6
 """Battles of a teacher against itself, which give examples from both seats."""
 OPPONENTS = ("fuzzy_heuristic", "max_base_power", "random")
 
-log = logging.getLogger(__name__)
-
 
 def record(
     context: RunContext,
-    teacher: str,
+    teacher: Teacher,
     battles: int,
     deadline: float = math.inf,
     server: str | None = None,
 ) -> int:
     """Add shards of `teacher`'s battles, and return how many battles they hold."""
     config, teams = context.config, context.teams
-    provenance, folder = provenance_of(config, teams, teacher), config.replay_dir / teacher
-    with sole_recorder(config), progress_bar(teacher, battles, " battles") as bar:
+    if server is not None and isinstance(teacher.agent, SearchSpec):
+        raise UserError("A teacher that searches cannot be recorded through a server.")
+    with sole_recorder(config), progress_bar(teacher.name, battles, " battles") as bar:
+        provenance, folder = teacher.provenance(config, teams), config.replay_dir / teacher.name
         first, recorded = next_shard_number(folder), 0
         jobs = _jobs(config, teams, teacher, battles, first, deadline)
         shards = (
@@ -70,49 +70,27 @@ def _play_through(server: str, dex: Dex, jobs: Iterator[PlayJob]) -> Iterator[li
     return (replays_through(server, dex, job) for job in jobs)
 
 
-def provenance_of(config: Config, teams: TeamLibrary, teacher: str) -> Provenance:
-    version, fingerprint = TEACHERS[teacher], teams.training_fingerprint
-    sheets, showdown = config.open_team_sheets, teams.dex.package.version
-    return Provenance(config.base_format, teacher, version, fingerprint, sheets, showdown)
-
-
-def usable_shards(config: Config, teacher: str) -> list[Shard]:
-    """The shards in this format by the newest recorded version of `teacher`, on any teams."""
-    shards = []
-    for path in sorted((config.replay_dir / teacher).glob(f"*{SUFFIX}")):
-        try:
-            shards.append(read_header(path.absolute()))
-        except UserError as error:
-            log.warning("Skipping a shard: %s", error)
-    shards = [
-        shard
-        for shard in shards
-        if (shard.provenance.format, shard.provenance.teacher) == (config.base_format, teacher)
-    ]
-    newest = max((shard.provenance.teacher_version for shard in shards), default=0)
-    if old := sum(shard.battles for shard in shards if shard.provenance.teacher_version < newest):
-        log.info("Leaving out %d battles of an earlier %s, which played otherwise.", old, teacher)
-    return [shard for shard in shards if shard.provenance.teacher_version == newest]
-
-
 def _jobs(
-    config: Config, teams: TeamLibrary, teacher: str, battles: int, first: int, deadline: float
+    config: Config, teams: TeamLibrary, teacher: Teacher, battles: int, first: int, deadline: float
 ) -> Iterator[PlayJob]:
-    others = [name for name in OPPONENTS if name != teacher]
+    """A neural teacher plays only itself, which is the opponent that its values assume."""
+    name, own = teacher.name, teams.for_agent(None, own_teams(teacher.agent))
+    others = [] if teacher.is_neural else [other for other in OPPONENTS if other != name]
     for number, done in zip(itertools.count(first), range(0, battles, SHARD_BATTLES)):
         if done and time.monotonic() > deadline:
             return
-        rng = config.rng("replays", teacher, number)
+        rng = config.rng("replays", name, number)
         matches = []
         for _ in range(min(SHARD_BATTLES, battles - done)):
-            opponent = teacher if rng.random() < MIRROR_SHARE else rng.choice(others)
-            players = rng.choice([(teacher, opponent), (opponent, teacher)])
-            matches.append(Match(draw_training_battle(config, rng, teams), players))
+            opponent = name if rng.random() < MIRROR_SHARE or not others else rng.choice(others)
+            players = rng.choice([(name, opponent), (opponent, name)])
+            era = number if teacher.is_neural else 0  # Its student can use many more teams.
+            matches.append(Match(draw_training_battle(config, rng, teams, era, own), players))
         yield PlayJob(
             matches,
-            {name: name for name in (teacher, *others)},
+            {name: teacher.agent} | {other: other for other in others},
             config.concurrent_battles,
             config.max_turns,
             keep="replays",
-            subject=teacher,
+            subject=name,
         )

@@ -3,7 +3,6 @@
 import logging
 import secrets
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -25,12 +24,18 @@ from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.packed import OwnTeams
 from vgc_rl.training.networks import new_network, require_fit, with_turn_head
-from vgc_rl.training.ownership import missing_members, require_whole_pool, run_id_of, signature
+from vgc_rl.training.ownership import (
+    missing_members,
+    origin_of,
+    require_whole_pool,
+    run_id_of,
+    signature,
+)
 from vgc_rl.training.standings import Standings
 
 STARTING_TEACHER = "fuzzy_heuristic"
 ENOUGH_HUMAN_GAMES = 2000
-"""For their clone to be a better start than the teacher's."""
+"""For their clone to be a better start than the script's."""
 _LINEAGE = ("started_from", "exploits")
 
 log = logging.getLogger(__name__)
@@ -118,10 +123,7 @@ def resume_or_start(
 
 
 def _start(config: Config, dex: Dex, device: torch.device) -> RunState:
-    start = _clone(config, workspace.FORK_START)
-    if not start and (people := _clone(config, HUMAN)) and is_fit_to_start_from(people.origin):
-        start = people
-    if start := start or _clone(config, STARTING_TEACHER):
+    if start := _clone(config, workspace.FORK_START) or _clone(config, starting_teacher(config)):
         require_fit(start, config)
         log.info("Starting from %s.", start.source)
         _mention_if_generalised(start, config)
@@ -149,9 +151,16 @@ def _clone(config: Config, teacher: str) -> Checkpoint | None:
         raise DamagedFileError(f"{error} `vgc-rl seed-pool` makes it again.") from error
 
 
-def is_fit_to_start_from(people: dict[str, Any]) -> bool:
-    """By the origin of a clone of people's games."""
-    return bool(people.get("battles", 0) >= ENOUGH_HUMAN_GAMES)
+def starting_teacher(config: Config) -> str:
+    """Whose clone a new run begins as: the neural teacher with the most battles, or else people,
+    or else the best script."""
+    files = sorted(config.pool_dir.glob(workspace.CLONE_PATTERN))
+    origins = {workspace.teacher_of(path): origin_of(path) or {} for path in files}
+    battles = {name: origin.get("battles", 0) for name, origin in origins.items()}
+    neural = [n for n, o in origins.items() if any(s.get("agent") for s in o.get("sources", ()))]
+    if neural:
+        return max(neural, key=battles.__getitem__)
+    return HUMAN if battles.get(HUMAN, 0) >= ENOUGH_HUMAN_GAMES else STARTING_TEACHER
 
 
 def progress_of(checkpoint: Checkpoint | None) -> Progress:

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
@@ -22,26 +21,23 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import EncodeJob
-from vgc_rl.replays.shards import HUMAN, Shard
+from vgc_rl.replays.shards import Shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.backend import Backend
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.workspace import clone_path, sole_trainer
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.training.networks import new_network, require_fit
+from vgc_rl.training.networks import new_network, require_fit, with_turn_head
 from vgc_rl.training.ownership import set_run_aside
-from vgc_rl.training.replay_gen import usable_shards
+from vgc_rl.training.teachers import recorded_teachers
 
 log = logging.getLogger(__name__)
 
 
 def seed_pool(context: RunContext, fresh: bool = False) -> None:
     config = context.config
-    shards = {teacher: usable_shards(config, teacher) for teacher in TEACHERS}
-    if games := usable_shards(config, HUMAN):
-        shards[HUMAN] = games
-    if not any(shards.values()):
+    if not (shards := recorded_teachers(config)):
         raise UserError(
             f"There are no replays for {config.base_format} in {config.replay_dir}. Record some "
             "with `vgc-rl replay-gen -n 1000` (or `python src/replay_gen.py -n 1000`)."
@@ -53,9 +49,7 @@ def seed_pool(context: RunContext, fresh: bool = False) -> None:
         origins = {teacher: clone_origin(config, teacher) for teacher in shards}
         for teacher, found in shards.items():
             origin = origins[teacher]
-            if not found:
-                log.warning("No replays of %s; `vgc-rl replay-gen` records them.", teacher)
-            elif origin and all(
+            if origin and all(
                 origin.get(key) == now for key, now in _recipe(config, found).items()
             ):
                 log.info("%s is up to date: there are no new replays.", clone_path(config, teacher))
@@ -86,7 +80,10 @@ def clone_teacher(
     seconds: float = math.inf,
 ) -> None:
     hardware = Hardware.set_up(config)
-    network = new_network(config, dex, teacher).to(hardware.device)
+    network = new_network(config, dex, teacher)
+    if shards[0].provenance.agent:
+        network = with_turn_head(network, config)
+    network.to(hardware.device)
     with _scratch_folder(config.pool_dir / ".encoded") as scratch:
         training, held_out, examples = _encode(
             workers, teacher, shards, network.architecture, scratch
@@ -98,9 +95,7 @@ def clone_teacher(
         network.observe(CPU.load(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
-            steps = cloning.clone(
-                network, training, examples, config.clone_epochs, rng, seconds, hardware
-            )
+            steps = cloning.clone(network, training, examples, config, rng, seconds, hardware)
             for size, accuracy in steps:
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)

@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vgc_rl.agents.search.lookahead import Lookahead, Pair, distinct
+from vgc_rl.agents.search.lookahead import Floats, Lookahead, Pair, distinct
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.search.solver import solve
 from vgc_rl.agents.search.thinking import Thinking, finish_together
-from vgc_rl.agents.seat import JointAction, SearchNote, Seat
+from vgc_rl.agents.seat import JointAction, Opinion, SearchNote, Seat
 from vgc_rl.battle.choices import replaces_fainted
 from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.process import ShowdownCrashError
@@ -70,24 +70,24 @@ class SearchAgent:
 
     def _choose(self, seat: Seat, deadline: float) -> Thinking[JointAction]:
         self._heartbeat()
-        policy = yield from self._lookahead.policy(seat.state, seat.choices)
-        pair = self._pick(seat, list(policy), [math.exp(each) for each in policy.values()])
+        policy, value = yield from self._lookahead.policy_and_value(seat.state, seat.choices)
+        instinct = Opinion({pair: math.exp(each) for pair, each in policy.items()}, value)
+        pair = self._pick(seat, list(policy), list(instinct.chances.values()))
         if is_in_mid_turn(seat):
-            return JointAction(*pair)
-        outcomes, fallback = 0, ""
+            return JointAction(*pair, opinion=instinct)
         try:
-            pair, outcomes = yield from self._search(seat, policy, deadline)
+            return (yield from self._search(seat, policy, deadline))
         except _OutOfBudgetError:
             fallback = "the budget ran out"
         except ShowdownCrashError:
             raise
         except Exception as error:  # The policy's move is still good, and the note reports this.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
-        return JointAction(*pair, search=SearchNote(0.0, fallback, outcomes))
+        return JointAction(*pair, search=SearchNote(0.0, fallback), opinion=instinct)
 
     def _search(
         self, seat: Seat, policy: dict[Pair, float], deadline: float
-    ) -> Thinking[tuple[Pair, int]]:
+    ) -> Thinking[JointAction]:
         start, lookahead, state = time.perf_counter(), self._lookahead, seat.state
         outcomes = int(min(self._outcomes, (deadline - start) / self._pace))
         if outcomes < 2:
@@ -112,8 +112,12 @@ class SearchAgent:
         yield from race.run(outcomes, lambda played: _depth(state, played), has_time)
         if deadline < math.inf:
             self._pace = (self._pace + (time.perf_counter() - start) / race.outcomes) / 2
-        best = self._pick(seat, [pairs[n] for n in race.runners], race.standing()[0].tolist())
-        return best, race.outcomes
+        ours, weights = race.standing()
+        best = self._pick(seat, [pairs[n] for n in race.runners], ours.tolist())
+        opinion = Opinion(
+            _improved(policy, pairs, race.strategy()), float(ours @ race.payoffs @ weights)
+        )
+        return JointAction(*best, search=SearchNote(0.0, "", race.outcomes), opinion=opinion)
 
     def _pick(self, seat: Seat, pairs: list[Pair], chances: list[float]) -> Pair:
         is_known_to_foe = seat.game_before and "teamPreview" in seat.state.request
@@ -133,6 +137,13 @@ def _priors(seat: Seat, policy: dict[Pair, float]) -> dict[Pair, float]:
                 {*leads[pair[0]].members, *back[pair[1]].members} == before
             )
     return dict(sorted(priors.items(), key=lambda item: -item[1]))
+
+
+def _improved(policy: dict[Pair, float], pairs: list[Pair], strategy: Floats) -> dict[Pair, float]:
+    """The policy's chances, with those of the searched `pairs` shared out anew."""
+    chances = {pair: math.exp(log_prob) for pair, log_prob in policy.items()}
+    searched = sum(chances[pair] for pair in pairs)
+    return chances | dict(zip(pairs, (searched * strategy).tolist(), strict=True))
 
 
 def _depth(state: BattleState, scenarios_played: int) -> int:

@@ -37,10 +37,15 @@ class Lookahead:
 
     def policy(self, state: BattleState, choices: Choices) -> Thinking[dict[Pair, float]]:
         """Each legal pair's log-probability, the likeliest first."""
+        return (yield from self.policy_and_value(state, choices))[0]
+
+    def policy_and_value(
+        self, state: BattleState, choices: Choices
+    ) -> Thinking[tuple[dict[Pair, float], float]]:
         prediction = yield Question(self.network, self.encoder.encode([(state, choices)]))
         [log_probs] = prediction.log_probs.tolist()
         pairs = sorted(choices.pairs(), key=lambda pair: -log_probs[action_of(*pair)])
-        return {pair: log_probs[action_of(*pair)] for pair in pairs}
+        return {pair: log_probs[action_of(*pair)] for pair in pairs}, prediction.values.item()
 
     def likeliest(self, decisions: Sequence[Decision]) -> Thinking[list[str]]:
         prediction = yield Question(self.network, self.encoder.encode(decisions))

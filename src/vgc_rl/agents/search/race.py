@@ -30,6 +30,7 @@ class Race:
         self.payoffs = np.zeros((len(choices), 0))
         """[runners, scenarios]"""
         self.outcomes = 0
+        self._chances = np.full(len(choices), 1 / len(choices))
 
     def run(
         self, outcomes: int, depth: Callable[[int], int], has_time: Callable[[], bool]
@@ -42,7 +43,8 @@ class Race:
             if not has_time():
                 return
             if rounds_left > 1:
-                kept = np.sort(np.argsort(-self.standing()[0])[: math.ceil(size / 2)])
+                self._chances = self.strategy()
+                kept = np.sort(np.argsort(-self._chances[self.runners])[: math.ceil(size / 2)])
                 self.runners, self.payoffs = self.runners[kept], self.payoffs[kept]
 
     def play(
@@ -58,6 +60,12 @@ class Race:
             self.outcomes += payoffs.size * turns
             if not has_time():
                 return
+
+    def strategy(self) -> Floats:
+        """Over all the choices. One that has dropped out keeps the chance that it had then."""
+        chances = self._chances.copy()
+        chances[self.runners] = chances[self.runners].sum() * self.standing()[0]
+        return chances
 
     def standing(self) -> tuple[Floats, Floats]:
         """Our strategy over the runners, and the weight of each scenario, as the foe then plays."""
