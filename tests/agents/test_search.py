@@ -24,10 +24,10 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.rollout.arena import Arena, Match
+from vgc_rl.rollout.search_helpers import WorkerHelpers
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.showdown.dex import load_dex
-from vgc_rl.showdown.lookahead import start_trials
-from vgc_rl.showdown.process import Showdown
+from vgc_rl.showdown.lookahead import DeterminizationError, start_trials
 from vgc_rl.showdown.simulator import BattleSpec, advance, prng_seed
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import bundled_teams, load_teams
@@ -37,11 +37,12 @@ from vgc_rl.teams.usage_files import load_usage
 
 @pytest.fixture
 def searcher(showdown, dex):
-    def build(outcomes=48, seconds=None, helpers=()):
+    def build(outcomes=48, seconds=None, workers=None):
         torch.manual_seed(0)
         network = build_network(dex, Architecture(16, 1))
         network.rescale(hidden=1, policy=0.01, value=1)
         spec = SearchSpec(NeuralSpec(Checkpoint.of(network).to_bytes(), True), outcomes, seconds)
+        helpers = workers and WorkerHelpers(workers, spec, dex.format)
         return build_agent(spec, dex, Stopwatch(), showdown=showdown, helpers=helpers)
 
     return build
@@ -146,14 +147,21 @@ def test_hidden_facts_change_neither_its_payoffs_nor_its_choice(
     assert not np.array_equal(payoffs[0], payoffs[2])
 
 
-def test_more_simulators_give_the_same_payoffs(showdown, searcher, monkeypatch):
-    solved = []
+def test_a_worker_gives_the_same_payoffs_and_hands_back_its_faults(
+    showdown, searcher, context, monkeypatch
+):
+    solved, shares, start = [], [], WorkerHelpers.start
     monkeypatch.setattr(race, "solve", lambda *args: solved.append(args[0]) or solve(*args))
-    with Showdown() as helper:
-        for helpers in ((), [helper]):
-            searcher(helpers=helpers).choose(Duel(showdown, attackers(), attackers()).seats[:1])
-        assert helper.seconds_waited
+    monkeypatch.setattr(WorkerHelpers, "start", lambda *args: shares.append(args) or start(*args))
+    for workers in (None, context.dispatcher.workers):
+        duel = Duel(showdown, attackers(), attackers(), open_sheets=False)
+        duel.play("move 1 1, move 1 2", "move 1 1, move 1 2")
+        [action] = searcher(96, workers=workers).choose(duel.seats[1:])
+        assert not action.search.fallback
     assert solved[len(solved) // 2 - 1] == pytest.approx(solved[-1], abs=1e-5)
+    helpers, share = shares[0]
+    with pytest.raises(DeterminizationError):
+        start(helpers, share._replace(worlds=[({"format": "?"}, r) for _, r in share.worlds]))()
 
 
 def test_seats_that_are_searched_together_get_the_payoffs_that_each_gets_alone(

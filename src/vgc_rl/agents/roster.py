@@ -1,8 +1,8 @@
 """The agents that have a name, and how a worker builds any agent."""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
@@ -20,6 +20,7 @@ from vgc_rl.teams.packed import OwnTeams
 
 if TYPE_CHECKING:
     from vgc_rl.agents.search.lookahead import Lookahead
+    from vgc_rl.agents.search.playouts import Helpers
     from vgc_rl.policy.network import PolicyNetwork
 
 YARDSTICK = "simple_heuristic_mega"
@@ -81,7 +82,7 @@ def build_agent(
     stopwatch: Stopwatch,
     link: Link | None = None,
     showdown: Showdown | None = None,
-    helpers: Sequence[Showdown] = (),
+    helpers: "Helpers | None" = None,
 ) -> Chooser:
     """Search needs a `showdown` to think in, and shares its work with any `helpers`."""
     link = link or Link()
@@ -103,9 +104,9 @@ def build_agent(
         from vgc_rl.agents.search import SearchAgent
 
         assert showdown
-        lookahead = replace(build_lookahead(spec, dex, showdown), helpers=helpers)
+        lookahead = build_lookahead(spec, dex, showdown)
         return SearchAgent(
-            lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat
+            lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat, helpers
         )
     if ":" in spec:
         return own_agent(spec, without_rules(dex.format))

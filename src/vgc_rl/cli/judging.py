@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.cli.options import (
     AGENT_HELP,
     MAX_BATTLES,
@@ -21,9 +22,11 @@ from vgc_rl.cli.options import (
 )
 from vgc_rl.coach.commentary import Commentator, page_keeper
 from vgc_rl.config import Config, load_config
+from vgc_rl.errors import UserError
 from vgc_rl.evaluation.cross_play import cross_play, default_agents
 from vgc_rl.evaluation.matches import Pairing, play_pairing, with_workers_for
 from vgc_rl.evaluation.score import A, B
+from vgc_rl.evaluation.value_error import PLAYS, measure_value_error
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
 from vgc_rl.runtime.agent_names import find_agent, is_neural
 from vgc_rl.runtime.context import open_context
@@ -114,6 +117,37 @@ def rate(
             print(line)
         print(f"Heat map: {path}")
     write_output(path, heat_map_png(table.ratings, rates, title), "rate")
+
+
+@app.command()
+def value_error(
+    agent: Annotated[str, typer.Argument(help="A neural agent, named as for `eval`.")],
+    starts: Annotated[
+        int,
+        typer.Option(
+            "-n", "--starts", min=2, max=MAX_BATTLES // PLAYS, help=f"Each is played {PLAYS} times."
+        ),
+    ] = 1000,
+    as_json: Json = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Measure how well an agent knows who is winning at turn 1."""
+    settings = load_config(config, overrides or ())
+    with open_context(settings) as context:
+        network = find_agent(settings, context.dex, agent, greedy=False)
+        if not isinstance(network, NeuralSpec):
+            raise UserError(f"This measures a network's value head, and {agent} is not a network.")
+        found = measure_value_error(settings, context.dispatcher, context.teams, network, starts)
+    if as_json:
+        print(json.dumps(found._asdict()))
+        return
+    error, low, high, spread = (100 * each for each in (found.error, *found.ci95, found.spread))
+    print(
+        f"At turn 1, {agent} is wrong about its chance of winning by {error:.1f} points (95% "
+        f"interval {low:.1f} to {high:.1f}), over {found.starts:,} starts on "
+        f"{_teams_label(settings)}. Always saying 50% would be wrong by {spread:.1f}."
+    )
 
 
 def _teams_label(config: Config) -> str:

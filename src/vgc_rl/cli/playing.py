@@ -34,6 +34,8 @@ from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import require_vgc_format
 
 PASSWORD_VARIABLE = "VGC_RL_PASSWORD"
+SEARCH_SECONDS = 5.0
+"""For a decision. A person takes longer, and a VGC timer allows over 80 such turns."""
 
 app = typer.Typer()
 
@@ -81,6 +83,8 @@ def play(
     """Put an agent on a Showdown server."""
     given = read_settings(config, overrides or ())
     settings = given.config()
+    if not (settings.search_outcomes or settings.search_seconds):
+        settings = settings.model_copy(update={"search_seconds": SEARCH_SECONDS})
     if accept + ladder + (challenge is not None) != 1:
         raise UserError("Give exactly one of --accept, --challenge USER and --ladder.")
     if challenge is not None and not to_id(challenge):

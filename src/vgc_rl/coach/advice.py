@@ -122,7 +122,7 @@ class Adviser:
             Match(
                 draw_battle(config, config.rng("advice", number), [self.mine], theirs),
                 (A, B),
-                lineup and lineup.choice,
+                (lineup and lineup.choice, None),
             )
             for number in itertools.islice(self._draws, each)
             for theirs, lineup in contests

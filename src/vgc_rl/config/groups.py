@@ -270,10 +270,12 @@ class PlugInSettings(SettingsGroup):
 class SearchSettings(SettingsGroup):
     """Search and review"""
 
-    search_outcomes: int | None = Field(default=96, ge=1, le=100_000)
-    """The most turns that `search:AGENT` simulates for a decision. Unset: as time allows."""
+    search_outcomes: int | None = Field(default=None, ge=1, le=100_000)
+    """The most turns that `search:AGENT` simulates for a decision. Unset: as
+    `search_seconds` allows, or else 96."""
     search_seconds: float | None = Field(default=None, gt=0, le=60)
-    """The time that it may take for a decision. Unset: no limit, and its play repeats."""
+    """The time that it may take for a decision. Unset: no limit, and its play repeats. With both
+    unset, `play` takes 5."""
     review_outcomes: int = Field(default=280, ge=1, le=20_000)
     """About how many turns `review`, or a hint in `duel`, simulates for a decision."""
 

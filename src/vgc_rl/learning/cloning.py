@@ -22,11 +22,14 @@ from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
 
 BATCH_SIZE = 192
-GPU_BATCH_SIZE = 768
-"""There, a step's time hardly depends on its size."""
+LARGEST_BATCH_SIZE = 768
+"""A GPU always takes this, since there a step's time hardly depends on its size."""
+ENOUGH_STEPS = 4000
+"""With more examples than these would take, the batches grow, and so each example costs less."""
 LEAST_STEPS = 10
 """In an epoch: few examples come in smaller batches, or they would teach next to nothing."""
 PEAK_LR = 3e-3
+"""It grows with the root of the batch's size, above `BATCH_SIZE`."""
 RAMP_UP = 0.05
 WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.3
@@ -67,8 +70,8 @@ def clone(
     optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY)
     start, epochs = time.monotonic(), config.clone_epochs
     loss = functools.partial(cloning_loss, model, config)
-    largest = BATCH_SIZE if hardware.device.type == "cpu" else GPU_BATCH_SIZE
-    seen, batch_size = 0, min(largest, max(16, examples // LEAST_STEPS))
+    seen, batch_size = 0, _batch_size(examples, epochs, hardware)
+    peak = PEAK_LR * math.sqrt(max(1, batch_size / BATCH_SIZE))
     batches = (
         batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng, hardware)
     )
@@ -80,11 +83,17 @@ def clone(
             )
             if progress >= 1 and seen:
                 return
-            optimizer.set_rate(PEAK_LR * max(0, min(progress / RAMP_UP, 1 - progress)))
+            optimizer.set_rate(peak * max(0, min(progress / RAMP_UP, 1 - progress)))
             terms = descent.compute_gradients(loss, batch)
             descent.step(max_norm=1.0)
             seen += size
             yield size, terms["accuracy"]
+
+
+def _batch_size(examples: int, epochs: int, hardware: Hardware) -> int:
+    least = BATCH_SIZE if hardware.device.type == "cpu" else LARGEST_BATCH_SIZE
+    usual = min(max(least, examples * epochs // ENOUGH_STEPS), LARGEST_BATCH_SIZE)
+    return min(usual, max(16, examples // LEAST_STEPS))
 
 
 def cloning_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:

@@ -240,6 +240,10 @@ class LivePlayer:
                 else:
                     asked[room.entry.agent].append(room)
         for agent, rooms in asked.items():
+            # While we think in one battle, the timers of the others may start to run.
+            seconds = min(room.spare_seconds for room in self._rooms.values())
+            for room in rooms:
+                room.seat.seconds_to_think = seconds
             for room, action in zip(
                 rooms, choose_each(agent, [r.seat for r in rooms]), strict=True
             ):

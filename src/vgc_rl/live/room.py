@@ -61,7 +61,7 @@ class Room:
         self._sheets_due = 0.0
         self._sheets_answer = ""
         self._chosen_at = self._resend_after = 0.0
-        self._spare_seconds = math.inf
+        self.spare_seconds = math.inf
 
     @property
     def opponent(self) -> str:
@@ -113,9 +113,9 @@ class Room:
         elif kind == "error":
             self._read_error(line)
         elif kind == "inactive" and (left := _TIME_LEFT.match(rest)):
-            self._spare_seconds = min(TURN_SHARE * int(left[1]), BATTLE_SHARE * int(left[2]))
+            self.spare_seconds = min(TURN_SHARE * int(left[1]), BATTLE_SHARE * int(left[2]))
         elif kind == "inactiveoff":
-            self._spare_seconds = math.inf
+            self.spare_seconds = math.inf
         elif kind == "player":
             self._read_player(*rest.split("|")[:2])
         elif kind in ("win", "tie"):
@@ -191,7 +191,7 @@ class Room:
         if not self._request or self.ended or not self.role or self.sheet_wait:
             return False
         self.deliver(self._request)
-        self.seat.seconds_to_think = self._spare_seconds
+        self.seat.seconds_to_think = self.spare_seconds
         self.seat.game_before = self.game_before.seat if self.game_before else None
         return True
 

@@ -32,8 +32,8 @@ class Match:
     spec: BattleSpec
     players: tuple[str, str]
     """The agents' names, by side."""
-    lineup: str | None = None
-    """The first side's answer at team preview, if it is not left to its agent."""
+    lineups: tuple[str | None, ...] = (None, None)
+    """Each side's answer at team preview, if it is not left to its agent."""
     position: Position | None = None
     """To play on from, in place of the spec's teams."""
 
@@ -145,10 +145,8 @@ class Arena:
                     continue
                 if forced := seat.choices.only_pair():
                     game.answers[-1][side] = seat.answer(JointAction(*forced))
-                elif game.match.lineup and not side and "teamPreview" in step.request:
-                    game.answers[-1][side] = seat.answer(
-                        JointAction(*seat.choices.find(game.match.lineup))
-                    )
+                elif (lineup := game.match.lineups[side]) and "teamPreview" in step.request:
+                    game.answers[-1][side] = seat.answer(JointAction(*seat.choices.find(lineup)))
                 else:
                     asked[game.match.players[side]].append((game, side))
         for name, places in asked.items():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from vgc_rl.agents.roster import AgentSpec, Link, build_agent
-from vgc_rl.agents.seat import SearchNote
+from vgc_rl.agents.seat import SearchNote, Seat
 from vgc_rl.battle.view import view_of
 from vgc_rl.plug_ins import load_function
 from vgc_rl.replays.shards import Replay, recorded_steps
@@ -45,6 +45,8 @@ class Outcome:
     blunders: list[BlunderTally] = field(default_factory=list)
     showdown: str = ""
     """Its version."""
+    first_values: list[float | None] = field(default_factory=list)
+    """By side, a network's value at the first decision that it made."""
 
     @property
     def decisions(self) -> int:
@@ -56,10 +58,16 @@ def outcome_of(game: Game) -> Outcome:
     outcome = Outcome(game.match, game.winner, game.turn, game.ended, game.error, game.answers)
     outcome.showdown = game.seats[0].dex.package.version
     outcome.searches = [seat.search_notes() for seat in game.seats]
+    outcome.first_values = [_first_value(seat) for seat in game.seats]
     outcome.stand_ins = [
         sum(not step.action.intended for step in seat.steps if step.action) for seat in game.seats
     ]
     return outcome
+
+
+def _first_value(seat: Seat) -> float | None:
+    outputs = (step.action.output for step in seat.steps if step.action)
+    return next((output.value for output in outputs if output), None)
 
 
 def _replay_of(game: Game, sides: Sequence[int]) -> Replay:

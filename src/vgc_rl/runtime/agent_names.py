@@ -3,7 +3,6 @@
 import functools
 import logging
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +24,8 @@ if TYPE_CHECKING:
 
 HUB, SEARCH = "hf:", "search:"
 PRETRAINED, PRETRAINED_FORMAT = "pretrained", "gen9championsvgc2026regmb"
+USUAL_OUTCOMES = 96
+"""A search's budget, where the user gives none."""
 
 _HOW_TO_MAKE = {
     "latest": f"Train one with `vgc-rl run`, or try `{PRETRAINED}`.",
@@ -73,10 +74,9 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
         network = find_agent(config, dex, inner, greedy)
         if not isinstance(network, NeuralSpec):
             raise UserError(f"Search needs a network's policy and value, which {inner} is not.")
-        if not (config.search_outcomes or config.search_seconds):
-            raise UserError("Search needs a budget: set search_outcomes or search_seconds.")
+        outcomes = config.search_outcomes or (None if config.search_seconds else USUAL_OUTCOMES)
         usage = load_usage(dex, config.usage).to_text()
-        return SearchSpec(network, config.search_outcomes, config.search_seconds, usage)
+        return SearchSpec(network, outcomes, config.search_seconds, usage)
     if is_neural(name):
         checkpoint = find_checkpoint(config, dex, name)
         return NeuralSpec(checkpoint.to_bytes(), greedy, teams=checkpoint.teams)
@@ -85,17 +85,9 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
     return name
 
 
-def local_agent(
-    config: Config,
-    dex: Dex,
-    showdown: Showdown,
-    name: str,
-    greedy: bool,
-    helpers: Sequence[Showdown] = (),
-) -> Chooser:
-    """Built in this process, not in a worker. Search thinks in `showdown` and the `helpers`."""
-    spec = find_agent(config, dex, name, greedy)
-    return build_agent(spec, dex, Stopwatch(), showdown=showdown, helpers=helpers)
+def local_agent(config: Config, dex: Dex, showdown: Showdown, name: str, greedy: bool) -> Chooser:
+    """Built in this process, not in a worker. Search thinks in `showdown`."""
+    return build_agent(find_agent(config, dex, name, greedy), dex, Stopwatch(), showdown=showdown)
 
 
 def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:

@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from vgc_rl.agents.roster import own_teams
+from vgc_rl.agents.roster import SearchSpec, build_agent, own_teams
 from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import Config
-from vgc_rl.runtime.agent_names import find_agent, local_agent
+from vgc_rl.rollout.workers import Workers
+from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
 from vgc_rl.showdown.process import Showdown
+from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.library import TeamLibrary
 
-MOST_SIMULATORS = 4
-"""For one search. With more, they would wait for Python to score their leaves."""
+LEAST_TO_SHARE = 500
+"""The outcomes of a search. With fewer, sending them to workers would cost what it saves."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,21 @@ class RunContext:
 
     @contextlib.contextmanager
     def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Chooser]:
-        """For battles that are played in this process. Only search starts more simulators."""
-        count = min(self.config.num_envs, MOST_SIMULATORS) - 1
+        """For battles that are played in this process. Only a long search starts workers."""
+        config, helpers = self.config, None
+        spec = find_agent(config, self.dex, name, greedy)
         with contextlib.ExitStack() as stack:
-            package = self.showdown.package
-            helpers = [stack.enter_context(Showdown(package=package)) for _ in range(count)]
-            yield local_agent(self.config, self.dex, self.showdown, name, greedy, helpers)
+            if isinstance(spec, SearchSpec) and _is_long(spec) and config.num_envs > 1:
+                from vgc_rl.rollout.search_helpers import WorkerHelpers  # It imports torch.
+
+                package = self.showdown.package
+                workers = Workers(config.num_envs - 1, config.stall_seconds, package=package)
+                helpers = WorkerHelpers(stack.enter_context(workers), spec, self.dex.format)
+            yield build_agent(spec, self.dex, Stopwatch(), showdown=self.showdown, helpers=helpers)
+
+
+def _is_long(search: SearchSpec) -> bool:
+    return search.outcomes is None or search.outcomes >= LEAST_TO_SHARE
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 
 from vgc_rl.agents.search.lookahead import Floats, Lookahead, Pair, distinct
 from vgc_rl.agents.search.notebook import Notebook
-from vgc_rl.agents.search.playouts import Playouts
+from vgc_rl.agents.search.playouts import Helpers, Playouts
 from vgc_rl.agents.search.race import Race
 from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.search.solver import solve
@@ -46,7 +46,9 @@ class SearchAgent:
         outcomes: int | None,
         seconds: float | None,
         heartbeat: Callable[[], None] = lambda: None,
+        helpers: Helpers | None = None,
     ) -> None:
+        self._helpers = helpers
         self._lookahead, self._greedy, self._heartbeat = lookahead, greedy, heartbeat
         self._outcomes, self._seconds = outcomes or sys.maxsize, seconds or math.inf
         self._pace = FIRST_PACE
@@ -103,7 +105,8 @@ class SearchAgent:
         notebook.expect(scenarios.forecast)
         choices = [seat.choices.text(*pair) for pair in pairs]
         log_probs = np.array([priors[pair] for pair in pairs])
-        race = Race(Playouts(lookahead, state), scenarios, choices, log_probs)
+        playouts = Playouts(lookahead, state, self._helpers, seat.steps)
+        race = Race(playouts, scenarios, choices, log_probs)
 
         def has_time() -> bool:
             self._heartbeat()

@@ -28,8 +28,6 @@ class Lookahead:
     people: PolicyNetwork
     """The clone of people's games."""
     usage: Usage
-    helpers: Sequence[Showdown] = ()
-    """More simulators, to share the playouts among cores."""
 
     @functools.cached_property
     def encoder(self) -> Encoder:

@@ -1,15 +1,15 @@
 """Plays our choices in scenarios, and scores what comes of them."""
 
 import itertools
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
 from vgc_rl.agents.search.thinking import Thinking, finish
+from vgc_rl.agents.seat import Step
 from vgc_rl.battle.choices import is_choice_of_replacement, legal_choices
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
@@ -58,11 +58,53 @@ class _Playout:
         return state
 
 
+class Share(NamedTuple):
+    """Some playouts, for another process. It tracks the battle anew, since states do not pickle."""
+
+    role: str
+    steps: list[tuple[list[str], Request | None]]
+    ours: Sequence[str]
+    worlds: list[tuple[Determinization, Request]]
+    """Each with the foe's request."""
+    scenarios: list[tuple[int, str | None, tuple[int, int]]]
+    """The world's number, the reply and the dice."""
+    turns: int
+
+    def payoffs(self, lookahead: Lookahead) -> Floats:
+        dex = lookahead.network.dex
+        known = BattleState(dex, self.role)
+        shown = BattleState(dex, "p1" if self.role == "p2" else "p2")
+        for lines, request in self.steps:
+            track(known, lines, request)
+            track(shown, lines)
+        worlds = [(battle, copy_state(shown)) for battle, _ in self.worlds]
+        for (_, foe), (_, request) in zip(worlds, self.worlds, strict=True):
+            track(foe, (), request)
+        scenarios = [Scenario(*worlds[n], reply, dice) for n, reply, dice in self.scenarios]
+        return finish(Playouts(lookahead, known).payoffs(self.ours, scenarios, self.turns))
+
+
+class Helpers(Protocol):
+    count: int
+
+    def start(self, share: Share) -> Callable[[], Floats]:
+        """Calling the result waits for the payoffs."""
+
+
 class Playouts:
     """From one decision. After the first choices, the policy chooses for both sides."""
 
-    def __init__(self, lookahead: Lookahead, known: BattleState) -> None:
+    def __init__(
+        self,
+        lookahead: Lookahead,
+        known: BattleState,
+        helpers: Helpers | None = None,
+        steps: Sequence[Step] = (),
+    ) -> None:
+        """`helpers` need the `steps` that led to `known`."""
         self._lookahead, self._known, self._side = lookahead, known, int(known.role == "p2")
+        self._helpers, self._steps = helpers, steps
+        self.cores = 1 + (helpers.count if helpers else 0)
         self._values: dict[object, float] = {}
         self._answers: dict[object, str] = {}
 
@@ -70,20 +112,25 @@ class Playouts:
         self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1
     ) -> Thinking[Floats]:
         """Values [ours, scenarios], at our first real decision once `turns` have been played."""
-        showdowns = [self._lookahead.showdown, *self._lookahead.helpers][: len(scenarios)]
-        if len(showdowns) == 1:
-            return (yield from self._play(ours, turns, showdowns[0], scenarios))
-        ends = [len(scenarios) * n // len(showdowns) for n in range(len(showdowns) + 1)]
-        shares = (
-            self._play(ours, turns, showdown, scenarios[start:end])
-            for showdown, (start, end) in zip(showdowns, itertools.pairwise(ends), strict=True)
-        )
-        with ThreadPoolExecutor(len(showdowns)) as pool:
-            return np.hstack([*pool.map(finish, shares)])
+        parts = min(self.cores, len(scenarios))
+        ends = [len(scenarios) * n // parts for n in range(parts + 1)]
+        own, *others = (scenarios[start:end] for start, end in itertools.pairwise(ends))
+        helpers = self._helpers
+        waits = [helpers.start(self._share(ours, each, turns)) for each in others if helpers]
+        payoffs = yield from self._play(ours, own, turns)
+        return np.hstack([payoffs, *(wait() for wait in waits)])
+
+    def _share(self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int) -> Share:
+        worlds = {each.foe: (each.battle, each.foe.request) for each in scenarios}
+        places = {foe: place for place, foe in enumerate(worlds)}
+        drawn = [(places[each.foe], each.reply, each.dice) for each in scenarios]
+        steps = [(step.lines, step.request) for step in self._steps]
+        return Share(self._known.role, steps, ours, list(worlds.values()), drawn, turns)
 
     def _play(
-        self, ours: Sequence[str], turns: int, showdown: Showdown, scenarios: Sequence[Scenario]
+        self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int
     ) -> Thinking[Floats]:
+        showdown = self._lookahead.showdown
         playouts = {
             next(_trial_ids): _Playout(self._roots(each)) for _ in ours for each in scenarios
         }

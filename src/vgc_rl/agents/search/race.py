@@ -17,6 +17,7 @@ NOISE_KL_COEF = 0.2
 THEIR_KL_COEF = 1.0
 """Each is in value, from -1 to 1, for each nat that a player strays from what was expected."""
 PLAYOUTS_AT_ONCE = 128
+"""On each core."""
 
 
 class Race:
@@ -52,7 +53,7 @@ class Race:
     ) -> Thinking[None]:
         """Every runner meets `count` more scenarios."""
         choices = [self._choices[runner] for runner in self.runners.tolist()]
-        at_once = max(1, PLAYOUTS_AT_ONCE // (len(choices) * turns))
+        at_once = max(1, PLAYOUTS_AT_ONCE // (len(choices) * turns)) * self._playouts.cores
         for done in range(0, count, at_once):
             scenarios = self._scenarios.draw(min(at_once, count - done))
             payoffs = yield from self._playouts.payoffs(choices, scenarios, turns)
