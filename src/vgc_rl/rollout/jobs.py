@@ -2,7 +2,7 @@
 
 import importlib
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
@@ -100,7 +100,7 @@ class Report(NamedTuple):
 @dataclass(frozen=True)
 class PlayJob:
     matches: list[Match]
-    agents: dict[str, AgentSpec]
+    agents: Mapping[str, AgentSpec]
     concurrent_battles: int
     max_turns: int
     keep: Literal["results", "replays", "trajectories"] = "results"
