@@ -302,3 +302,18 @@ def test_addresses_and_modes(workspace):
             websocket_url(bad)
     command = ["play", "random", "--server", "127.0.0.1:1", "--username", "a"]
     assert "exactly one of" in vgc_rl(*command, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("setting", "budget"),
+    [("seed=0", (None, 5)), ("search_outcomes=8", (8, None)), ("search_seconds=2", (None, 2))],
+)
+def test_search_takes_five_seconds_unless_it_has_a_budget(command, monkeypatch, setting, budget):
+    def stop_at_the_agent(spec, *_, **__):
+        raise LookupError(spec.outcomes, spec.seconds)
+
+    monkeypatch.setattr("vgc_rl.runtime.context.build_agent", stop_at_the_agent)
+    line = "play search:pretrained --server 127.0.0.1:1 --username a --accept --set num_envs=1"
+    with pytest.raises(LookupError) as stopped:
+        command(line, "--set", setting)
+    assert stopped.value.args == budget
