@@ -55,9 +55,10 @@ class ActorCritic(nn.Module, ABC):
 
     @abstractmethod
     def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
-        """`batch` has the observations, the notes, and each row's `action` and `advantage`.
+        """`batch` has the observations, the notes, and each row's `action` and `surprise`.
 
-        When a teacher is cloned, there are no notes.
+        The surprise is the value's target minus the value, scaled to a variance of 1. When a
+        teacher is cloned, there are no notes.
         """
 
     @abstractmethod

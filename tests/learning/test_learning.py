@@ -54,6 +54,7 @@ def trajectory(values, reward, actions=None, log_probs=None):
         actions=np.zeros(steps, np.int64) if actions is None else actions,
         log_probs=np.zeros(steps, np.float32) if log_probs is None else log_probs,
         values=values,
+        baselines=values,
         rewards=np.append(np.zeros(steps - 1), reward).astype(np.float32),
         turns=np.arange(steps + 1),
         next_value=0.0,

@@ -17,8 +17,10 @@ from vgc_rl.learning.batches import select
 from vgc_rl.learning.experience import experience_from
 from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
+from vgc_rl.policy.shortlist import Shortlist, answer
 from vgc_rl.replays.examples import examples_in
 from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rollout.trajectories import VALUE_OF_A_SCORE
 from vgc_rl.training.networks import with_turn_head
 
 CONFIG = Config(ppo_epochs=1)
@@ -140,7 +142,42 @@ def test_a_battle_cut_short_is_no_result_and_bootstraps(showdown, teams, network
     assert not cut.ended and cut.winner is None
     for short, whole in zip(cut.trajectories, outcomes[0].trajectories, strict=True):
         assert not short.rewards.any()
-        assert short.next_value == pytest.approx(whole.values[len(short.values)], abs=1e-5)
+        assert short.next_value == pytest.approx(whole.baselines[len(short.values)], abs=1e-5)
+
+
+def foreseen(trajectory):
+    return trajectory.values + VALUE_OF_A_SCORE * trajectory.observations["foresight"]
+
+
+def test_self_play_baselines_join_both_seats_views_of_each_turn(outcomes):
+    def at_turns(trajectory, column):
+        is_turn = trajectory.observations["replies"].reshape(len(column), -1).any(1)
+        return dict(zip(trajectory.turns[:-1][is_turn], column[is_turn], strict=True))
+
+    for outcome in outcomes:
+        first, second = (at_turns(t, foreseen(t)) for t in outcome.trajectories)
+        for sign, each in zip((1, -1), outcome.trajectories, strict=True):
+            assert each.observations["foresight"].any()
+            baselines = at_turns(each, each.baselines)
+            for turn in {1, *first.keys() & second.keys()}:
+                assert baselines[turn] == pytest.approx(
+                    sign * (first[turn] - second[turn]) / 2, abs=1e-6
+                )
+
+
+def test_another_agents_values_are_no_part_of_a_baseline(showdown, teams, network):
+    [outcome] = play(showdown, teams, network, "frozen", battles=1)
+    [trajectory] = outcome.trajectories
+    assert trajectory.baselines == pytest.approx(foreseen(trajectory), abs=1e-6)
+
+
+def test_foresight_is_the_score_that_both_sides_choices_lead_to():
+    table = np.array([[[1, -1], [3, 0]]], np.float32)
+    even = Shortlist(np.array([[0, 1]]), np.zeros((1, 2), np.float32), np.array([[0, 1]]))
+    by_trust = {(0, 0): 0.75, (50, 0): 1.5, (0, 50): -0.5, (50, 50): 0}
+    for trust, expected in by_trust.items():
+        found = answer(table, even, even, np.array(trust, np.float32))
+        assert found.expected == pytest.approx([expected], abs=1e-5)
 
 
 def test_sampling_follows_the_probabilities_to_the_very_ends():
@@ -183,7 +220,7 @@ def test_the_turn_head_acts_on_moves_alone(network, batch):
     assert moved[is_turn].mean() > 1e-3
 
 
-def test_the_turn_head_learns_from_the_foes_choices_and_the_advantages(network, experience):
+def test_the_turn_head_learns_from_the_foes_choices_and_the_surprises(network, experience):
     config = Config(ppo_epochs=60, target_kl=None)
     optimizer, rng = ppo.make_optimizer(network, config), np.random.default_rng(0)
     before = update(copy.deepcopy(network), experience)

@@ -27,6 +27,8 @@ class Trajectory(Protocol):
     @property
     def values(self) -> Floats: ...
     @property
+    def baselines(self) -> Floats: ...
+    @property
     def rewards(self) -> Floats: ...
     @property
     def turns(self) -> NDArray[np.int64]: ...
@@ -50,8 +52,9 @@ def experience_from(
     for trajectory, discounts in timed:
         rewards = trajectory.rewards / scale
         estimates = advantages(
-            trajectory.values, rewards, trajectory.next_value, discounts, config.gae_lambda
+            trajectory.baselines, rewards, trajectory.next_value, discounts, config.gae_lambda
         )
+        targets = trajectory.baselines + estimates
         parts.append(
             {
                 **trajectory.observations,
@@ -60,7 +63,8 @@ def experience_from(
                 "value": trajectory.values,
                 "reward": rewards,
                 "advantage": estimates,
-                "target": trajectory.values + estimates,
+                "target": targets,
+                "surprise": targets - trajectory.values,
                 "is_new": np.ones(len(estimates), np.bool_),
             }
         )

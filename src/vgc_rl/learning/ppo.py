@@ -14,7 +14,7 @@ from torch import Tensor
 from vgc_rl.actor_critic import ActorCritic
 from vgc_rl.config import Config
 from vgc_rl.learning import losses
-from vgc_rl.learning.advantages import explained_variance
+from vgc_rl.learning.advantages import Floats, explained_variance
 from vgc_rl.learning.batches import Batch, Data, minibatches, select
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
@@ -60,13 +60,12 @@ def update(
     on_gradient: Callable[[], None] = lambda: None,
 ) -> dict[str, float]:
     """Train on `experience`, and return the mean of each statistic over the minibatches."""
-    # Scaled over the whole iteration, so that a minibatch of one is no special case.
-    estimates = experience["advantage"]
-    scaled = (estimates - estimates.mean()) / (estimates.std() + 1e-6)
-    rows = {**experience, "advantage": scaled}
+    advantage, surprise = _scaled(experience["advantage"]), _scaled(experience["surprise"])
+    rows = {**experience, "advantage": advantage, "surprise": surprise}
+    stakes = np.sqrt((advantage**2 + surprise**2) / 2)
     probe = hardware.load(_probe(rows))
     before = _log_probs(model, probe)
-    epochs = (thin(scaled, rng) for _ in range(config.ppo_epochs))
+    epochs = (thin(stakes, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
     history: defaultdict[str, list[float]] = defaultdict(list)
     steps, loss = 0, functools.partial(ppo_loss, model, config)
@@ -86,6 +85,12 @@ def update(
         "optimizer_steps": steps,
         "explained_variance": explained_variance(experience["value"], experience["target"]),
     }
+
+
+def _scaled(column: Floats) -> Floats:
+    """Over the whole iteration, so that a minibatch of one is no special case."""
+    scaled: Floats = (column - column.mean()) / (column.std() + 1e-6)
+    return scaled
 
 
 def _probe(rows: Data) -> Data:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from vgc_rl.learning.advantages import Floats
 
 ALWAYS_KEPT = 0.8
-"""An advantage this many standard deviations from the mean, or more."""
+"""Stakes of this many standard deviations, or more."""
 LEAST_CHANCE = 0.2
 """It bounds the weights, for the sake of the entropy bonus, which does not follow the advantage."""
 LEAST_ROWS = 256
@@ -21,16 +21,16 @@ class Sample(NamedTuple):
     """For every row. A weighted mean over those that are kept estimates the mean over all."""
 
 
-def whole(advantages: Floats) -> Sample:
-    return Sample(np.arange(len(advantages)), np.ones_like(advantages, np.float32))
+def whole(stakes: Floats) -> Sample:
+    return Sample(np.arange(len(stakes)), np.ones_like(stakes, np.float32))
 
 
-def thin(scaled_advantages: Floats, rng: np.random.Generator) -> Sample:
-    """A row's policy gradient and its value gradient both grow with its advantage. So keeping it
+def thin(stakes: Floats, rng: np.random.Generator) -> Sample:
+    """A row's gradient grows with its stakes: its advantage, and its value's error. So keeping it
     with a chance in proportion adds the least noise for the time that is saved."""
-    size = len(scaled_advantages)
+    size = len(stakes)
     if size < LEAST_ROWS:
-        return whole(scaled_advantages)
-    chances = (np.abs(scaled_advantages) / ALWAYS_KEPT).clip(LEAST_CHANCE, 1)
+        return whole(stakes)
+    chances = (np.abs(stakes) / ALWAYS_KEPT).clip(LEAST_CHANCE, 1)
     rows = np.flatnonzero(rng.random(size) < chances)
     return Sample(rows, (len(rows) / size / chances).astype(np.float32))

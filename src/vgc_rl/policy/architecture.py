@@ -26,6 +26,8 @@ class Architecture:
     standardise_observations: bool = False
     extra_features: str | None = None
     extra_columns: tuple[str, ...] = ()
+    shortlist: int = 16
+    """How many of its own pairs a turn head weighs. Files that do not say had this many."""
     beliefs: str = field(default="", repr=False)
     """The usage statistics by which it guesses a foe's unseen sets, so that they go with it."""
 

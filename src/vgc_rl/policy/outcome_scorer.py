@@ -1,4 +1,4 @@
-"""The turn head's scorer in one loop, for play, where it has up to 256 outcomes a decision."""
+"""The turn head's scorer in one loop, for play, where it has hundreds of outcomes a decision."""
 
 from vgc_rl.kernels import Floats, Indices, inlined, kernel
 from vgc_rl.kernels.lanes import LANES, Lanes, load, store, total
@@ -17,7 +17,7 @@ def score_outcomes(
     weights: tuple[Floats, Floats, Floats],
     inputs: Floats,
 ) -> None:
-    """Fill in `scores` [batch, pairs, replies]. `TurnHead._advantages` is its definition.
+    """Fill in `scores` [batch, pairs, replies]. `TurnHead._scores` is its definition.
 
     `weights` are the hidden layer's, by input, then its bias, then the last layer's. `inputs`
     [replies, OUTCOME_WIDTH] is room to work in.

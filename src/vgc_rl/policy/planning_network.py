@@ -18,7 +18,8 @@ TURN_HEAD_RATE = 4.0
 class PlanningNetwork(RelationalNetwork):
     def __init__(self, dex: Dex, architecture: Architecture) -> None:
         super().__init__(dex, architecture)
-        self.turn_head = TurnHead(architecture.width, ACTIVATIONS[architecture.activation])
+        activation = ACTIVATIONS[architecture.activation]
+        self.turn_head = TurnHead(architecture.width, activation, architecture.shortlist)
 
     def policy(
         self, ops: Ops[Matrix], inputs: Inputs, trunk: Trunk[Matrix], is_update: bool

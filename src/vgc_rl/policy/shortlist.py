@@ -6,13 +6,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vgc_rl.kernels import Floats, Indices, inlined, kernel
+from vgc_rl.kernels.lanes import LANES
 from vgc_rl.policy.rows import ILLEGAL, Pairs
 
-SHORTLIST = 16
+SHORTLIST, REPLY_SHORTLIST = 48, LANES
+"""Of a new turn head. The head finds many of its best pairs far down the policy's list."""
 
 
 class Shortlist(NamedTuple):
-    """Each is [batch, SHORTLIST], the likeliest first. Of equals, the earlier pair comes first."""
+    """Each is [batch, length], the likeliest first. Of equals, the earlier pair comes first."""
 
     pairs: Indices
     """Their rows, and then -1 for padding."""
@@ -21,8 +23,8 @@ class Shortlist(NamedTuple):
     """The padding has 0, and gains nothing."""
 
     @classmethod
-    def of(cls, pairs: Pairs, scores: Floats, batch_size: int) -> Self:
-        shape = batch_size, SHORTLIST
+    def of(cls, pairs: Pairs, scores: Floats, batch_size: int, length: int) -> Self:
+        shape = batch_size, length
         found = cls(
             np.full(shape, -1), np.full(shape, ILLEGAL, np.float32), np.zeros(shape, np.int64)
         )
@@ -30,14 +32,23 @@ class Shortlist(NamedTuple):
         return found
 
 
-def gains(table: Floats, ours: Shortlist, theirs: Shortlist, trust: Floats) -> Floats:
-    """[batch, side, SHORTLIST], from our advantages [batch, pairs, replies].
+class Answer(NamedTuple):
+    gains: tuple[Floats, Floats]
+    """For each side, [batch, length]. Each is over the side's average, so that a pair which is
+    not on the shortlist is taken to be an average one."""
+    expected: Floats
+    """[batch]: our score, when both sides follow their gains."""
 
-    The foe foresees our answer to its habits, and we answer that. Each gain is over the side's
-    average, so that a pair which is not on the shortlist is taken to be an average one.
+
+def answer(table: Floats, ours: Shortlist, theirs: Shortlist, trust: Floats) -> Answer:
+    """The foe foresees our answer to its habits, and we answer that.
+
+    `table` has our scores, as [batch, pairs, replies].
     """
-    found = np.zeros((len(table), 2, SHORTLIST), np.float32)
-    _gains(found, table, ours.logits, theirs.logits, trust, np.empty(SHORTLIST, np.float32))
+    gains = np.zeros_like(ours.logits), np.zeros_like(theirs.logits)
+    found = Answer(gains, np.zeros(len(table), np.float32))
+    chances = np.empty(max(table.shape[1:]), np.float32)
+    _answer(*found, table, (ours.logits, theirs.logits), trust, chances)
     return found
 
 
@@ -51,52 +62,57 @@ def _keep_best(
     actions: Indices,
 ) -> None:
     """`every` has each pair's action."""
+    length = pairs.shape[1]
     for pair in range(len(decisions)):
-        row, place = decisions[pair], SHORTLIST
+        row, place = decisions[pair], length
         while place and scores[pair, 0] > logits[row, place - 1]:
             place -= 1
-            if place + 1 < SHORTLIST:
+            if place + 1 < length:
                 pairs[row, place + 1] = pairs[row, place]
                 logits[row, place + 1] = logits[row, place]
             pairs[row, place], logits[row, place] = pair, scores[pair, 0]
     for row in range(len(pairs)):
-        for place in range(SHORTLIST):
+        for place in range(length):
             actions[row, place] = every[pairs[row, place]] if pairs[row, place] >= 0 else 0
 
 
 @kernel
-def _gains(
-    found: Floats, table: Floats, priors: Floats, forecast: Floats, trust: Floats, chances: Floats
+def _answer(
+    found: tuple[Floats, Floats],
+    expected: Floats,
+    table: Floats,
+    logits: tuple[Floats, Floats],
+    trust: Floats,
+    chances: Floats,
 ) -> None:
     for row in range(len(table)):
         for side in (0, 1, 0):
-            other = 1 - side
-            logits = priors[row] if other == 0 else forecast[row]
-            _softmax(chances, logits, trust[other], found[row, other])
-            for own in range(SHORTLIST):
+            other, gains = 1 - side, found[side][row]
+            _softmax(chances, logits[other][row], trust[other], found[other][row])
+            for own in range(len(gains)):
                 gain = 0.0
-                for n in range(SHORTLIST):
+                for n in range(found[other].shape[1]):
                     gain += chances[n] * (-table[row, n, own] if side else table[row, own, n])
-                found[row, side, own] = gain
+                gains[own] = gain
+        _softmax(chances, logits[0][row], trust[0], found[0][row])
+        for own in range(table.shape[1]):
+            expected[row] += chances[own] * found[0][row, own]
         for side in range(2):
-            _softmax(
-                chances, forecast[row] if side else priors[row], np.float32(0), found[row, side]
-            )
-            average = 0.0
-            for n in range(SHORTLIST):
-                average += chances[n] * found[row, side, n]
-            for n in range(SHORTLIST):
-                is_listed = (forecast[row, n] if side else priors[row, n]) > ILLEGAL
-                found[row, side, n] = found[row, side, n] - average if is_listed else 0.0
+            priors, gains, average = logits[side][row], found[side][row], 0.0
+            _softmax(chances, priors, np.float32(0), gains)
+            for n in range(len(gains)):
+                average += chances[n] * gains[n]
+            for n in range(len(gains)):
+                gains[n] = gains[n] - average if priors[n] > ILLEGAL else 0.0
 
 
 @inlined
 def _softmax(chances: Floats, logits: Floats, trust: np.float32, gains: Floats) -> None:
     most, total = -math.inf, 0.0
-    for n in range(SHORTLIST):
+    for n in range(len(logits)):
         most = max(most, logits[n] + trust * gains[n])
-    for n in range(SHORTLIST):
+    for n in range(len(logits)):
         chances[n] = math.exp(logits[n] + trust * gains[n] - most)
         total += chances[n]
-    for n in range(SHORTLIST):
+    for n in range(len(logits)):
         chances[n] /= total

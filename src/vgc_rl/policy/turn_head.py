@@ -1,8 +1,8 @@
 """Improves a policy's likeliest pairs, by setting each against the foe's likeliest replies.
 
 One part predicts the foe's reply. The turn model works out what each pair and reply would come to,
-and the other part scores that, as an advantage. Both learn from what happened in real battles,
-which says far more than a reward does.
+and the other part scores that, by how much better it would turn out than the value head expects.
+Both learn from what happened in real battles, which says far more than a reward does.
 """
 
 import math
@@ -26,15 +26,17 @@ from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.outcome_scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.relational_network import Options
 from vgc_rl.policy.rows import Pairs, distinct, having_any
-from vgc_rl.policy.shortlist import SHORTLIST, Shortlist, gains
+from vgc_rl.policy.shortlist import REPLY_SHORTLIST, Shortlist, answer
 from vgc_rl.policy.turn_model import play_turns
 
 REPLY_RANK = 8
 REPLY_WEIGHT, OUTCOME_WEIGHT = 0.2, 0.5
 """Of the two parts' losses."""
 FIRST_TRUST = (15.0, 2.0)
-"""The logits that a unit of advantage adds to our choice, and to the foe's. Both are learned."""
+"""The logits that a unit of score adds to our choice, and to the foe's. Both are learned."""
 
+_NOTES = ("shortlist", "gains"), ("reply_shortlist", "reply_gains")
+"""By side."""
 _OCCUPANT = columns.PLAN_PLACES["occupant"]
 _KINDS = np.array([columns.REPLY.index(kind) for kind in ("move", "switch", "other")])
 _CAN_PAIR = ~np.diag(np.isin(np.arange(REPLIES), range(FIRST_SWITCH, OTHER)))
@@ -54,8 +56,9 @@ class _Picked(NamedTuple, Generic[Matrix]):
 
 
 class TurnHead(nn.Module):
-    def __init__(self, width: int, activation: Activation) -> None:
+    def __init__(self, width: int, activation: Activation, shortlist: int) -> None:
         super().__init__()
+        self._lengths = shortlist, REPLY_SHORTLIST
         self.reply_in = nn.Linear(len(columns.REPLY), width)
         self.reply_roles = nn.Linear(width, 2 * width, bias=False)
         self.reply_move = nn.Linear(MOVE_SIZE, width, bias=False)
@@ -115,7 +118,7 @@ class TurnHead(nn.Module):
             ops.array(ours.scores)[:, 0].copy(),
             np.exp(self.log_trust.numpy(force=True)),
         )
-        scores[rows[rows >= 0]] += trust[0] * notes["gains"][:, 0][rows >= 0]
+        scores[rows[rows >= 0]] += trust[0] * notes["gains"][rows >= 0]
         return Policy(
             torch.from_numpy(ours.pairs.padded(scores)).to(self.log_trust.device), notes, {}
         )
@@ -128,15 +131,19 @@ class TurnHead(nn.Module):
         ours: Options[Matrix],
         theirs: Options[Matrix],
     ) -> tuple[dict[str, NDArray[Any]], Indices]:
-        """Each side's shortlist and the gains on it, [batch, side, SHORTLIST]; and our rows."""
+        """Each side's shortlist and gains, with the score that we expect; and our pairs' rows."""
         size, sides = len(trunk.rows.mask), (ours, theirs)
-        lists = [Shortlist.of(side.pairs, ops.array(side.scores), size) for side in sides]
+        lists = [
+            Shortlist.of(side.pairs, ops.array(side.scores), size, length)
+            for side, length in zip(sides, self._lengths, strict=True)
+        ]
         lists[0].pairs[lists[1].pairs[:, 0] < 0] = -1  # With no reply, there is no turn to play.
         picked = self._pick(ops, inputs, trunk, sides, [each.pairs for each in lists])
         table = self._table(ops, trunk, *picked)
-        trust = np.exp(self.log_trust.numpy(force=True))
-        actions = np.array([each.actions for each in lists]).swapaxes(0, 1)
-        notes = {"shortlists": actions, "gains": gains(table, lists[0], lists[1], trust)}
+        found = answer(table, lists[0], lists[1], np.exp(self.log_trust.numpy(force=True)))
+        notes: dict[str, NDArray[Any]] = {"foresight": found.expected}
+        for side, (of_actions, of_gains) in enumerate(_NOTES):
+            notes |= {of_actions: lists[side].actions, of_gains: found.gains[side]}
         return notes, lists[0].pairs
 
     def evaluate(
@@ -160,8 +167,8 @@ class TurnHead(nn.Module):
             for side, actions in ((ours, batch["action"]), (theirs, reply))
         ]
         picked = self._pick(ops, batch, trunk, (ours, theirs), played)
-        scored = ops.tensor(self._advantages(ops, trunk, *picked))[:, 0]
-        errors = (scored - _beside(scored, batch["advantage"][is_turn])).square()
+        scored = ops.tensor(self._scores(ops, trunk, *picked))[:, 0]
+        errors = (scored - _beside(scored, batch["surprise"][is_turn])).square()
         turns, forecast = _beside(scored, is_turn.nonzero()[0]), self._tilted(ops, theirs, 1, batch)
         reply_loss = functional.cross_entropy(forecast, _beside(scored, reply), reduction="none")
         outcome_loss = errors.new_zeros(len(reply)).index_copy(0, turns, errors)
@@ -176,8 +183,7 @@ class TurnHead(nn.Module):
     ) -> Tensor:
         """That side's logits, with the gains on its shortlist added as far as they are trusted."""
         logits = options.pairs.logits(ops.tensor(options.scores))
-        places = _beside(logits, notes["shortlists"][:, side])
-        amounts = _beside(logits, notes["gains"][:, side])
+        places, amounts = (_beside(logits, notes[name]) for name in _NOTES[side])
         return logits.scatter_add(1, places, self.log_trust[side].exp() * amounts)
 
     def _pick(
@@ -204,7 +210,7 @@ class TurnHead(nn.Module):
             picked.append(_Picked(pairs, plans, vectors, ops.take(stakes, repeats)))
         return picked
 
-    def _advantages(
+    def _scores(
         self, ops: Ops[Matrix], trunk: Trunk[Matrix], ours: _Picked[Matrix], theirs: _Picked[Matrix]
     ) -> Matrix:
         """A row for each of a decision's pairs against each of its replies, but for the padding."""
@@ -227,11 +233,11 @@ class TurnHead(nn.Module):
     def _table(
         self, ops: Ops[Any], trunk: Trunk[Any], ours: _Picked[Any], theirs: _Picked[Any]
     ) -> Floats:
-        """The advantages as [batch, pairs, replies]."""
-        table = np.zeros((len(ours.pairs), SHORTLIST, SHORTLIST), np.float32)
+        """The scores as [batch, pairs, replies]."""
+        table = np.zeros((len(ours.pairs), *self._lengths), np.float32)
         if not isinstance(ops, CompiledOps):
-            advantages = ops.array(self._advantages(ops, trunk, ours, theirs))
-            table[_exchanges(ours, theirs)] = advantages[:, 0]
+            scores = ops.array(self._scores(ops, trunk, ours, theirs))
+            table[_exchanges(ours, theirs)] = scores[:, 0]
             return table
         score_outcomes(
             table,
@@ -241,7 +247,7 @@ class TurnHead(nn.Module):
             (ops.array(ours.stakes), ops.array(theirs.stakes)),
             ops.array(ops.linear(trunk.summary, self.outcome_situation)),
             (*ops.for_loop(self.outcome_hidden), ops.for_loop(self.outcome_out)[0].ravel()),
-            np.empty((SHORTLIST, OUTCOME_WIDTH), np.float32),
+            np.empty((REPLY_SHORTLIST, OUTCOME_WIDTH), np.float32),
         )
         return table
 

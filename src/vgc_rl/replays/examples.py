@@ -24,8 +24,8 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
-GAE_LAMBDA, ADVANTAGE_STD = 0.5, 0.35
-"""As in PPO, which scales the advantages to a variance of 1."""
+GAE_LAMBDA, SURPRISE_STD = 0.5, 0.35
+"""As in PPO, which scales the surprises to a variance of 1."""
 
 
 class Examples(NamedTuple):
@@ -98,7 +98,7 @@ def examples_in(
     """Observations, with the teacher's `action` and the battle's `outcome`.
 
     A neural teacher's also have its `chances` and `value`, and what a turn head learns from: the
-    `advantage`, and the foe's `reply`.
+    `surprise`, and the foe's `reply`.
     """
     views = [
         _View(seats[side], seats[1 - side], steps, reward_for(side, replay["winner"]))
@@ -154,7 +154,7 @@ def _opinions(examples: Arrays, labels: list[_Label], views: list[_View]) -> Arr
     return {
         "chances": chances,
         "value": values,
-        "advantage": estimates / ADVANTAGE_STD,
+        "surprise": estimates / SURPRISE_STD,
         "reply": replies,
     }
 

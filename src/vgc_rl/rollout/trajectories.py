@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.seat import Seat, Step
+from vgc_rl.agents.seat import PolicyOutput, Seat, Step
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.view import View, reward_for, view_of
@@ -16,6 +16,8 @@ from vgc_rl.replays.reply_labels import reply_labels
 from vgc_rl.rollout.arena import Game
 
 MOSTLY_PADDING = ("options", "plans", "reply_plans")
+VALUE_OF_A_SCORE = 0.33
+"""A turn head's scores are in standard deviations of the surprise, and one is about this much."""
 
 
 class Trajectory(NamedTuple):
@@ -27,25 +29,30 @@ class Trajectory(NamedTuple):
     actions: NDArray[np.int64]
     log_probs: NDArray[np.float32]
     values: NDArray[np.float32]
+    baselines: NDArray[np.float32]
+    """The best estimates of the same values, from which advantages and targets are worked out."""
     rewards: NDArray[np.float32]
     """By default, 1 after the last decision of a win and -1 after that of a loss."""
     turns: NDArray[np.int64]
     """Of each decision, and then of what followed the last."""
     next_value: float
-    """0 if the battle ended; if it was cut, the value of the decision that came next."""
+    """0 if the battle ended; if it was cut, the baseline of the decision that came next."""
 
 
 def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajectory | None:
     """`reward` names a user's own function."""
-    seat = game.seats[side]
-    decisions = [step for step in seat.steps if _is_decision(step)]
-    outputs = [step.action.output for step in decisions if step.action and step.action.output]
-    next_value = outputs.pop().value if outputs and not game.ended else 0.0
+    seat, decisions = game.seats[side], _decisions(game, side).values()
+    steps, outputs = [step for step, _ in decisions], [output for _, output in decisions]
+    # A user's reward may have any scale, and need not be the opposite of the foe's.
+    baselines = [output.value for output in outputs] if reward else _baselines(game, side)
+    next_value = 0.0
+    if outputs and not game.ended:
+        next_value, outputs = baselines.pop(), outputs[:-1]
     if not outputs:
         return None
     result = reward_for(side, game.winner) if game.ended else None
     if reward:
-        pairs, reward_of = itertools.pairwise(_views(seat, result)), load_function(reward)
+        pairs, reward_of = itertools.pairwise(_views(seat, steps, result)), load_function(reward)
         rewards = [finite(reward_of(before, after), reward) for before, after in pairs]
     else:
         rewards = [0.0] * (len(outputs) - 1) + [result or 0.0]
@@ -54,7 +61,7 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
         name: np.array([batch[name][row] for batch, row in zip(batches, rows, strict=True)])
         for name in batches[0]
     }
-    turns = [step.turn for step in decisions] + [game.turn] * game.ended
+    turns = [step.turn for step in steps] + [game.turn] * game.ended
     if "replies" in observations:
         observations["reply"] = reply_labels(observations, turns[:-1], game.seats[1 - side])
     return Trajectory(
@@ -66,21 +73,46 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
         np.array(actions, np.int64),
         np.array(log_probs, np.float32),
         np.array(values, np.float32),
+        np.array(baselines, np.float32),
         np.array(rewards, np.float32),
         np.array(turns, np.int64),
         next_value,
     )
 
 
-def _is_decision(step: Step) -> bool:
-    return bool(step.action and step.action.output and not step.refused)
+def _decisions(game: Game, side: int) -> dict[int, tuple[Step, PolicyOutput]]:
+    """By their places among the game's answers, so that the two sides' can be matched."""
+    places = (n for n, answers in enumerate(game.answers) if answers[side] is not None)
+    answered = (step for step in game.seats[side].steps if step.choice is not None)
+    return {
+        place: (step, step.action.output)
+        for place, step in zip(places, answered, strict=True)
+        if step.action and step.action.output and not step.refused
+    }
 
 
-def _views(seat: Seat, result: float | None) -> list[View]:
+def _baselines(game: Game, side: int) -> list[float]:
+    """In self-play, the foe's seat judges the same position, and knows what is hidden from ours."""
+    ours, theirs = (
+        {place: _foreseen(output) for place, (_, output) in _decisions(game, each).items()}
+        for each in (side, 1 - side)
+    )
+    if game.match.players[0] != game.match.players[1]:
+        return list(ours.values())
+    return [(value - theirs.get(place, -value)) / 2 for place, value in ours.items()]
+
+
+def _foreseen(output: PolicyOutput) -> float:
+    """The value, corrected by what any turn head expects of this turn."""
+    foresight = output.batch["foresight"][output.row] if "foresight" in output.batch else 0
+    return output.value + VALUE_OF_A_SCORE * float(foresight)
+
+
+def _views(seat: Seat, decisions: list[Step], result: float | None) -> list[View]:
     """At each decision, and at the end if there was one."""
     state, views = BattleState(seat.dex, seat.role), []
     for step in seat.steps:
         track(state, step.lines, step.request)
-        if _is_decision(step):
+        if any(step is decision for decision in decisions):
             views.append(view_of(state))
     return views if result is None else [*views, view_of(state, result)]

@@ -10,6 +10,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.policy.shortlist import SHORTLIST
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage_files import usage_text
 
@@ -28,7 +29,8 @@ def with_turn_head(network: PolicyNetwork, config: Config) -> PolicyNetwork:
     if network.architecture.name != RELATIONAL:
         return network
     torch.manual_seed(config.rng("weights", "turn head").getrandbits(63))
-    grown = build_network(network.dex, replace(network.architecture, name=PLANNING))
+    shape = replace(network.architecture, name=PLANNING, shortlist=SHORTLIST)
+    grown = build_network(network.dex, shape)
     grown.load_state_dict(network.state_dict(), strict=False)
     return grown
 
@@ -40,7 +42,7 @@ def require_fit(checkpoint: Checkpoint, config: Config) -> None:
     if found := [
         f"{key}={value_text(stored[key])} (now {value_text(now) or 'unset'})"
         for key, now in wanted.items()
-        if stored[key] != now and key not in ("name", "beliefs")  # It keeps its own.
+        if stored[key] != now and key not in ("name", "shortlist", "beliefs")  # It keeps its own.
     ]:
         raise UserError(
             f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "
