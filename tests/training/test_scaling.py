@@ -145,8 +145,8 @@ def test_central_inference_waits_for_enough_and_answers_each_its_own(
         assert central.host(spec).key != hosted.key
     assert central.rows == 10 and passes in (None, central.passes)
     for found, request in zip(answers, requests, strict=True):
-        *parts, notes = respond(network, request)
-        assert np.allclose(found[:-1], parts, atol=1e-5)
+        *parts, notes, _ = respond(network, request)
+        assert np.allclose(found[:3], parts, atol=1e-5)
         assert notes["gains"].any() and np.allclose(found.notes["gains"], notes["gains"], atol=1e-5)
 
 

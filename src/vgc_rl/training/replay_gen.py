@@ -38,8 +38,9 @@ def record(
     config, teams = context.config, context.teams
     if server is not None and isinstance(teacher.agent, SearchSpec):
         raise UserError("A teacher that searches cannot be recorded through a server.")
+    # This reads the teams, so a fault in them shows before any folder is made.
+    provenance, folder = teacher.provenance(config, teams), config.replay_dir / teacher.name
     with sole_recorder(config), progress_bar(teacher.name, battles, " battles") as bar:
-        provenance, folder = teacher.provenance(config, teams), config.replay_dir / teacher.name
         first, recorded = next_shard_number(folder), 0
         jobs = _jobs(config, teams, teacher, battles, first, deadline)
         shards = (
