@@ -22,7 +22,8 @@ from vgc_rl.teams.written import TeamText
 ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
 VARIANTS = 1000
-ITERATIONS_A_SET_OF_VARIANTS = 100
+BATTLES_A_SET = 51_200
+"""After so many, the generated teams and the variants are made anew."""
 REALISTIC_SHARE_WITH_VARIANTS = 0.9
 MOST_REALISTIC = 1500
 GENERATED = 400
@@ -130,7 +131,7 @@ class TeamLibrary:
 
     def realistic(self, iteration: int) -> list[str]:
         """Made anew now and then. None has the six species of a team that is held out."""
-        config, number = self._config, iteration // ITERATIONS_A_SET_OF_VARIANTS
+        config, number = self._config, self._set_number(iteration)
         if number not in self._realistic:
             barred = self._rosters([*self.validation, *self.held_out])
             count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
@@ -141,7 +142,7 @@ class TeamLibrary:
 
     def variants(self, iteration: int) -> list[str]:
         """Of the training teams; they are made anew now and then."""
-        number = iteration // ITERATIONS_A_SET_OF_VARIANTS
+        number = self._set_number(iteration)
         if number not in self._variants:
             seed = self._config.rng("variants", number).getrandbits(53)
             variants = mutate_teams(self._showdown, self.dex.format, self.training, VARIANTS, seed)
@@ -151,6 +152,9 @@ class TeamLibrary:
                 raise UserError("No legal variant of these teams was found. Set team_mutation=0.")
             self._variants = {number: variants}
         return self._variants[number]
+
+    def _set_number(self, iteration: int) -> int:
+        return iteration * self._config.rollouts_per_episode // BATTLES_A_SET
 
     def for_playing(self, path: Path | None, own: OwnTeams) -> list[str]:
         """What an agent holds against a person, or on a server."""
