@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from vgc_rl.config import Config
 
 Observations: TypeAlias = Mapping[str, Tensor]
+"""On the CPU, wherever the network is."""
 
 
 class Acting(NamedTuple):

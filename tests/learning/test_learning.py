@@ -107,12 +107,12 @@ def test_clipping_removes_only_the_gain_from_moving_too_far():
 def test_thinning_drops_small_advantages_and_keeps_every_mean():
     rng = np.random.default_rng(0)
     scaled = rng.standard_normal(200_000).astype(np.float32)
-    rows, weights = thin(scaled, rng)
+    rows, weights = thin(abs(scaled), rng)
     assert 0.6 < len(rows) / len(scaled) < 0.75
     assert set(np.flatnonzero(abs(scaled) > 0.8)) <= set(rows)
     for term in (scaled**2, abs(scaled) < 0.3, np.ones_like(scaled)):
         assert (weights * term)[rows].mean() == pytest.approx(term.mean(), abs=0.01)
-    assert thin(scaled[:5], rng).rows.tolist() == [0, 1, 2, 3, 4]
+    assert thin(abs(scaled[:5]), rng).rows.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_statistics():
@@ -190,7 +190,7 @@ def test_the_device_does_not_change_the_algorithm():
     class NamedCuda(Hardware):
         """It has a GPU's name, and computes on the CPU."""
 
-        load, precision = CPU.load, CPU.precision
+        precision = CPU.precision
 
     def rewards(actions):
         return np.array([-1.0, 0.1, 1.0])[actions]

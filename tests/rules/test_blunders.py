@@ -4,7 +4,7 @@ import pytest
 from support import REG_I, Duel, mon
 
 from vgc_rl.encoder.observations import Encoder, action_of
-from vgc_rl.learning.hardware import CPU
+from vgc_rl.learning.batches import as_batch
 from vgc_rl.policy.network import blunder_counts
 from vgc_rl.rollout.blunder_tally import BlunderTally
 from vgc_rl.rules.blunders import ALLY_HARM, IMMUNITY, MUST_FAIL, Blunders
@@ -22,8 +22,8 @@ def blunders(duel, choice):
     choices = duel.seats[0].choices
     pair = choices.find(choice)
     found = Blunders(choices, option_effects(Matchups(duel.state), choices)).in_pair(*pair)
-    batch = CPU.load(Encoder(duel.dex).encode([(duel.state, choices)]))
-    assert blunder_counts(batch)[0, action_of(*pair)] == len(found)
+    batch = as_batch(Encoder(duel.dex).encode([(duel.state, choices)]))
+    assert blunder_counts(batch["blunders"])[0, action_of(*pair)] == len(found)
     return found
 
 

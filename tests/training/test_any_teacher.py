@@ -13,7 +13,7 @@ from vgc_rl.agents.inference import predict
 from vgc_rl.encoder.replies import OTHER
 from vgc_rl.errors import UserError
 from vgc_rl.learning import cloning
-from vgc_rl.learning.hardware import CPU
+from vgc_rl.learning.batches import as_batch
 from vgc_rl.policy.architecture import PLANNING, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.replays.examples import examples_in
@@ -59,7 +59,7 @@ def test_a_student_learns_the_chances_and_not_only_the_choices(context):
     size, rng = len(examples["value"]), np.random.default_rng(0)
     list(cloning.clone(student, [lambda: examples], size, config, rng))
     with torch.no_grad():
-        logits, values = student(CPU.load(examples))
+        logits, values = student(as_batch(examples))
     kl = (own.log_probs.exp() * (own.log_probs - logits.log_softmax(1))).sum(1)
     assert kl.mean() < 0.1 and values.numpy() == pytest.approx(examples["value"], abs=0.05)
 

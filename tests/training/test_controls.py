@@ -15,7 +15,8 @@ from vgc_rl.agents.inference import predict
 from vgc_rl.agents.roster import Link, NeuralSpec
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
-from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.batches import as_batch
+from vgc_rl.learning.hardware import Hardware
 from vgc_rl.policy.architecture import RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import examples_in
@@ -144,7 +145,7 @@ def test_standardising_follows_the_data_and_changes_no_output(context, examples)
     network = new_network(context.config, context.dex, "a")
     before = predict(network, examples)
     for rows in (slice(10), slice(10, None)):
-        network.observe(CPU.load({name: column[rows] for name, column in examples.items()}))
+        network.observe(as_batch({name: column[rows] for name, column in examples.items()}))
     field = examples["field"].astype(np.float32)
     assert network.field_in.mean == pytest.approx(field.mean(0), abs=1e-5)
     assert network.field_in.variance == pytest.approx(field.var(0), abs=1e-5)

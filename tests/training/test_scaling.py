@@ -13,8 +13,10 @@ from vgc_rl.agents.inference import predict, respond
 from vgc_rl.agents.neural import InferenceRequest
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
+from vgc_rl.encoder.replies import OTHER
 from vgc_rl.errors import UserError
-from vgc_rl.learning.batches import select
+from vgc_rl.learning.batches import as_batch, select
+from vgc_rl.learning.cloning import cloning_loss
 from vgc_rl.learning.hardware import CPU, Hardware, require_device
 from vgc_rl.policy.architecture import PLANNING, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
@@ -95,11 +97,36 @@ def test_workers_on_a_gpu_choose_as_on_the_cpu(context, network, teams):
 
 
 @pytest.mark.parametrize("device", ["cpu", *GPUS])
+@pytest.mark.parametrize("label", ["action", "fits", "chances"])
+def test_a_device_finds_the_gradients_that_the_compiled_loops_do(device, label, planner):
+    network, examples = planner
+    batch = as_batch(examples)
+    legal, outcome = batch["legal"].flatten(1), batch["outcome"]
+    batch |= {"reply": torch.full((len(legal), 2), OTHER), "surprise": outcome}
+    batch |= {
+        "action": {},
+        "fits": {"fits": legal & (legal.cumsum(1) < 3), "weight": torch.ones_like(outcome)},
+        "chances": {"chances": legal / legal.sum(1, True), "value": outcome},
+    }[label]
+    moved = Checkpoint.of(network).network(network.dex).to(device)
+    moved.uses_kernels = False
+    here, there = (
+        torch.autograd.grad(
+            cloning_loss(each, Config(), batch)["loss"],
+            list(each.parameters()),
+            materialize_grads=True,
+        )
+        for each in (network, moved)
+    )
+    torch.testing.assert_close(there, here, atol=1e-4, rtol=1e-3, check_device=False)
+
+
+@pytest.mark.parametrize("device", ["cpu", *GPUS])
 def test_mixed_precision_stays_near_what_the_workers_compute(device, network, examples):
     exact = predict(network, examples)[0]
     hardware = Hardware.set_up(Config(device=device, mixed_precision=True))
     with hardware.precision():
-        logits, values = network.to(device)(hardware.load(examples))
+        logits, values = network.to(device)(as_batch(examples))
     assert logits.dtype == values.dtype == torch.float32
     error = (logits.log_softmax(1).cpu() - exact)[examples["legal"].reshape(len(exact), -1)]
     assert 0 < error.abs().max() < 0.1

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from vgc_rl.packed_rows import PackedRows
 Data = Mapping[str, Any]
 """Each column is an array, or `PackedRows`, which gives an array when it is indexed."""
 Batch = dict[str, Tensor]
+"""On the CPU. Most of it is padding, so each reader moves only what it needs to a GPU."""
 
 
 def size_of(data: Mapping[str, Sized]) -> int:
@@ -22,16 +24,21 @@ def select(data: Data, rows: NDArray[np.intp] | slice = slice(None)) -> dict[str
     return {name: column[rows] for name, column in data.items()}
 
 
+def as_batch(data: Data) -> Batch:
+    return {name: torch.from_numpy(array) for name, array in data.items()}
+
+
 def concatenate(parts: Sequence[Data]) -> Data:
     return {name: _joined([part[name] for part in parts]) for name in parts[0]}
 
 
 def minibatches(
     data: Data, count: int, rng: np.random.Generator, among: NDArray[np.intp] | None = None
-) -> Iterator[Data]:
+) -> Iterator[Batch]:
     """`data`, or those of its rows, shuffled into `count` nearly equal batches, none empty."""
     order = rng.permutation(size_of(data) if among is None else among)
-    return (select(data, rows) for rows in np.array_split(order, min(count, len(order))))
+    parts = np.array_split(order, min(count, len(order)))
+    return (as_batch(select(data, rows)) for rows in parts)
 
 
 def _joined(columns: list[Any]) -> Any:

@@ -39,6 +39,7 @@ TEACHERS_VALUE_WEIGHT = 8.0
 """A teacher's values have none of the luck of the outcomes, so they can weigh far more."""
 CHUNKS_IN_MEMORY = 4
 UNFIT = -1e9
+LABELS = ("outcome", "action", "fits", "weight", "chances", "value")
 
 Chunk = Callable[[], Data]
 """Loads some examples: observations with an `outcome`, and with the teacher's `action`, or else
@@ -72,9 +73,7 @@ def clone(
     loss = functools.partial(cloning_loss, model, config)
     seen, batch_size = 0, _batch_size(examples, epochs, hardware)
     peak = PEAK_LR * math.sqrt(max(1, batch_size / BATCH_SIZE))
-    batches = (
-        batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng, hardware)
-    )
+    batches = (batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng))
     with Descent(model, optimizer, hardware) as descent:
         for batch in batches:
             size = size_of(batch)
@@ -100,6 +99,7 @@ def cloning_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, 
     if "chances" in batch:
         return _distillation_loss(model, config, batch)
     logits, values = model(batch)
+    batch = _labels(batch, logits.device)
     value_loss = functional.mse_loss(values, batch["outcome"])
     if "fits" in batch:
         losses = partial_cross_entropy(logits, batch["fits"].flatten(1))
@@ -112,11 +112,16 @@ def cloning_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, 
 
 def _distillation_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:
     student = model.evaluate_actions(batch, config)
+    batch = _labels(batch, student.logits.device)
     loss = functional.cross_entropy(student.logits, batch["chances"].float())
     loss = loss + TEACHERS_VALUE_WEIGHT * functional.mse_loss(student.values, batch["value"])
     for own in student.losses.values():
         loss = loss + own.weight * own.by_row.mean()
     return {"loss": loss, "accuracy": _agrees(student.logits, batch).float().mean()}
+
+
+def _labels(batch: Batch, device: torch.device) -> Batch:
+    return {name: batch[name].to(device) for name in LABELS if name in batch}
 
 
 def partial_cross_entropy(logits: Tensor, fits: Tensor) -> Tensor:
@@ -135,12 +140,13 @@ def _agrees(logits: Tensor, batch: Batch) -> Tensor:
 
 
 @torch.no_grad()
-def measure(model: nn.Module, chunks: Iterable[Chunk], hardware: Hardware = CPU) -> Fit | None:
+def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
     """None if there are no examples."""
     count, correct, error = 0, 0, 0.0
     for chunk in chunks:
-        for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0), hardware):
+        for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0)):
             logits, values = model(batch)
+            batch = _labels(batch, logits.device)
             count += len(values)
             correct += int(_agrees(logits, batch).sum())
             error += float((values - batch["outcome"]).square().sum())
@@ -148,14 +154,12 @@ def measure(model: nn.Module, chunks: Iterable[Chunk], hardware: Hardware = CPU)
 
 
 def _shuffled(
-    chunks: Sequence[Chunk], batch_size: int, rng: np.random.Generator, hardware: Hardware
+    chunks: Sequence[Chunk], batch_size: int, rng: np.random.Generator
 ) -> Iterator[Batch]:
     order = rng.permutation(len(chunks))
     for group in np.array_split(order, math.ceil(len(chunks) / CHUNKS_IN_MEMORY)):
-        yield from _batches(concatenate([chunks[i]() for i in group]), batch_size, rng, hardware)
+        yield from _batches(concatenate([chunks[i]() for i in group]), batch_size, rng)
 
 
-def _batches(
-    data: Data, batch_size: int, rng: np.random.Generator, hardware: Hardware
-) -> Iterator[Batch]:
-    return map(hardware.load, minibatches(data, math.ceil(size_of(data) / batch_size), rng))
+def _batches(data: Data, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    return minibatches(data, math.ceil(size_of(data) / batch_size), rng)

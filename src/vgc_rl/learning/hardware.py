@@ -10,7 +10,6 @@ import torch
 
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.learning.batches import Batch, Data
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,6 @@ class Hardware:
         if mixed is None:
             mixed = device.type == "cuda" and torch.cuda.is_bf16_supported(False)
         return cls(device, config.n_jobs, mixed)
-
-    def load(self, data: Data) -> Batch:
-        tensors = {name: torch.from_numpy(array) for name, array in data.items()}
-        if self.device.type == "cuda":
-            return {
-                name: tensor.pin_memory().to(self.device, non_blocking=True)
-                for name, tensor in tensors.items()
-            }
-        return {name: tensor.to(self.device) for name, tensor in tensors.items()}
 
     def precision(self) -> torch.autocast:
         """bfloat16 has float32's range, so no loss needs scaling."""

@@ -15,7 +15,7 @@ from vgc_rl.actor_critic import ActorCritic
 from vgc_rl.config import Config
 from vgc_rl.learning import losses
 from vgc_rl.learning.advantages import Floats, explained_variance
-from vgc_rl.learning.batches import Batch, Data, minibatches, select
+from vgc_rl.learning.batches import Batch, Data, as_batch, minibatches, select
 from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
@@ -63,7 +63,7 @@ def update(
     advantage, surprise = _scaled(experience["advantage"]), _scaled(experience["surprise"])
     rows = {**experience, "advantage": advantage, "surprise": surprise}
     stakes = np.sqrt((advantage**2 + surprise**2) / 2)
-    probe = hardware.load(_probe(rows))
+    probe = as_batch(_probe(rows))
     before = _log_probs(model, probe)
     epochs = (thin(stakes, rng) for _ in range(config.ppo_epochs))
     batches = (batch for kept in epochs for batch in _weighted(rows, kept, minibatch_count, rng))
@@ -71,7 +71,7 @@ def update(
     steps, loss = 0, functools.partial(ppo_loss, model, config)
     with _only_value_head(model, value_only), Descent(model, optimizer, hardware) as descent:
         for batch in batches:
-            terms = descent.compute_gradients(loss, hardware.load(batch))
+            terms = descent.compute_gradients(loss, batch)
             for name, term in terms.items():
                 history[name].append(term)
             if config.target_kl and terms["policy_kl"] > KL_MARGIN * config.target_kl:
@@ -107,16 +107,20 @@ def _log_probs(model: ActorCritic, batch: Batch) -> Tensor:
     return logits.log_softmax(1)
 
 
-def _weighted(rows: Data, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Data]:
+def _weighted(rows: Data, kept: Sample, count: int, rng: np.random.Generator) -> Iterator[Batch]:
     return minibatches({**rows, "weight": kept.weights}, count, rng, among=kept.rows)
 
 
 def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:
     """The clipped objective as `loss`, with its parts and statistics beside it."""
-    evaluation, weight = model.evaluate_actions(batch, config), batch["weight"]
-    log_ratio = evaluation.log_probs - batch["log_prob"]
-    clipped = losses.clipped_policy_loss(log_ratio, weight * batch["advantage"], config.clip_range)
-    value_loss = (weight * (evaluation.values - batch["target"]).square()).mean()
+    evaluation = model.evaluate_actions(batch, config)
+    weight, log_prob, advantage, target, is_new = (
+        batch[name].to(evaluation.values.device)
+        for name in ("weight", "log_prob", "advantage", "target", "is_new")
+    )
+    log_ratio = evaluation.log_probs - log_prob
+    clipped = losses.clipped_policy_loss(log_ratio, weight * advantage, config.clip_range)
+    value_loss = (weight * (evaluation.values - target).square()).mean()
     entropy = (weight * evaluation.entropy).mean()
     loss, terms = clipped - config.entropy_coef * entropy + config.value_coef * value_loss, {}
     for name, own in evaluation.losses.items():
@@ -127,7 +131,7 @@ def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tens
         "policy_loss": clipped,
         "value_loss": value_loss,
         "entropy": entropy,
-        "policy_kl": losses.approximate_kl(log_ratio.detach(), weight * batch["is_new"]),
+        "policy_kl": losses.approximate_kl(log_ratio.detach(), weight * is_new),
         "clip_fraction": losses.clip_fraction(log_ratio.detach(), config.clip_range, weight),
     }
 

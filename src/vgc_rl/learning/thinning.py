@@ -31,6 +31,6 @@ def thin(stakes: Floats, rng: np.random.Generator) -> Sample:
     size = len(stakes)
     if size < LEAST_ROWS:
         return whole(stakes)
-    chances = (np.abs(stakes) / ALWAYS_KEPT).clip(LEAST_CHANCE, 1)
+    chances = (stakes / ALWAYS_KEPT).clip(LEAST_CHANCE, 1)
     rows = np.flatnonzero(rng.random(size) < chances)
     return Sample(rows, (len(rows) / size / chances).astype(np.float32))

@@ -141,9 +141,10 @@ class PolicyNetwork(ActorCritic):
         policy, values = self._policy_and_values(_arrays(batch), is_update=True)
         # Where a battle is decided, every choice has the same advantage. Without this loss, the
         # entropy bonus would make play there random.
-        expected = (policy.logits.softmax(1) * blunder_counts(batch)).sum(1)
+        blunders, actions = (batch[name].to(self.device) for name in ("blunders", "action"))
+        expected = (policy.logits.softmax(1) * blunder_counts(blunders)).sum(1)
         losses = {"blunders": Loss(expected, config.blunder_coef)} | policy.losses
-        return Evaluation.of(policy.logits, batch["action"], values, losses)
+        return Evaluation.of(policy.logits, actions, values, losses)
 
     def parameter_groups(self) -> list[ParameterGroup]:
         policy: set[Tensor] = {
@@ -295,9 +296,9 @@ class PolicyNetwork(ActorCritic):
         return ops.add(ops.through(tokens, self.token_block), Lookup(tokens))
 
 
-def blunder_counts(batch: Observations) -> Tensor:
+def blunder_counts(blunders: Tensor) -> Tensor:
     """How many of each pair's two options [batch, 900] are blunders."""
-    always, if_exposed, is_exposed = batch["blunders"].float().unflatten(1, (2, -1)).unbind(3)
+    always, if_exposed, is_exposed = blunders.float().unflatten(1, (2, -1)).unbind(3)
     one = torch.ones_like(always)
     first = torch.stack([always, one, if_exposed, is_exposed], dim=3)[:, 0]
     second = torch.stack([one, always, is_exposed, if_exposed], dim=2)[:, 1]
@@ -305,7 +306,7 @@ def blunder_counts(batch: Observations) -> Tensor:
 
 
 def _arrays(batch: Observations) -> Inputs:
-    return {name: tensor.numpy(force=True) for name, tensor in batch.items()}
+    return {name: tensor.numpy() for name, tensor in batch.items()}
 
 
 @functools.cache

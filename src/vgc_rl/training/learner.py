@@ -7,9 +7,9 @@ import numpy as np
 from vgc_rl.config import Config
 from vgc_rl.errors import RunError
 from vgc_rl.learning import ppo
-from vgc_rl.learning.batches import Data, select, size_of
+from vgc_rl.learning.batches import Data, as_batch, select, size_of
 from vgc_rl.learning.experience import experience_from, with_earlier
-from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.hardware import Hardware
 from vgc_rl.reporting.traces import GradientTally, write_trace
 from vgc_rl.training.run_state import RunState
 from vgc_rl.training.self_play import Collection
@@ -38,7 +38,7 @@ class Learner:
         experience = with_earlier(new, self._buffer, config.buffer_decisions)
         self._buffer = experience if config.buffer_decisions else None
         if config.standardise_observations:
-            self._network.observe(CPU.load(select(new)))
+            self._network.observe(as_batch(select(new)))
 
         is_traced = bool(config.trace_interval and number % config.trace_interval == 0)
         gradients = GradientTally(self._network)

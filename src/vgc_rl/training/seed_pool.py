@@ -16,8 +16,8 @@ from vgc_rl.config import Config
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.learning import cloning
-from vgc_rl.learning.batches import Data
-from vgc_rl.learning.hardware import CPU, Hardware
+from vgc_rl.learning.batches import Data, as_batch
+from vgc_rl.learning.hardware import Hardware
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.examples import EncodeJob
@@ -92,7 +92,7 @@ def clone_teacher(
             log.warning("No usable replays of %s; `vgc-rl replay-gen` records them.", teacher)
             return
         rng = np.random.default_rng(config.rng("cloning", teacher).getrandbits(64))
-        network.observe(CPU.load(training[0]()))
+        network.observe(as_batch(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
             steps = cloning.clone(network, training, examples, config, rng, seconds, hardware)
@@ -100,7 +100,7 @@ def clone_teacher(
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)
                 seen += size
-        fit = cloning.measure(network, held_out, hardware)
+        fit = cloning.measure(network, held_out)
 
     sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
     origin = _recipe(config, shards) | {"sources": sources, "held_out": fit and fit._asdict()}

@@ -83,7 +83,9 @@ class Collector:
 
     def _jobs(self, learner: bytes, iteration: int) -> list[PlayJob]:
         """The longest first. A worker that is ahead then takes more of the short ones, and little
-        time is lost to waiting for the slowest."""
+        time is lost to waiting for the slowest. With `overlap`, no worker has to wait."""
+        if self._config.overlap:
+            return list(self._shares(learner, iteration))
         jobs = (part for job in self._shares(learner, iteration) for part in _halves(job))
         return sorted(jobs, key=lambda job: -job.battles)
 
