@@ -18,9 +18,8 @@ from vgc_rl.learning.experience import experience_from
 from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.shortlist import Shortlist, answer
-from vgc_rl.replays.examples import examples_in
+from vgc_rl.replays.examples import SURPRISE_STD, examples_in
 from vgc_rl.rollout.jobs import PlayJob
-from vgc_rl.rollout.trajectories import VALUE_OF_A_SCORE
 from vgc_rl.training.networks import with_turn_head
 
 CONFIG = Config(ppo_epochs=1)
@@ -146,7 +145,7 @@ def test_a_battle_cut_short_is_no_result_and_bootstraps(showdown, teams, network
 
 
 def foreseen(trajectory):
-    return trajectory.values + VALUE_OF_A_SCORE * trajectory.observations["foresight"]
+    return trajectory.values + SURPRISE_STD * trajectory.observations["foresight"]
 
 
 def test_self_play_baselines_join_both_seats_views_of_each_turn(outcomes):

@@ -24,8 +24,9 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
-GAE_LAMBDA, SURPRISE_STD = 0.5, 0.35
-"""As in PPO, which scales the surprises to a variance of 1."""
+GAE_LAMBDA = 0.5
+SURPRISE_STD = 0.33
+"""About what it is in PPO, which scales the surprises by it. It is a turn head's unit of score."""
 
 
 class Examples(NamedTuple):

@@ -12,12 +12,14 @@ from vgc_rl.battle.tracker import track
 from vgc_rl.battle.view import View, reward_for, view_of
 from vgc_rl.packed_rows import PackedRows
 from vgc_rl.plug_ins import finite, load_function
+from vgc_rl.replays.examples import SURPRISE_STD
 from vgc_rl.replays.reply_labels import reply_labels
 from vgc_rl.rollout.arena import Game
 
 MOSTLY_PADDING = ("options", "plans", "reply_plans")
-VALUE_OF_A_SCORE = 0.33
-"""A turn head's scores are in standard deviations of the surprise, and one is about this much."""
+
+Decisions = dict[int, tuple[Step, PolicyOutput]]
+"""By their places among the game's answers, so that the two sides' can be matched."""
 
 
 class Trajectory(NamedTuple):
@@ -41,10 +43,11 @@ class Trajectory(NamedTuple):
 
 def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajectory | None:
     """`reward` names a user's own function."""
-    seat, decisions = game.seats[side], _decisions(game, side).values()
-    steps, outputs = [step for step, _ in decisions], [output for _, output in decisions]
+    seat, decisions = game.seats[side], _decisions(game, side)
+    steps = [step for step, _ in decisions.values()]
+    outputs = [output for _, output in decisions.values()]
     # A user's reward may have any scale, and need not be the opposite of the foe's.
-    baselines = [output.value for output in outputs] if reward else _baselines(game, side)
+    baselines = [o.value for o in outputs] if reward else _baselines(game, side, decisions)
     next_value = 0.0
     if outputs and not game.ended:
         next_value, outputs = baselines.pop(), outputs[:-1]
@@ -80,8 +83,7 @@ def trajectory_of(game: Game, side: int, reward: str | None = None) -> Trajector
     )
 
 
-def _decisions(game: Game, side: int) -> dict[int, tuple[Step, PolicyOutput]]:
-    """By their places among the game's answers, so that the two sides' can be matched."""
+def _decisions(game: Game, side: int) -> Decisions:
     places = (n for n, answers in enumerate(game.answers) if answers[side] is not None)
     answered = (step for step in game.seats[side].steps if step.choice is not None)
     return {
@@ -91,21 +93,22 @@ def _decisions(game: Game, side: int) -> dict[int, tuple[Step, PolicyOutput]]:
     }
 
 
-def _baselines(game: Game, side: int) -> list[float]:
+def _baselines(game: Game, side: int, decisions: Decisions) -> list[float]:
     """In self-play, the foe's seat judges the same position, and knows what is hidden from ours."""
-    ours, theirs = (
-        {place: _foreseen(output) for place, (_, output) in _decisions(game, each).items()}
-        for each in (side, 1 - side)
-    )
+    ours = _foreseen(decisions)
     if game.match.players[0] != game.match.players[1]:
         return list(ours.values())
+    theirs = _foreseen(_decisions(game, 1 - side))
     return [(value - theirs.get(place, -value)) / 2 for place, value in ours.items()]
 
 
-def _foreseen(output: PolicyOutput) -> float:
-    """The value, corrected by what any turn head expects of this turn."""
-    foresight = output.batch["foresight"][output.row] if "foresight" in output.batch else 0
-    return output.value + VALUE_OF_A_SCORE * float(foresight)
+def _foreseen(decisions: Decisions) -> dict[int, float]:
+    """Each value, corrected by what any turn head expects of its turn."""
+    values = {}
+    for place, (_, output) in decisions.items():
+        foresight = output.batch["foresight"][output.row] if "foresight" in output.batch else 0
+        values[place] = output.value + SURPRISE_STD * float(foresight)
+    return values
 
 
 def _views(seat: Seat, decisions: list[Step], result: float | None) -> list[View]:
