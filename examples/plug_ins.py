@@ -4,7 +4,11 @@ vgc-rl run --config examples/plug_ins.ppoconfig
 """
 
 import random
+from collections.abc import Mapping
 
+from torch import Tensor
+
+from vgc_rl.actor_critic import Evaluation
 from vgc_rl.plug_in_types import Choice, View
 
 
@@ -26,6 +30,11 @@ FEATURES = {
     "hp_lead": lambda view: (view.mine.hp - view.foe.hp) / 4,
     "sleeping_foes": lambda view: sum(member.status == "slp" for member in view.foe.members),
 }
+
+
+def values_in_range(batch: Mapping[str, Tensor], evaluation: Evaluation) -> Tensor:
+    """With the reward above, no return can be further from 0 than 1.4."""
+    return (evaluation.values.abs() - 1.4).relu().square()
 
 
 def mirrors_first(

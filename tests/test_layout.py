@@ -6,7 +6,7 @@ import grimp
 from support import ROOT
 
 SLOW = {"torch", "poke_env", "matplotlib"}
-EXTRAS = {"huggingface_hub", "openenv", "optuna", "ray", "sqlalchemy", "wandb"}
+EXTRAS = {"huggingface_hub", "openenv", "optuna", "pyarrow", "ray", "sqlalchemy", "wandb"}
 
 
 def deferred_imports(path):

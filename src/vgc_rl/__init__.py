@@ -14,9 +14,11 @@ from vgc_rl import compiled
 compiled.use_if_built()
 
 __all__ = [
+    "ActorCritic",
     "Agent",
     "Config",
     "PokeEnvPlayer",
+    "ReplayDataset",
     "RunError",
     "Score",
     "UserError",
@@ -25,21 +27,32 @@ __all__ = [
     "load_config",
     "train",
 ]
+_HOMES = {
+    "ActorCritic": ".actor_critic",
+    "Agent": ".api.agent",
+    "Config": ".config",
+    "PokeEnvPlayer": ".live.poke_env_player",
+    "ReplayDataset": ".api.dataset",
+    "RunError": ".errors",
+    "UserError": ".errors",
+    "load_config": ".config",
+}
+"""Of the names that are not in `api.calls`."""
 
 if TYPE_CHECKING:
-    from vgc_rl.api import Score, evaluate, load_agent, train
+    from vgc_rl.actor_critic import ActorCritic
+    from vgc_rl.api.agent import Agent
+    from vgc_rl.api.calls import Score, evaluate, load_agent, train
+    from vgc_rl.api.dataset import ReplayDataset
     from vgc_rl.config import Config, load_config
     from vgc_rl.errors import RunError, UserError
     from vgc_rl.live.poke_env_player import PokeEnvPlayer
-    from vgc_rl.runtime.loaded_agent import Agent
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        homes = {"PokeEnvPlayer": ".live.poke_env_player", "load_config": ".config"}
-        module = homes.get(name, ".api")
-        return getattr(importlib.import_module(module, __name__), name)
+        return getattr(importlib.import_module(_HOMES.get(name, ".api.calls"), __name__), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -1,12 +1,15 @@
 """Reading people's text files, and writing ours so that a crash leaves them whole."""
 
+import contextlib
 import gzip
 import json
 import os
 import re
 import time
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from vgc_rl.errors import RunError, UserError
 
@@ -42,13 +45,19 @@ def count_json_values(text: str) -> int:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Leave `path` either as it was or holding all of `data`."""
+    with atomic_file(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """Leaves `path` either as it was or holding all that the block wrote."""
     partial = path.with_name(path.name + PARTIAL_SUFFIX)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             _replace(partial, path)

@@ -61,6 +61,13 @@ def import_games(context: RunContext, paths: Sequence[Path], min_rating: int | N
     return reading
 
 
+def games_to_learn_from(context: RunContext, paths: Sequence[Path]) -> Iterator[Game]:
+    """Those that `import_games` would keep."""
+    reading = Reading()
+    yield from (checked.game for checked in _usable_games(context, paths, reading, None))
+    _require_some(context.config, reading)
+
+
 def _imported_ids(config: Config) -> set[int]:
     ids: set[int] = set()
     for shard in usable_shards(config, HUMAN):

@@ -6,7 +6,7 @@ import importlib.util
 import math
 import numbers
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ _EXTRAS = {
     "huggingface_hub": "hub",
     "openenv": "openenv",
     "optuna": "sweep",
+    "pyarrow": "parquet",
     "ray": "ray",
     "wandb": "wandb",
 }
@@ -40,6 +41,16 @@ def load_function(name: str) -> Callable[..., Any]:
     if not callable(function):
         raise UserError(f"{name} should be a function, but is a {type(function).__name__}.")
     return function
+
+
+def require_importable(names: Iterable[object]) -> None:
+    """For those that workers will load."""
+    for name in names:
+        if isinstance(name, str) and name.startswith("__main__:"):
+            raise UserError(
+                f"Battles are played in other processes, which cannot import {name}. Move it to a "
+                "file of its own, and name it as module:attribute."
+            )
 
 
 def local_modules() -> list[str]:

@@ -39,7 +39,7 @@ class Needy(Bot):
 def test_it_brings_its_lineup_repeats_by_seed_and_never_connects(showdown, dex, teams, monkeypatch):
     connected = []
     monkeypatch.setattr(PSClient, "listen", lambda self: connected.append(self))
-    agent, outside = own_agent(f"{__name__}:Bot", dex.format), random.getstate()
+    agent, outside = own_agent(f"{__name__}:Bot", dex), random.getstate()
     arena = Arena(showdown, dex, {"bot": agent}, 3, 100)
     first, second = (list(arena.play(matches(teams, ("bot", "bot"), 3))) for _ in range(2))
     assert [game.answers for game in first] == [game.answers for game in second]
@@ -50,7 +50,7 @@ def test_it_brings_its_lineup_repeats_by_seed_and_never_connects(showdown, dex, 
 
 def test_one_that_needs_arguments_says_so(dex):
     with pytest.raises(UserError, match=r"Needy.*'model'.*subclass"):
-        own_agent(f"{__name__}:Needy", dex.format)
+        own_agent(f"{__name__}:Needy", dex)
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,8 @@ class Comparer(RandomAgent):
         for row, seat in enumerate(seats):
             alone = self.encoder.encode([(seat.state, seat.choices)])
             assert all(np.array_equal(together[name][row], alone[name][0]) for name in alone)
-            assert [*map(tuple, np.argwhere(alone["legal"][0]))] == seat.choices.pairs()
+            pairs = map(seat.choices.pair_of, np.flatnonzero(alone["legal"]).tolist())
+            assert sorted(pairs) == seat.choices.pairs()
             self.compared += 1
         return super().choose(seats)
 

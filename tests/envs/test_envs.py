@@ -10,9 +10,11 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test
 from support import ROOT, Duel, leaving_no_process, mon
 
+from vgc_rl.agents.arrays import Observer, read_action, slot_masks
 from vgc_rl.config import Config
 from vgc_rl.envs import COLUMNS, FlatObservations, SingleAgentEnv, parallel_env
-from vgc_rl.envs.spaces import GIMMICK, PASS, SWITCH, Translator, mask_of, read_action
+
+GIMMICK, SWITCH, PASS = 12, 24, 28
 
 
 def quick(**settings):
@@ -139,18 +141,21 @@ def seat(showdown):
     ],
 )
 def test_what_an_action_means(seat, action, sent, illegal):
-    action_played, info = read_action(seat, action)
-    assert (seat.choices.text(action_played.first, action_played.second), info["illegal"]) == (
-        sent,
-        illegal,
-    )
-    assert read_action(seat, info["played"]).info["illegal"] == ""
+    reading = read_action(seat.choices, action)
+    assert (seat.choices.text(*reading.joint_action[:2]), reading.illegal) == (sent, illegal)
+    assert read_action(seat.choices, reading.played).illegal == ""
 
 
 def test_an_actions_features_lie_in_its_own_row(seat):
-    options = Translator(seat.dex).observe(seat)["options"]
-    assert options.any(1).tolist() == np.concatenate(mask_of(seat, True)).astype(bool).tolist()
+    [options] = Observer(Config(), seat.dex).observe([seat])["options"]
+    assert options.any(1).tolist() == slot_masks(seat.choices).tolist()
     for name, rows in {"at_foe_1": [4, 16, 34, 46], "switch": [26, 27, 56, 57]}.items():
         assert options[:, COLUMNS["options"].index(name)].nonzero()[0].tolist() == rows
     with pytest.raises(ValueError, match="two whole numbers"):
-        read_action(seat, [0.5, 30])
+        read_action(seat.choices, [0.5, 30])
+
+
+def test_the_mask_of_pairs_is_exact(seat):
+    [legal] = Observer(Config(), seat.dex).observe([seat])["legal"]
+    played = [[not read_action(seat.choices, [a, b]).illegal for b in range(30)] for a in range(30)]
+    assert legal.tolist() == played and not legal[GIMMICK, GIMMICK + 2] and legal[GIMMICK, 2]

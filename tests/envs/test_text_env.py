@@ -123,7 +123,7 @@ def view(turn, my_hp=1.0, foe_hp=1.0, foe_status=""):
 
 def test_the_shaped_reward_by_hand():
     rules = TextRules(damage=1, knock_out=10, status=100, turn_cost=0.01)
-    referee = Referee(rules, view(1))
+    referee = Referee(rules, Config(), view(1))
     assert sum(referee.score(view(2, 0.75, 0.5, "brn"), False).values()) == pytest.approx(100.24)
     assert sum(referee.score(view(2, 0.75, 0), False).values()) == pytest.approx(10.5)
 
@@ -138,10 +138,10 @@ def test_the_shaped_reward_by_hand():
     ],
 )
 def test_early_ends_give_their_reason(rule, reason, steps):
-    referee, reasons = Referee(TextRules.parse([rule]), view(1)), []
+    referee, reasons = Referee(TextRules.parse([rule]), Config(max_turns=5), view(1)), []
     for turn in range(2, 2 + steps):
         referee.score(view(turn, foe_hp=0.9 if turn % 2 else 0.5), was_illegal=True)
-        reasons.append(referee.end_reason(max_turns=5))
+        reasons.append(referee.end_reason())
     assert reasons == [None] * (steps - 1) + [reason]
 
 

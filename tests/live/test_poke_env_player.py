@@ -17,7 +17,6 @@ from vgc_rl.live import room
 from vgc_rl.live.connection import websocket_url
 from vgc_rl.rollout.arena import Match
 from vgc_rl.rollout.jobs import PlayJob
-from vgc_rl.runtime.loaded_agent import spec_of
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.teams.usage import Moveset
 from vgc_rl.teams.usage_tally import Member, UsageTally, members_of
@@ -78,7 +77,7 @@ def test_it_chooses_as_in_eval(join, showdown, teams):
     )
 
     match = Match(BattleSpec(REG_MB, tuple(seated), FIXED_SEED, True), ("it", "it"))
-    job = PlayJob([match], {"it": spec_of(pretrained, "greedy")}, 1, 100)
+    job = PlayJob([match], {"it": pretrained._spec}, 1, 100)
     [outcome] = job.run(showdown, Link()).outcomes
     for side, team in enumerate(seated):
         assert choices(players[team]) == [pair[side] for pair in outcome.answers if pair[side]]

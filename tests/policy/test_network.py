@@ -155,10 +155,14 @@ def test_self_play_baselines_join_both_seats_views_of_each_turn(outcomes):
 
     for outcome in outcomes:
         first, second = (at_turns(t, foreseen(t)) for t in outcome.trajectories)
-        for sign, each in zip((1, -1), outcome.trajectories, strict=True):
+        # A side whose move Showdown refuses, as for a hidden trap, chooses again on its own.
+        chosen_again = sum(None in pair and "move" in str(pair) for pair in outcome.answers)
+        for sign, each, own in zip((1, -1), outcome.trajectories, (first, second), strict=True):
             assert each.observations["foresight"].any()
             baselines = at_turns(each, each.baselines)
-            for turn in {1, *first.keys() & second.keys()}:
+            alone = {turn for turn in own if baselines[turn] == pytest.approx(own[turn], abs=1e-6)}
+            assert len(alone & first.keys() & second.keys()) <= chosen_again
+            for turn in {1, *first.keys() & second.keys()} - alone:
                 assert baselines[turn] == pytest.approx(
                     sign * (first[turn] - second[turn]) / 2, abs=1e-6
                 )
@@ -238,7 +242,7 @@ def test_the_default_weight_on_blunders_steers_away_from_them(network, experienc
         ppo.update(trained, ppo.make_optimizer(trained, config), experience, config, 1, rng)
         return update(trained, experience)["blunders"]
 
-    config = Config(ppo_epochs=50, target_kl=None)
+    config = Config(ppo_epochs=100, target_kl=None)
     without = blunders_after(config.model_copy(update={"blunder_coef": 0}))
     assert 0 < blunders_after(config) < without / 2
 

@@ -44,7 +44,7 @@ def turn(showdown, ours, theirs, our_choice, their_choice, open_sheets=True, for
     duel = Duel(showdown, ours, theirs, format_id, open_sheets)
     seat, foe = duel.seats
     seen = Encoder(duel.dex).encode([(seat.state, seat.choices)])
-    first, second = seat.choices.find(our_choice)
+    first, second = divmod(seat.choices.action_of(*seat.choices.find(our_choice)), MAX_OPTIONS)
     duel.play(our_choice, their_choice)
     [reply] = reply_labels(seen, [1], foe).tolist()
     pair = seen["plans"][0, [first, MAX_OPTIONS + second]]

@@ -3,7 +3,7 @@
 import pytest
 from support import REG_I, Duel, mon
 
-from vgc_rl.encoder.observations import Encoder, action_of
+from vgc_rl.encoder.observations import Encoder
 from vgc_rl.learning.batches import as_batch
 from vgc_rl.policy.network import blunder_counts
 from vgc_rl.rollout.blunder_tally import BlunderTally
@@ -23,7 +23,7 @@ def blunders(duel, choice):
     pair = choices.find(choice)
     found = Blunders(choices, option_effects(Matchups(duel.state), choices)).in_pair(*pair)
     batch = as_batch(Encoder(duel.dex).encode([(duel.state, choices)]))
-    assert blunder_counts(batch["blunders"])[0, action_of(*pair)] == len(found)
+    assert blunder_counts(batch["blunders"])[0, choices.action_of(*pair)] == len(found)
     return found
 
 

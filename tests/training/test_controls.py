@@ -175,9 +175,8 @@ def test_a_stored_relational_network_plays_the_same(dex):
 
 
 @pytest.fixture
-def plugged(context, monkeypatch):
+def plugged(context):
     """With the worked example's settings."""
-    monkeypatch.syspath_prepend(ROOT)
     example = load_config(ROOT / "examples" / "plug_ins.ppoconfig")
     configure(context, **{key: getattr(example, key) for key in example.model_fields_set})
     return context

@@ -12,7 +12,8 @@ import pytest
 import torch
 from support import REG_I, ROOT, VGC_RL, all_gone, curves, vgc_rl, wait_until
 
-from vgc_rl import api, evaluate
+from vgc_rl import evaluate, launch
+from vgc_rl.api import opening
 from vgc_rl.cli import stages
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
@@ -40,7 +41,7 @@ CHECKPOINT = Path("checkpoints/ppo_checkpoint.pt")
 @pytest.fixture(autouse=True)
 def shared_workers(shared_context, monkeypatch):
     """For the commands that run in this process, which saves starting their own."""
-    for module in (stages, api):
+    for module in (stages, launch, opening):
         monkeypatch.setattr(
             module, "open_context", lambda config: nullcontext(shared_context.for_run(config))
         )

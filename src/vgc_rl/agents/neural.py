@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.seat import LEAST_CHANCE, JointAction, Opinion, PolicyOutput, Seat
-from vgc_rl.encoder.observations import Arrays, Encoder, pair_of
+from vgc_rl.battle.choices import Choices
+from vgc_rl.encoder.observations import Arrays, Encoder
 from vgc_rl.stopwatch import Stopwatch
 
 
@@ -57,16 +58,20 @@ class NeuralAgent:
         figures = zip(response.actions, response.log_probs, response.values, strict=True)
         outputs = (PolicyOutput(kept, row, *each) for row, each in enumerate(figures))
         return [
-            JointAction(*pair_of(output.action), output=output, opinion=_opinion(response, row))
-            for row, output in enumerate(outputs)
+            JointAction(
+                *seat.choices.pair_of(output.action),
+                output=output,
+                opinion=_opinion(response, output.row, seat.choices),
+            )
+            for seat, output in zip(seats, outputs, strict=True)
         ]
 
 
-def _opinion(response: InferenceResponse, row: int) -> Opinion | None:
+def _opinion(response: InferenceResponse, row: int, choices: Choices) -> Opinion | None:
     if response.chances is None:
         return None
     likely = np.flatnonzero(response.chances[row] >= LEAST_CHANCE)
     chances = zip(
-        map(pair_of, likely.tolist()), response.chances[row, likely].tolist(), strict=True
+        map(choices.pair_of, likely.tolist()), response.chances[row, likely].tolist(), strict=True
     )
     return Opinion(dict(chances), response.values[row])

@@ -1,11 +1,20 @@
 """An agent that is a user's own code."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from vgc_rl.agents.arrays import Observation, Observer, read_action, row_of, slot_masks
 from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.view import view_of
+from vgc_rl.config import Config, without_rules
+from vgc_rl.errors import UserError
 from vgc_rl.plug_ins import load, load_function
+from vgc_rl.showdown.dex import Dex
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,18 +27,49 @@ class Choice:
     """The id of each slot's move; empty where it uses none."""
 
 
-def own_agent(name: str, format_id: str) -> Chooser:
-    """`name` is the `module:attribute` of a function, or of a poke-env `Player`."""
-    if hasattr(found := load(name), "choose_move"):
+@dataclass(frozen=True)
+class EnvPolicy:
+    """Makes an agent of a function that plays `VGC-v0`, such as a model trained elsewhere."""
+
+    function: Callable[[Observation, NDArray[np.bool_]], Any]
+    """From one observation and its `action_masks()` to an action."""
+    config: Config | None = None
+    """That of the environment, if it set `extra_features` or `usage`."""
+
+
+def own_agent(name: str, dex: Dex) -> Chooser:
+    """`name` is the `module:attribute` of a function, an `EnvPolicy`, or a poke-env `Player`."""
+    if isinstance(found := load(name), EnvPolicy):
+        return _EnvAgent(found, dex)
+    if hasattr(found, "choose_move"):
         from vgc_rl.agents.poke_env_players import users_player
 
-        return users_player(found, name, format_id)
+        return users_player(found, name, without_rules(dex.format))
     return _FunctionAgent(name)
+
+
+class _EnvAgent:
+    def __init__(self, policy: EnvPolicy, dex: Dex) -> None:
+        self._decide, self._observer = policy.function, Observer(policy.config or Config(), dex)
+
+    def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
+        batch, actions = self._observer.observe(seats), []
+        for row, seat in enumerate(seats):
+            action = self._decide(row_of(batch, row), slot_masks(seat.choices))
+            actions.append(read_action(seat.choices, action).joint_action)
+        return actions
 
 
 class _FunctionAgent:
     def __init__(self, name: str) -> None:
         self._name, self._decide = name, load_function(name)
+        try:
+            inspect.signature(self._decide).bind("view", "choices", "rng")
+        except TypeError as error:
+            raise UserError(
+                f"{name} should take a view, the choices and an rng. If it takes an observation "
+                "and a mask, wrap it in vgc_rl.envs.EnvPolicy."
+            ) from error
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]

@@ -10,7 +10,6 @@ from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgen
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.random_agent import RandomAgent
 from vgc_rl.agents.seat import Chooser
-from vgc_rl.config import without_rules
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
@@ -109,7 +108,7 @@ def build_agent(
             lookahead, spec.network.greedy, spec.outcomes, spec.seconds, link.heartbeat, helpers
         )
     if ":" in spec:
-        return own_agent(spec, without_rules(dex.format))
+        return own_agent(spec, dex)
     if spec == "random":
         return RandomAgent()
     if spec == "fuzzy_heuristic":

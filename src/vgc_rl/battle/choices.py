@@ -3,6 +3,8 @@
 Each slot has a list of options. An option claims what it uses up (the gimmick, a bench Pokémon),
 and two options go together when their claims do not overlap. At preview the first list holds the
 ordered pairs of leads, and the second those of the back.
+
+An option also has a number that means the same in every turn. Networks and environments use those.
 """
 
 import functools
@@ -15,6 +17,10 @@ from vgc_rl.showdown.simulator import Request
 
 MAX_OPTIONS: Final = 30
 """The ordered pairs among six. A turn has at most 4 moves x 3 targets x 2, and 2 switches."""
+GIMMICK_NUMBER: Final = 12
+SWITCH_NUMBER: Final = 24
+PASS_NUMBER: Final = 28
+"""The first number of each kind. Plain moves come before them."""
 
 _GIMMICK: Final = 1 << 6
 _STAY_EMPTY: Final = 1 << 7
@@ -38,6 +44,7 @@ class Option(NamedTuple):
     gimmick: bool = False
     members: tuple[int, ...] = ()
     """Who comes in, by place in the request's list of Pokémon."""
+    number: int = PASS_NUMBER
 
 
 PASS: Final = Option(Kind.PASS, "pass")
@@ -65,6 +72,15 @@ class Choices:
         pairs = self.pairs()
         return pairs[0] if len(pairs) == 1 else None
 
+    def action_of(self, first: int, second: int) -> int:
+        """The pair's place in a [30, 30] table of its options' numbers, flattened."""
+        return self.slots[0][first].number * MAX_OPTIONS + self.slots[1][second].number
+
+    def pair_of(self, action: int) -> tuple[int, int]:
+        """The inverse of `action_of`."""
+        first, second = divmod(action, MAX_OPTIONS)
+        return _place_of(first, self.slots[0]), _place_of(second, self.slots[1])
+
     def text(self, first: int, second: int) -> str:
         """The choice as Showdown reads it."""
         one, other = self.slots[0][first], self.slots[1][second]
@@ -83,6 +99,13 @@ class Choices:
         if not self.allows(first, second):
             raise ValueError(f"{text!r} is not a legal pair")
         return first, second
+
+
+def _place_of(number: int, options: tuple[Option, ...]) -> int:
+    for place, option in enumerate(options):
+        if option.number == number:
+            return place
+    raise ValueError(f"option {number} is not offered")
 
 
 def meaning_of(option: Option, is_one_foe: bool) -> object:
@@ -122,8 +145,8 @@ def _fainted(entry: dict[str, Any]) -> bool:
 def _preview(size: int) -> Choices:
     leads, back = (
         tuple(
-            Option(kind, f"{a + 1}{b + 1}", claims=1 << a | 1 << b, members=(a, b))
-            for a, b in itertools.permutations(range(size), 2)
+            Option(kind, f"{a + 1}{b + 1}", claims=1 << a | 1 << b, members=(a, b), number=n)
+            for n, (a, b) in enumerate(itertools.permutations(range(size), 2))
         )
         for kind in (Kind.LEADS, Kind.BACK)
     )
@@ -132,7 +155,8 @@ def _preview(size: int) -> Choices:
 
 @functools.cache
 def _switch(place: int) -> Option:
-    return Option(Kind.SWITCH, f"switch {place + 1}", claims=1 << place, members=(place,))
+    text, number = f"switch {place + 1}", SWITCH_NUMBER + place
+    return Option(Kind.SWITCH, text, claims=1 << place, members=(place,), number=number)
 
 
 def _replacements(
@@ -177,13 +201,26 @@ def _move_options(
         "adjacentAlly": (ally,),
         "adjacentAllyOrSelf": (ally, own),
     }.get(reach or "", (0,))
+    # A move that may be aimed at its user, or at nobody, is never aimed at the first foe.
+    aims = {2: 1, ally: 2}
     options = [
-        Option(Kind.MOVE, f"move {number} {target or ''}".strip(), move=move, target=target)
+        Option(
+            Kind.MOVE,
+            f"move {number} {target or ''}".strip(),
+            move=move,
+            target=target,
+            number=3 * (number - 1) + aims.get(target, 0),
+        )
         for target in targets
     ]
     if gimmick:
         options += [
-            option._replace(text=f"{option.text} {gimmick}", claims=_GIMMICK, gimmick=True)
+            option._replace(
+                text=f"{option.text} {gimmick}",
+                claims=_GIMMICK,
+                gimmick=True,
+                number=GIMMICK_NUMBER + option.number,
+            )
             for option in options
         ]
     return tuple(options)

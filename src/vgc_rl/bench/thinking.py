@@ -26,7 +26,7 @@ class Thinker:
         self._searcher = find_agent(config, dex, f"search:{AGENT}", greedy=True)
         checkpoint = find_checkpoint(config, dex, AGENT)
         self._networks = checkpoint.network(dex).freeze(), checkpoint.network(dex)
-        self._networks[1].uses_kernels = False
+        self._networks[1].as_plain_module()  # It now runs on torch's operations.
 
     def outcomes_per_cpu_second(self, battles: Sequence[BattleSpec], at_once: int) -> float:
         """Of search against itself. Showdown's time counts too."""

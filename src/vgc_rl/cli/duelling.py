@@ -18,7 +18,7 @@ from vgc_rl.cli.options import (
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
-from vgc_rl.coach.review.games import games_in
+from vgc_rl.coach.review.games import only_game_in
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
@@ -55,9 +55,7 @@ def duel(
 
     with open_context(settings) as context:
         if replay:
-            saved, *more = games_in(replay)
-            if more:
-                raise UserError(f"{replay} holds {len(more) + 1} games. Give one.")
+            saved = only_game_in(replay)
             mine = context.teams.load_one(my_team) if my_team else None
             opened = OpenedReplay.of(saved.log, context.teams.usage, side, mine, to_play_on=True)
             match = stage.resumed_match(opened, turn or 1)

@@ -7,18 +7,21 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from vgc_rl.agents.roster import TEACHERS
 from vgc_rl.cli.options import AGENT_HELP, MINUTES, Battles, ConfigFile, Fresh, Json, Overrides
-from vgc_rl.config import Config, load_config
+from vgc_rl.config import load_config
 from vgc_rl.config.file import GivenSettings, read_settings
 from vgc_rl.errors import DivergedError
 from vgc_rl.runtime.context import open_context
 from vgc_rl.training.replay_gen import record
 from vgc_rl.training.teachers import Teacher
+
+if TYPE_CHECKING:
+    from vgc_rl.launch import Run
 
 app = typer.Typer()
 
@@ -35,18 +38,12 @@ def run(
     started = time.monotonic()
     given = read_settings(config, overrides or ())
     given.config()  # A bad setting should not have to wait for torch.
-    from vgc_rl.sharing.export import publish_latest
-    from vgc_rl.training import pipeline
-    from vgc_rl.training.remembered import settings_of_run
+    from vgc_rl.launch import open_run
+    from vgc_rl.training.pipeline import final_score
 
-    settings, files = settings_of_run(given, fresh=fresh)
-    with (
-        open_context(settings) as context,
-        _ending_with_verdict(settings, given, None, as_json) as more,
-    ):
-        if pipeline.run(context, started, minutes, fresh, files):
-            publish_latest(context)
-        score, in_words = pipeline.final_score(context, minutes)
+    with open_run(given, fresh) as run, _ending_with_verdict(run, given, as_json) as more:
+        run.all_stages(started, minutes)
+        score, in_words = final_score(run.context, minutes)
         more["final_score"] = score.as_json()
         if not as_json:
             print(in_words)
@@ -107,38 +104,28 @@ def train(
     """Train by PPO self-play, from the checkpoint or else the clone. Ctrl-C saves and stops."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     given = read_settings(config, overrides or ())
-    as_given = given.config()
-    from vgc_rl.sharing.export import publish_latest
-    from vgc_rl.training import forked_runs, train_loop
-    from vgc_rl.training.remembered import settings_of_run
+    given.config()  # A bad setting should not have to wait for torch.
+    from vgc_rl.launch import open_run
+    from vgc_rl.training.forked_runs import ForkedRun, exploit_report
 
-    fork = forked_runs.ForkedRun(start, exploit, name)
-    name = None if (start, exploit, name) == (None, None, None) else fork.run_name(as_given)
-    settings, files = settings_of_run(given, name, fresh)
-    with open_context(settings) as context:
-        if name is not None:
-            settings = forked_runs.open_forked_run(settings, given, context.dex, fork, fresh)
-            context, fresh = context.for_run(settings), False
-        with _ending_with_verdict(settings, given, name, as_json):
-            if train_loop.train(
-                context, deadline, fresh, forget_missing=forget_missing, config_files=files
-            ):
-                publish_latest(context)
-            for line in forked_runs.exploit_report(context):
-                print(line, file=sys.stderr if as_json else sys.stdout)
+    fork = ForkedRun(start, exploit, name)
+    with open_run(given, fresh, fork) as run, _ending_with_verdict(run, given, as_json):
+        run.ppo(deadline, forget_missing)
+        for line in exploit_report(run.context):
+            print(line, file=sys.stderr if as_json else sys.stdout)
 
 
 @contextlib.contextmanager
 def _ending_with_verdict(
-    config: Config, given: GivenSettings, name: str | None, as_json: bool
+    run: "Run", given: GivenSettings, as_json: bool
 ) -> Iterator[dict[str, Any]]:
     """Ctrl-C is the usual end of `train`, so it gets one too. The block may add JSON fields."""
     from vgc_rl.runtime.checkpoints import load_latest
     from vgc_rl.training.summary import RunSummary
 
     def print_verdict(has_diverged: bool = False) -> None:
-        if (checkpoint := load_latest(config)) and checkpoint.training:
-            summary = RunSummary.of(config, given, name, checkpoint)
+        if (checkpoint := load_latest(run.context.config)) and checkpoint.training:
+            summary = RunSummary.of(run.context.config, given, run.name, checkpoint)
             summary = replace(summary, has_diverged=has_diverged)
             in_words = "\n".join(summary.sentences())
             print(json.dumps(summary.as_json() | more) if as_json else in_words, flush=True)

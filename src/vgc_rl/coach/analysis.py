@@ -33,6 +33,8 @@ class Rated(NamedTuple):
     win_chance: float
     is_best: bool
     """Or within the search's noise of it."""
+    value: float
+    """From -1 to 1, as the network counts it."""
 
 
 class Analysis(NamedTuple):
@@ -73,6 +75,7 @@ class Analyst:
                 describe_choice(state, choices, *pair),
                 self.win_chance(float(row @ weights)),
                 is_within_noise(row, best, weights, self.win_chance),
+                float(row @ weights),
             )
             for pair, row in zip(pairs, race.payoffs, strict=True)
         ]

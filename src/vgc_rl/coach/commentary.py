@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vgc_rl.agents.seat import Seat
 from vgc_rl.config import Config
-from vgc_rl.encoder.observations import Encoder, pair_of
+from vgc_rl.encoder.observations import Encoder
 from vgc_rl.evaluation.score import A, B
 from vgc_rl.replays.shards import Replay
 from vgc_rl.reporting.narration import describe_choice
@@ -30,9 +30,8 @@ class Commentator:
     def __init__(self, config: Config, dex: Dex, teams: TeamLibrary, judge: str | None) -> None:
         self._dex, self._teams = dex, teams
         self._judge = judge.removeprefix(SEARCH) if judge and is_neural(judge) else None
-        self._network = (
-            find_checkpoint(config, dex, self._judge).network(dex) if self._judge else None
-        )
+        checkpoint = find_checkpoint(config, dex, self._judge) if self._judge else None
+        self._network = checkpoint.network(dex).freeze() if checkpoint else None
         self._encoder = self._network.architecture.encoder(dex) if self._network else Encoder(dex)
 
     def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
@@ -58,7 +57,7 @@ class Commentator:
         if self._network is None:
             return Note(played, None, [])
         value, top = self._predict(self._network, seat)
-        likeliest = [(describe_choice(state, choices, *pair_of(a)), chance) for a, chance in top]
+        likeliest = [(describe_choice(state, choices, *choices.pair_of(a)), p) for a, p in top]
         return Note(played, min(1.0, max(0.0, (value + 1) / 2)), likeliest)
 
     def _predict(

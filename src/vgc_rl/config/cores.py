@@ -1,7 +1,9 @@
 """The cores that this process may really use."""
 
+import contextlib
 import gc
 import os
+from collections.abc import Iterator
 
 import loky
 
@@ -19,3 +21,15 @@ def let_idle_threads_sleep() -> None:
 def collect_garbage_seldom() -> None:
     """Battles make many short-lived objects and few cycles."""
     gc.set_threshold(50_000, 20, 100)
+
+
+@contextlib.contextmanager
+def garbage_collection_paused() -> Iterator[None]:
+    """The same gain in a user's process, whose thresholds are not ours to change."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

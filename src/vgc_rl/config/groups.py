@@ -263,6 +263,10 @@ class PlugInSettings(SettingsGroup):
     """Your own condition for cutting a training battle short."""
     extra_features: PlugIn | None = None
     """Your own inputs to the network."""
+    network_class: PlugIn | None = None
+    """Your own network, in place of ours: a subclass of `vgc_rl.ActorCritic`."""
+    extra_loss: PlugIn | None = None
+    """Your own term of PPO's loss."""
     team_sampler: PlugIn | None = None
     """Your own draw of a training battle's two teams."""
 

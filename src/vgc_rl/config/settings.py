@@ -81,6 +81,13 @@ class Config(
             raise ValueError("worker_device needs backend=local, and central_inference off")
         return self
 
+    @model_validator(mode="after")
+    def _own_network_has_its_own_shape(self) -> Self:
+        for key, field in groups.NetworkSettings.model_fields.items():
+            if self.network_class and key != "clone_epochs" and getattr(self, key) != field.default:
+                raise ValueError(f"{key} shapes our network, and network_class replaces that")
+        return self
+
     @model_validator(mode="before")
     @classmethod
     def _apply_preset(cls, given: Any) -> Any:

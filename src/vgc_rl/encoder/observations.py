@@ -38,7 +38,7 @@ pokemon      [12, columns]
 pokemon_ids  [12, 7]        species, item, ability and four moves; species 0 marks an unused token
 field        [columns]
 active       [4]            the tokens in our two slots, then in theirs
-options      [60, columns]  the first slot's options, then from 30 on the second's
+options      [60, columns]  the first slot's options by their numbers, then from 30 on the second's
 option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
 matchups     [6, 6, columns] ours by theirs
@@ -52,14 +52,6 @@ replies      [30, columns]  the foe's first slot's, then from 15 on its second's
 reply_ids    [30, 3]        as `option_ids`
 reply_plans  [30, columns]
 """
-
-
-def action_of(first: int, second: int) -> int:
-    return first * MAX_OPTIONS + second
-
-
-def pair_of(action: int) -> tuple[int, int]:
-    return divmod(action, MAX_OPTIONS)
 
 
 @functools.cache
@@ -174,7 +166,7 @@ class _Options:
         self._size, self._moves, height = size, index["moves"], size * 2 * MAX_OPTIONS
         self._table = FeatureTable(index["option_columns"], height)
         self._ids, self._claims = IdTable(height, 3), IdTable(height, 1)
-        self._counts, self._blunders = IdTable(size, 2), IdTable(height, len(BLUNDER))
+        self._offered, self._blunders = IdTable(height, 1), IdTable(height, len(BLUNDER))
 
     def add(
         self, number: int, matchups: Matchups, choices: Choices, effects: OptionEffects
@@ -184,9 +176,8 @@ class _Options:
         if is_preview:
             describe_pairs(self._table, first_row, matchups, choices)
         for slot in range(2):
-            row, options = first_row + slot * MAX_OPTIONS, choices.slots[slot]
-            self._counts.put(number, slot, len(options))
-            for place, option in enumerate(options):
+            for place, option in enumerate(choices.slots[slot]):
+                row = first_row + slot * MAX_OPTIONS + option.number
                 if not is_preview:
                     self._table.start_row(row)
                     writer.describe(slot, option, effects[slot][place])
@@ -195,7 +186,7 @@ class _Options:
                     self._blunders.put(row, 2, int(blunders.is_exposed[slot][place]))
                 self._identify(row, matchups, slot, option)
                 self._claims.put(row, 0, option.claims)
-                row += 1
+                self._offered.put(row, 0, 1)
 
     def _identify(self, row: int, matchups: Matchups, slot: int, option: Option) -> None:
         party, members = matchups.state.mine.party, option.members
@@ -210,7 +201,7 @@ class _Options:
     def arrays(self) -> Arrays:
         size = self._size
         claims = self._claims.array(size, 2 * MAX_OPTIONS).reshape(size, 2, MAX_OPTIONS)
-        is_offered = np.arange(MAX_OPTIONS) < self._counts.array(size)[..., None]
+        is_offered = self._offered.array(size, 2 * MAX_OPTIONS).reshape(claims.shape) != 0
         clash = claims[:, 0, :, None] & claims[:, 1, None, :]
         return {
             "options": self._table.array(size, 2 * MAX_OPTIONS),

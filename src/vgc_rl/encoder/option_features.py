@@ -156,13 +156,13 @@ def describe_pairs(
     deals = [[matchups.threat(ours, foe).dealt for foe in foes] for ours in team]
     takes = [[matchups.threat(foe, ours).dealt for foe in foes] for ours in team]
     for slot in range(2):
-        for number, option in enumerate(choices.slots[slot]):
+        for option in choices.slots[slot]:
             one, other = option.members[0], option.members[1]
             best_dealt = least_taken = 0.0
             for foe in range(len(foes)):
                 best_dealt += max(deals[one][foe], deals[other][foe])
                 least_taken += min(takes[one][foe], takes[other][foe])
-            table.start_row(first_row + slot * MAX_OPTIONS + number)
+            table.start_row(first_row + slot * MAX_OPTIONS + option.number)
             table.put("back" if slot else "leads", 1)
             table.put("pair_deals", best_dealt / len(foes))
             table.put("pair_takes", least_taken / len(foes))

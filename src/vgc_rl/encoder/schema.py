@@ -4,6 +4,7 @@ import functools
 from typing import Final
 
 from vgc_rl.encoder import columns
+from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 
 Schema = dict[str, list[str]]
@@ -19,6 +20,7 @@ def schema_for(dex: Dex) -> Schema:
         "field_columns": list(columns.FIELD),
         "option_columns": list(columns.OPTION),
         "matchup_columns": list(columns.MATCHUP),
+        "plan_columns": list(columns.PLAN),
         "reply_columns": list(columns.REPLY),
         "move_columns": list(columns.MOVE),
         "species": [NONE, *sorted({species.id for species in dex.species.values()})],
@@ -26,3 +28,15 @@ def schema_for(dex: Dex) -> Schema:
         "abilities": [NONE, *sorted(dex.abilities)],
         "moves": [NONE, *sorted(dex.moves)],
     }
+
+
+def require_known_columns(stored: Schema, dex: Dex, source: str) -> None:
+    """A release may add columns, but never takes one away."""
+    for axis, names in stored.items():
+        if axis.endswith("columns") and (
+            unknown := set(names) - set(schema_for(dex).get(axis, ()))
+        ):
+            raise UserError(
+                f"{source} comes from a newer vgc-rl: it reads {min(unknown)!r}, which this one "
+                "lacks. Upgrade vgc-rl to open it."
+            )

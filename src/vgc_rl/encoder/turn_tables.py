@@ -27,7 +27,7 @@ class TurnTables:
         writer, table = PlanWriter(matchups), self._plans
         for slot, occupant in enumerate(matchups.my_slots):
             for place, option in enumerate(choices.slots[slot]):
-                table.start_row((2 * number + slot) * MAX_OPTIONS + place)
+                table.start_row((2 * number + slot) * MAX_OPTIONS + option.number)
                 if occupant and option.kind is Kind.SWITCH:
                     coming = matchups.state.mine.party[option.members[0]]
                     writer.switch(table, occupant, matchups.fighters[coming])

@@ -1,6 +1,6 @@
 """One seat of a doubles battle against an agent, as a Gymnasium environment."""
 
-import random
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -8,15 +8,17 @@ import numpy as np
 from gymnasium.utils import EzPickle
 from numpy.typing import NDArray
 
+from vgc_rl.agents.arrays import Observation, read_action, row_of, slot_masks
 from vgc_rl.config import Config
-from vgc_rl.envs import spaces
+from vgc_rl.envs.array_battles import RENDER_MODES, ArrayBattles, info_of
 from vgc_rl.envs.seeding import first_seed, plain_seed
-from vgc_rl.envs.spaces import Observation
-from vgc_rl.envs.stepped_battle import RENDER_MODES, SteppedBattle
+from vgc_rl.envs.stepped_battles import Battle, in_play
+from vgc_rl.spaces import action_space
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]], EzPickle):
-    """`opponent` is an agent's name; `greedy` says how a neural one chooses."""
+    """`opponent` is an agent's name; `greedy` says how a neural one chooses. With `keys`, an
+    observation has only those arrays."""
 
     # Gymnasium's wrappers want a rate, even for text.
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
@@ -27,45 +29,41 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]], EzPic
         config: Config | None = None,
         greedy: bool = True,
         render_mode: str | None = None,
+        keys: Sequence[str] | None = None,
     ) -> None:
-        EzPickle.__init__(self, opponent, config, greedy, render_mode)
+        EzPickle.__init__(self, opponent, config, greedy, render_mode, keys)
         config = config or Config()
-        self._battle = SteppedBattle(config, opponent, greedy, render_mode)
+        self._battles = ArrayBattles(config, opponent, greedy, render_mode, keys)
+        self.battle: Battle | None = None
         self.render_mode = render_mode
         super().reset(seed=first_seed(config))
-        self._translator, self._side = spaces.Translator(self._battle.dex), 0
-        self.action_space = spaces.action_space()
-        self.observation_space = spaces.observation_space(self._battle.dex)
+        self.action_space = action_space()
+        self.observation_space = self._battles.observation_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=plain_seed(seed))
-        rng = random.Random(int(self.np_random.integers(2**63)))
-        self._side = rng.randrange(2)
-        self._battle.start(rng, self._side)
-        return self._translator.observe(self._battle.game.seats[self._side]), self._info()
+        battle = self.battle = self._battles.draw_either_side(self.np_random)
+        self._battles.play({}, [battle])
+        return self._observe(battle), info_of(battle)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        battle = self._battle
-        battle.require_battle()
-        seat = battle.game.seats[self._side]
-        joint_action, played = spaces.read_action(seat, action)
-        battle.play({self._side: joint_action})
-        ended, observation = battle.game.ended, self._translator.observe(seat)
-        is_cut = battle.is_over and not ended
-        return observation, battle.reward(self._side), ended, is_cut, self._info() | played
+        battle = in_play(self.battle)
+        [side], reading = battle.held, read_action(battle.seat.choices, action)
+        self._battles.play({battle: {side: reading.joint_action}})
+        info = info_of(battle) | reading.info
+        return self._observe(battle), battle.rewards[side], battle.game.ended, battle.is_cut, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The two slots' masks end to end, as sb3-contrib wants them."""
-        seat, is_asked = self._battle.game.seats[self._side], not self._battle.is_over
-        return np.concatenate(spaces.mask_of(seat, is_asked)).astype(np.bool_)
+        return self.battle.masks(self.battle.held[0]) if self.battle else slot_masks(None)
 
     def render(self) -> Any:
-        return self._battle.render(self._side)
+        return self._battles.render(self.battle)
 
     def close(self) -> None:
-        self._battle.close()
+        self._battles.close()
 
-    def _info(self) -> dict[str, Any]:
-        return {"turn": self._battle.game.turn, "action_mask": self.action_masks()}
+    def _observe(self, battle: Battle) -> Observation:
+        return row_of(self._battles.observer.observe([battle.seat]), 0)

@@ -40,7 +40,7 @@ class TextEnv:
             self._rng.seed(plain_seed(seed))
         self._battle.start(self._rng)
         view = self._battle.view()
-        self._referee = Referee(self._rules, view)
+        self._referee = Referee(self._rules, self._config, view)
         return self._show(view, end_reason=None)
 
     def step(self, action: object) -> tuple[str, float, bool, dict[str, Any]]:
@@ -53,7 +53,7 @@ class TextEnv:
             played, problem = self._battle.play_any(self._rng), str(error)
         view = self._battle.view()
         parts = self._referee.score(view, was_illegal=problem is not None)
-        reason = self._referee.end_reason(self._config.max_turns)
+        reason = self._referee.end_reason()
         text = self._show(view, reason)
         self.info |= {
             "played": played,

@@ -6,9 +6,9 @@ from typing import Any
 
 from vgc_rl.agents.seat import JointAction
 from vgc_rl.battle.choices import Kind, Option
-from vgc_rl.battle.view import View, view_of
+from vgc_rl.battle.view import View
 from vgc_rl.config import Config
-from vgc_rl.envs.stepped_battle import SteppedBattle
+from vgc_rl.envs.stepped_battles import SteppedBattles
 from vgc_rl.envs.text_actions import Action, IllegalActionError, match
 from vgc_rl.reporting.narration import narrate
 
@@ -25,17 +25,17 @@ class Doubles:
     )
 
     def __init__(self, config: Config, opponent: str) -> None:
-        self._battle = SteppedBattle(config, opponent)
-        self.dex, self.close = self._battle.dex, self._battle.close
+        # The text environment's referee applies these two, in singles as well.
+        plain = config.model_copy(update={"reward": None, "early_end": None})
+        self._battles = SteppedBattles(plain, opponent)
+        self.dex, self.close = self._battles.dex, self._battles.close
 
     def start(self, rng: random.Random) -> None:
-        self._battle.start(rng)
+        self._battle = self._battles.start(rng, held=(0,))
         self._seat, self._steps_told = self._battle.game.seats[0], 0
 
     def view(self) -> View:
-        if self._battle.game.ended:
-            return view_of(self._seat.current_state(), self._battle.reward(0))
-        return view_of(self._seat.current_state() if self._battle.is_over else self._seat.state)
+        return self._battle.view(0)
 
     def news(self) -> list[str]:
         steps, self._steps_told = self._seat.steps[self._steps_told :], len(self._seat.steps)
@@ -65,7 +65,7 @@ class Doubles:
 
     def _send(self, first: int, second: int) -> Action:
         offered = self.valid_actions()
-        self._battle.play({0: JointAction(first, second)})
+        self._battles.play({self._battle: {0: JointAction(first, second)}})
         return {name: offered[name][i] for name, i in zip(SLOTS, (first, second), strict=True)}
 
     def _describe(self, slot: int, option: Option) -> Action:

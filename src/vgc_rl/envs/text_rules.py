@@ -6,7 +6,9 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vgc_rl.battle.view import Team, View
+from vgc_rl.config import Config
 from vgc_rl.errors import UserError
+from vgc_rl.plug_ins import finite, load_function
 
 
 class TextRules(BaseModel):
@@ -43,8 +45,9 @@ class TextRules(BaseModel):
 class Referee:
     """Keeps one battle's score."""
 
-    def __init__(self, rules: TextRules, start: View) -> None:
-        self._rules, self._view = rules, start
+    def __init__(self, rules: TextRules, config: Config, start: View) -> None:
+        self._rules, self._config, self._view = rules, config, start
+        self._is_new_turn = False
         self._lowest_hp = start.mine.hp, start.foe.hp
         self._total, self._steps, self._idle_steps = 0.0, 0, 0
 
@@ -61,18 +64,22 @@ class Referee:
             "turn_cost": -rules.turn_cost * max(0, turns),
             "illegal_cost": -rules.illegal_cost * was_illegal,
         }
+        if name := self._config.reward:
+            parts |= {"win": 0.0, "reward": finite(load_function(name)(before, view), name)}
+        self._is_new_turn = view.turn > before.turn
         lowest = min(self._lowest_hp[0], view.mine.hp), min(self._lowest_hp[1], view.foe.hp)
         self._idle_steps = self._idle_steps + 1 if before.turn and lowest == self._lowest_hp else 0
         self._view, self._lowest_hp = view, lowest
         self._total, self._steps = self._total + sum(parts.values()), self._steps + 1
         return {name: part + 0.0 for name, part in parts.items()}  # Never -0.0.
 
-    def end_reason(self, max_turns: int) -> str | None:
-        rules, view = self._rules, self._view
+    def end_reason(self) -> str | None:
+        rules, view, early_end = self._rules, self._view, self._config.early_end
         if view.result is not None:
             return "win" if view.result > 0 else "loss" if view.result < 0 else "tie"
         reasons = {
-            "turn_limit": view.turn > max_turns,
+            "turn_limit": view.turn > self._config.max_turns,
+            "early_end": early_end and self._is_new_turn and load_function(early_end)(view),
             "step_limit": rules.max_steps and self._steps >= rules.max_steps,
             "no_progress": rules.patience and self._idle_steps >= rules.patience,
             "reward_floor": rules.reward_floor is not None and self._total < rules.reward_floor,

@@ -47,7 +47,9 @@ class Descent:
             with self._hardware.precision():
                 terms = loss({name: column[start:end] for name, column in batch.items()})
             weight = (end - start) / size
-            gradients = torch.autograd.grad(weight * terms["loss"], self._parameters)
+            gradients = torch.autograd.grad(
+                weight * terms["loss"], self._parameters, materialize_grads=True
+            )
             means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One wait.
             return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 

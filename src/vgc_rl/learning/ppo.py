@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vgc_rl.actor_critic import ActorCritic
+from vgc_rl.actor_critic import ActorCritic, Evaluation, Loss, Widened
 from vgc_rl.config import Config
+from vgc_rl.errors import UserError
 from vgc_rl.learning import losses
 from vgc_rl.learning.advantages import Floats, explained_variance
 from vgc_rl.learning.batches import Batch, Data, as_batch, minibatches, select
@@ -20,6 +21,7 @@ from vgc_rl.learning.descent import Descent
 from vgc_rl.learning.hardware import CPU, Hardware
 from vgc_rl.learning.muon import Muon, parameter_groups
 from vgc_rl.learning.thinning import Sample, thin
+from vgc_rl.plug_ins import load_function
 
 KL_MARGIN = 1.5
 MOST_LOGIT = 1e6
@@ -35,9 +37,16 @@ def make_optimizer(model: ActorCritic, config: Config) -> Muon:
         for kind in parameter_groups(model, orthogonal=config.optimizer == "muon")
         for part in model.parameter_groups()
     ]
+    for role, rate in (("policy", config.policy_lr), ("value", config.value_lr)):
+        if rate and not has_head(model, role):
+            raise UserError(f"{role}_lr is set, but the network has no {role!r} parameter group.")
     optimizer = Muon(groups, config.adam_eps)
     set_learning_rates(optimizer, config, config.lr)
     return optimizer
+
+
+def has_head(model: ActorCritic, role: str) -> bool:
+    return any(group.role == role for group in model.parameter_groups())
 
 
 def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
@@ -123,7 +132,7 @@ def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tens
     value_loss = (weight * (evaluation.values - target).square()).mean()
     entropy = (weight * evaluation.entropy).mean()
     loss, terms = clipped - config.entropy_coef * entropy + config.value_coef * value_loss, {}
-    for name, own in evaluation.losses.items():
+    for name, own in (evaluation.losses | _extra_loss(config, batch, evaluation)).items():
         terms[name] = (weight * own.by_row).mean()
         loss = loss + own.weight * terms[name]
     return terms | {
@@ -136,13 +145,24 @@ def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tens
     }
 
 
+def _extra_loss(config: Config, batch: Batch, evaluation: Evaluation) -> dict[str, Loss]:
+    if not (name := config.extra_loss):
+        return {}
+    term = load_function(name)(Widened(batch, evaluation.values.device), evaluation)
+    if not (isinstance(term, Tensor) and term.shape in ((), evaluation.values.shape)):
+        raise UserError(f"{name} should give a tensor with one number, or one for each decision.")
+    return {"extra_loss": Loss(term, 1.0)}
+
+
 @contextmanager
 def _only_value_head(model: ActorCritic, enabled: bool) -> Iterator[None]:
     """Freeze all else, the shared layers included, so that the policy cannot move."""
-    for group in model.parameter_groups() if enabled else ():
-        for parameter in group.parameters:
-            parameter.requires_grad_(group.role == "value")
+    groups = [group for group in model.parameter_groups() if enabled and group.role != "value"]
+    frozen = [p for group in groups for p in group.parameters if p.requires_grad]
+    for parameter in frozen:
+        parameter.requires_grad_(False)
     try:
         yield
     finally:
-        model.requires_grad_(True)
+        for parameter in frozen:
+            parameter.requires_grad_(True)

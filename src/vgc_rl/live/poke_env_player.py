@@ -22,7 +22,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.live.entries import Entry, Sheets
 from vgc_rl.live.room import Room
 from vgc_rl.runtime.context import open_context
-from vgc_rl.runtime.loaded_agent import Agent, AgentOrName, Mode, load, spec_of
+from vgc_rl.runtime.loaded_agent import AgentOrName, LoadedAgent, Mode, spec_of
 from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.files import teams_in
 
@@ -54,13 +54,13 @@ class PokeEnvPlayer(Player):
         mode: Mode = "greedy",
         **arguments: Any,
     ) -> None:
-        config = agent.config if isinstance(agent, Agent) else Config()
+        config = agent.config if isinstance(agent, LoadedAgent) else Config()
         config = config.model_copy(update={"format": tidy_format(battle_format or config.format)})
         with open_context(config) as context:
             self._dex, self._showdown = context.dex, context.showdown
             if RULES in self._dex.server_format:
                 raise UserError("poke-env cannot play with custom rules. `vgc-rl play` can.")
-            spec = spec_of(load(agent, config, self._dex), mode)
+            spec = spec_of(agent, config, self._dex, mode)
             self._agent = build_agent(spec, self._dex, Stopwatch(), showdown=self._showdown)
             # poke-env would wait for ever on a team that the server refuses.
             if isinstance(team, str):

@@ -13,6 +13,9 @@ from vgc_rl.teams.usage import parse_usage
 
 PLANNING, RELATIONAL, ENTITY = "planning", "relational", "entity"
 """The network that PPO trains, that of a clone, and that of checkpoints before version 3."""
+OWN = "own"
+CODE_KEYS = ("network_class", "extra_features")
+"""These name a user's code, which building the network runs."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Architecture:
     value_layers: tuple[int, ...] | None = None
     activation: str = "relu"
     standardise_observations: bool = False
+    network_class: str | None = None
     extra_features: str | None = None
     extra_columns: tuple[str, ...] = ()
     shortlist: int = 16
@@ -35,7 +39,8 @@ class Architecture:
     def of(cls, config: Config, beliefs: str = "") -> Self:
         extras = _load_features(config.extra_features) if config.extra_features else {}
         settings = {key: getattr(config, key) for key in KEYS}
-        return cls(**settings, name=RELATIONAL, extra_columns=tuple(extras), beliefs=beliefs)
+        name = OWN if config.network_class else RELATIONAL
+        return cls(**settings, name=name, extra_columns=tuple(extras), beliefs=beliefs)
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
@@ -47,14 +52,23 @@ class Architecture:
     def settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in KEYS}
 
+    @property
+    def code(self) -> dict[str, str]:
+        """Those of `CODE_KEYS` that are set."""
+        return {key: getattr(self, key) for key in CODE_KEYS if getattr(self, key)}
+
+    @property
+    def reads_plans(self) -> bool:
+        return self.name in (PLANNING, OWN)
+
     def has_inputs_of(self, other: Self) -> bool:
         """Whether its observations will do for `other`, which has no features of a user's."""
-        return self.beliefs == other.beliefs and (self.name == PLANNING or other.name != PLANNING)
+        return self.beliefs == other.beliefs and self.reads_plans >= other.reads_plans
 
     def encoder(self, dex: Dex) -> Encoder:
         """The one that feeds a network of this shape."""
         usage = parse_usage(dex, self.beliefs)
-        return Encoder(dex, extra_features_of(self), usage, with_plans=self.name == PLANNING)
+        return Encoder(dex, extra_features_of(self), usage, with_plans=self.reads_plans)
 
 
 KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.model_fields)

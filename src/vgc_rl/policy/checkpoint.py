@@ -11,15 +11,17 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from vgc_rl.encoder.schema import Schema, schema_for
+from vgc_rl.encoder.schema import Schema, require_known_columns, schema_for
 from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.migrations import CHECKPOINT_VERSION, upgrade_checkpoint
-from vgc_rl.policy.architecture import ENTITY, PLANNING, RELATIONAL, Architecture
+from vgc_rl.policy.architecture import ENTITY, OWN, PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.entity_network import EntityNetwork
-from vgc_rl.policy.network import NAMED_AXES, PolicyNetwork
+from vgc_rl.policy.network import PolicyNetwork
+from vgc_rl.policy.own_network import OwnNetwork
 from vgc_rl.policy.planning_network import PlanningNetwork
 from vgc_rl.policy.relational_network import RelationalNetwork
+from vgc_rl.policy.token_network import NAMED_AXES
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.borrowing import carried_over
 from vgc_rl.teams.packed import OwnTeams
@@ -27,8 +29,12 @@ from vgc_rl.teams.packed import OwnTeams
 KIND = "vgc-rl checkpoint"
 
 
-def build_network(dex: Dex, architecture: Architecture) -> PolicyNetwork:
-    """With new weights."""
+def build_network(
+    dex: Dex, architecture: Architecture, schema: Schema | None = None
+) -> PolicyNetwork:
+    """With new weights. Only a user's own network keeps a stored `schema`."""
+    if architecture.name == OWN:
+        return OwnNetwork(dex, architecture, schema or schema_for(dex))
     kinds: dict[str, Callable[[Dex, Architecture], PolicyNetwork]] = {
         ENTITY: EntityNetwork,
         RELATIONAL: RelationalNetwork,
@@ -59,11 +65,12 @@ class Checkpoint:
     @classmethod
     def of(cls, network: PolicyNetwork, **details: Any) -> Self:
         weights = {
-            name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()
+            name: tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
+            for name, tensor in network.state_dict().items()
         }
         dex = network.dex
         details = {"showdown": dex.package.version} | details
-        return cls(dex.format, network.architecture, schema_for(dex), weights, **details)
+        return cls(dex.format, network.architecture, network.schema, weights, **details)
 
     def network(self, dex: Dex) -> PolicyNetwork:
         """The dex may be that of another format."""
@@ -71,9 +78,15 @@ class Checkpoint:
         if shape.beliefs and dex.format != self.format:
             shape = replace(shape, beliefs=carried_over(shape.beliefs, dex).to_text())
         try:
-            network = build_network(dex, shape)
+            require_known_columns(self.schema, dex, self.source)
+            network = build_network(dex, shape, self.schema)
             network.load_state_dict(self.fitted(self.weights, dex))
         except (RuntimeError, LookupError, TypeError, AttributeError) as error:
+            if shape.network_class:
+                raise UserError(
+                    f"The weights of {self.source} do not fit {shape.network_class} as it is now. "
+                    f"Restore the class, or start anew with --fresh. {error}"
+                ) from error
             raise DamagedFileError(
                 f"{self.source} is damaged: its weights do not match its description."
             ) from error
@@ -86,11 +99,6 @@ class Checkpoint:
             if name not in tensors or self.schema[axis] == schema_for(dex)[axis]:
                 continue
             stored, wanted = self.schema[axis], schema_for(dex)[axis]
-            if axis.endswith("columns") and (unknown := set(stored) - set(wanted)):
-                raise UserError(
-                    f"{self.source} comes from a newer vgc-rl: it reads {min(unknown)!r}, which "
-                    "this one lacks. Upgrade vgc-rl to open it."
-                )
             old = tensors[name].movedim(dimension, 0)
             place = {label: i for i, label in enumerate(stored)}
             with_zero_row = torch.cat([old, torch.zeros_like(old[:1])])

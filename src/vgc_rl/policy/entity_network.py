@@ -10,16 +10,17 @@ from torch import nn
 from vgc_rl.battle.choices import MAX_OPTIONS
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk
+from vgc_rl.policy.network import Inputs, Policy
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.rows import Pairs, Rows, offered
+from vgc_rl.policy.token_network import TokenNetwork, Trunk
 from vgc_rl.showdown.dex import Dex
 
 POOLS = 7
 PAIR_RANK = 8
 
 
-class EntityNetwork(PolicyNetwork):
+class EntityNetwork(TokenNetwork):
     def __init__(self, dex: Dex, architecture: Architecture) -> None:
         super().__init__(dex, architecture, POOLS, scores=1 + 2 * PAIR_RANK)
         self.as_situation = nn.Linear(4 * architecture.width, 2 * architecture.width, bias=False)

@@ -5,9 +5,10 @@ from torch import Tensor
 from vgc_rl.actor_critic import ParameterGroup
 from vgc_rl.policy.architecture import Architecture
 from vgc_rl.policy.layers import ACTIVATIONS
-from vgc_rl.policy.network import Inputs, Policy, Trunk
+from vgc_rl.policy.network import Inputs, Policy
 from vgc_rl.policy.ops import Matrix, Ops
 from vgc_rl.policy.relational_network import RelationalNetwork
+from vgc_rl.policy.token_network import Trunk
 from vgc_rl.policy.turn_head import TurnHead
 from vgc_rl.showdown.dex import Dex
 

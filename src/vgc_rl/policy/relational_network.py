@@ -14,9 +14,10 @@ from vgc_rl.encoder import columns
 from vgc_rl.encoder.tokens import NOBODY, TEAM
 from vgc_rl.kernels import Floats, Indices, kernel
 from vgc_rl.policy.architecture import Architecture
-from vgc_rl.policy.network import Inputs, Policy, PolicyNetwork, Trunk
+from vgc_rl.policy.network import Inputs, Policy
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.rows import Pairs, Rows, having_any, offered
+from vgc_rl.policy.token_network import TokenNetwork, Trunk
 from vgc_rl.rules.damage import ROLL_SPREAD
 from vgc_rl.showdown.dex import Dex
 
@@ -49,7 +50,7 @@ class Options(NamedTuple, Generic[Matrix]):
     """[pairs, 1]"""
 
 
-class RelationalNetwork(PolicyNetwork):
+class RelationalNetwork(TokenNetwork):
     def __init__(self, dex: Dex, architecture: Architecture) -> None:
         super().__init__(dex, architecture, POOLS, scores=1 + 2 * (PAIR_RANK + SAME_FOE_RANK))
         width = architecture.width

@@ -12,10 +12,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from vgc_rl.actor_critic import ILLEGAL
 from vgc_rl.kernels import Floats, Indices, Mask, kernel
-
-ILLEGAL = -1e9
-"""A masked logit. It is finite, so that zero probability times this is still zero."""
 
 Bits: TypeAlias = NDArray[np.uint16]
 _EXPONENT_GAP = np.float32(2.0 ** (127 - 15))

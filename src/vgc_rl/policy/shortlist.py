@@ -5,9 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from vgc_rl.actor_critic import ILLEGAL
 from vgc_rl.kernels import Floats, Indices, inlined, kernel
 from vgc_rl.kernels.lanes import LANES
-from vgc_rl.policy.rows import ILLEGAL, Pairs
+from vgc_rl.policy.rows import Pairs
 
 SHORTLIST, REPLY_SHORTLIST = 48, LANES
 """Of a new turn head. The head finds many of its best pairs far down the policy's list."""

@@ -6,10 +6,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from vgc_rl.actor_critic import ILLEGAL
 from vgc_rl.config.groups import ATTENTION_HEADS
 from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.ops import Lookup, Ops
-from vgc_rl.policy.rows import ILLEGAL, Pairs, Rows
+from vgc_rl.policy.rows import Pairs, Rows
 
 
 class TorchOps(Ops[Tensor]):

@@ -21,12 +21,13 @@ from vgc_rl.encoder.replies import FIRST_SWITCH, OTHER, REPLIES
 from vgc_rl.kernels import Floats, Indices
 from vgc_rl.policy.compiled_ops import CompiledOps
 from vgc_rl.policy.layers import Activation, perceptron
-from vgc_rl.policy.network import MOVE_SIZE, Inputs, Policy, Trunk
+from vgc_rl.policy.network import Inputs, Policy
 from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.outcome_scorer import OUTCOME_WIDTH, score_outcomes
 from vgc_rl.policy.relational_network import Options
 from vgc_rl.policy.rows import Pairs, distinct, having_any
 from vgc_rl.policy.shortlist import REPLY_SHORTLIST, Shortlist, answer
+from vgc_rl.policy.token_network import MOVE_SIZE, Trunk
 from vgc_rl.policy.turn_model import play_turns
 
 REPLY_RANK = 8

@@ -12,7 +12,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import JointAction, Seat
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices
 from vgc_rl.battle.view import reward_for
-from vgc_rl.encoder.observations import Arrays, action_of
+from vgc_rl.encoder.observations import Arrays
 from vgc_rl.errors import DamagedFileError
 from vgc_rl.learning.advantages import advantages
 from vgc_rl.policy.architecture import Architecture
@@ -80,6 +80,8 @@ class _View(NamedTuple):
     foe: Seat
     steps: list[RecordedStep]
     outcome: float
+    battle: int
+    side: int
 
 
 class _Label(NamedTuple):
@@ -96,14 +98,14 @@ def examples_in(
     architecture: Architecture,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> Arrays:
-    """Observations, with the teacher's `action` and the battle's `outcome`.
+    """Observations, with the teacher's `action`, the battle's `outcome`, and where each one was.
 
     A neural teacher's also have its `chances` and `value`, and what a turn head learns from: the
     `surprise`, and the foe's `reply`.
     """
     views = [
-        _View(seats[side], seats[1 - side], steps, reward_for(side, replay["winner"]))
-        for replay in replays
+        _View(seats[side], seats[1 - side], steps, reward_for(side, replay["winner"]), n, side)
+        for n, replay in enumerate(replays)
         for seats in [(Seat(dex, 0, seed=0), Seat(dex, 1, seed=0))]
         for side, steps in enumerate(replay["views"])
         if steps
@@ -113,7 +115,7 @@ def examples_in(
     # All battles advance together, since a state is good only until its next step.
     for number in range(max((len(view.steps) for view in views), default=0)):
         asked = []
-        for place, (seat, _, steps, _) in enumerate(views):
+        for place, (seat, _, steps, *_) in enumerate(views):
             for step in steps[number : number + 1]:
                 seat.receive(step["lines"], step["request"])
                 if not step["choice"]:
@@ -121,8 +123,8 @@ def examples_in(
                 pair = seat.choices.find(step["choice"])
                 seat.answer(JointAction(*pair))
                 if step["label"] and not seat.choices.only_pair():
-                    turn = seat.steps[-1].turn
-                    labels.append(_Label(place, turn, action_of(*pair), step, seat.choices))
+                    turn, action = seat.steps[-1].turn, seat.choices.action_of(*pair)
+                    labels.append(_Label(place, turn, action, step, seat.choices))
                     asked.append((seat.state, seat.choices))
         batches.append(encoder.encode(asked))
         heartbeat()
@@ -131,6 +133,8 @@ def examples_in(
     examples = {n: np.concatenate([batch[n] for batch in batches])[by_battle] for n in batches[0]}
     examples["action"] = np.array([label.action for label in labels], np.int64)
     examples["outcome"] = np.array([views[label.view].outcome for label in labels], np.float32)
+    places = [(views[label.view].battle, views[label.view].side, label.turn) for label in labels]
+    examples |= human_examples.place_columns(places)
     if labels and "value" in labels[0].step:
         examples |= _opinions(examples, labels, views)
     return examples
@@ -140,7 +144,7 @@ def _opinions(examples: Arrays, labels: list[_Label], views: list[_View]) -> Arr
     chances = np.zeros((len(labels), MAX_OPTIONS**2), np.float16)
     for row, label in zip(chances, labels, strict=True):
         for choice, chance in label.step["chances"].items():
-            row[action_of(*label.choices.find(choice))] = chance
+            row[label.choices.action_of(*label.choices.find(choice))] = chance
     values = np.array([label.step["value"] for label in labels], np.float32)
     estimates, replies = np.zeros_like(values), np.zeros((len(labels), 2), np.int64)
     for view, group in itertools.groupby(range(len(labels)), lambda row: labels[row].view):

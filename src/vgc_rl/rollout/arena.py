@@ -64,6 +64,10 @@ class Game:
                 seat.receive(match.position.lines, None)
         return cls(number, match, seats)
 
+    @property
+    def is_at_start_of_turn(self) -> bool:
+        return self.turn > 0 and not self.requests_this_turn
+
     def deliver(self, update: Update) -> None:
         if "error" in update:
             self.error = update["error"]

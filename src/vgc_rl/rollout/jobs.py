@@ -156,7 +156,7 @@ class PlayJob:
 
     def _ends_early(self, game: Game) -> bool:
         """Asked as each turn begins, of each of the subject's seats."""
-        if not self.early_end or game.requests_this_turn or not game.turn:
+        if not self.early_end or not game.is_at_start_of_turn:
             return False
         seats = zip(game.seats, game.match.players, strict=True)
         is_over = load_function(self.early_end)

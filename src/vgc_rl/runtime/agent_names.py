@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec, build_agent
 from vgc_rl.agents.seat import Chooser
-from vgc_rl.config import Config, without_rules
+from vgc_rl.config import Config
 from vgc_rl.config.groups import PLUG_IN_NAME
 from vgc_rl.errors import UserError
 from vgc_rl.policy.architecture import extra_features_of
@@ -81,7 +81,7 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
         checkpoint = find_checkpoint(config, dex, name)
         return NeuralSpec(checkpoint.to_bytes(), greedy, teams=checkpoint.teams)
     if name not in HEURISTICS:
-        own_agent(name, without_rules(dex.format))  # A fault must show here, not in each worker.
+        own_agent(name, dex)  # A fault must show here, not in each worker.
     return name
 
 

@@ -1,6 +1,7 @@
 """Reads a workspace's checkpoints, and checks that they may be played."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from vgc_rl.config import Config
@@ -8,6 +9,8 @@ from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.policy.export import read_export
 from vgc_rl.runtime import workspace
+
+_SAVED_BY_USER = {"saved_by": "Agent.save"}
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +42,19 @@ def load_path(path: Path, source: str) -> Checkpoint:
     return read_export(path, source) if path.is_dir() else Checkpoint.load(path)
 
 
+def save_agent(agent: Checkpoint, path: Path) -> None:
+    """It replaces an agent that was saved in this way, and no other file."""
+    try:
+        is_free = not path.exists() or Checkpoint.load(path).origin == _SAVED_BY_USER
+    except UserError:
+        is_free = False
+    if not is_free:
+        raise UserError(
+            f"{path} is not an agent that `save` wrote. Remove it, or give another path."
+        )
+    replace(agent, origin=_SAVED_BY_USER).save(path)
+
+
 def require_format(checkpoint: Checkpoint, config: Config) -> None:
     if checkpoint.format != config.base_format:
         raise UserError(
@@ -49,8 +65,9 @@ def require_format(checkpoint: Checkpoint, config: Config) -> None:
 
 def require_trusted(checkpoint: Checkpoint, config: Config) -> None:
     """Only the user's own settings may name code to run, never a file from elsewhere."""
-    if (code := checkpoint.architecture.extra_features) not in (None, config.extra_features):
-        raise UserError(
-            f"{checkpoint.source} reads features from the code {code!r}. If you have that code "
-            "and trust it, set extra_features to its name."
-        )
+    for key, code in checkpoint.architecture.code.items():
+        if code != getattr(config, key):
+            raise UserError(
+                f"{checkpoint.source} needs the code {code!r}. If you have that code and trust it, "
+                f"set {key} to its name."
+            )

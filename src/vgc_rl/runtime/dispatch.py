@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from vgc_rl import plug_ins
 from vgc_rl.agents.roster import NeuralSpec
 from vgc_rl.config import Config
-from vgc_rl.errors import UserError
+from vgc_rl.plug_ins import require_importable
 from vgc_rl.rollout import ray_start
 from vgc_rl.rollout.backend import Backend, in_order
 from vgc_rl.rollout.jobs import PlayJob, Report, WarmUpJob
@@ -74,7 +74,7 @@ class Dispatcher:
 
     def start(self, job: PlayJob) -> Callable[[], Report]:
         """Calling the result waits for the job."""
-        _require_importable([*job.agents.values(), job.reward, job.early_end])
+        require_importable([*job.agents.values(), job.reward, job.early_end])
         central = self.central
         networks = {n: spec for n, spec in job.agents.items() if isinstance(spec, NeuralSpec)}
         placed = {name: replace(spec, device=self._device) for name, spec in networks.items()}
@@ -90,15 +90,6 @@ class Dispatcher:
             return report
 
         return finish
-
-
-def _require_importable(names: Iterable[object]) -> None:
-    for name in names:
-        if isinstance(name, str) and name.startswith("__main__:"):
-            raise UserError(
-                f"Battles are played in other processes, which cannot import {name}. Move it to a "
-                "file of its own, and name it as module:attribute."
-            )
 
 
 def _start_workers(

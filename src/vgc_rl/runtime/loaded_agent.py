@@ -1,54 +1,75 @@
-"""An agent as the Python API hands it out."""
+"""An agent that holds its own weights, as Python code passes it around."""
 
+import functools
 import os
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec
+from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec, own_teams
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.runtime.agent_names import find_agent, mention_other_format
 from vgc_rl.showdown.dex import Dex
 
+if TYPE_CHECKING:
+    from vgc_rl.policy.checkpoint import Checkpoint
+    from vgc_rl.policy.network import PolicyNetwork
+
 Mode = Literal["greedy", "sampled"]
 
 
 @dataclass(frozen=True)
-class Agent:
-    """From `load_agent` or `train`. It holds its weights, so later training leaves it as it is."""
-
+class LoadedAgent:
     name: str
     config: Config = field(repr=False)
+    _dex: Dex = field(repr=False, compare=False)
     _spec: AgentSpec = field(repr=False)
+    """As it was loaded."""
+
+    @functools.cached_property
+    def _policy(self) -> "PolicyNetwork":
+        """The user may change its weights."""
+        from vgc_rl.policy.checkpoint import Checkpoint
+
+        spec = self._spec.network if isinstance(self._spec, SearchSpec) else self._spec
+        if not isinstance(spec, NeuralSpec):
+            raise UserError(f"{self.name} has no network. Load a neural agent.")
+        return Checkpoint.from_bytes(spec.checkpoint).network(self._dex).eval()
 
 
-AgentOrName = Agent | str | os.PathLike[str]
+AgentOrName = LoadedAgent | str | os.PathLike[str]
 
 
-def load(agent: AgentOrName, config: Config, dex: Dex) -> Agent:
-    if isinstance(agent, str | os.PathLike):
-        name = os.fspath(agent)
-        return Agent(name, config, find_agent(config, dex, name, greedy=True))
-    if not isinstance(agent, Agent):
+def checkpoint_of(agent: LoadedAgent) -> "Checkpoint":
+    """With any changes that the user has made to its network."""
+    from vgc_rl.policy.checkpoint import Checkpoint
+
+    return Checkpoint.of(agent._policy, teams=own_teams(agent._spec))
+
+
+def name_of(agent: AgentOrName) -> str:
+    if not isinstance(agent, LoadedAgent | str | os.PathLike):
         raise UserError(
-            f"{agent!r:.80} is not an agent or an agent's name. Name a function or a poke-env "
-            'Player of your own as "module:attribute".'
+            f"{agent!r:.80} is not an agent or an agent's name. Name a function, an EnvPolicy or a "
+            'poke-env Player of your own as "module:attribute".'
         )
-    if not isinstance(agent._spec, str):
-        mention_other_format(agent.name, agent.config.base_format, dex.format)
-    if agent.config.base_format != dex.format:  # A specialist's team is for its own format.
-        return replace(agent, _spec=_changed(agent._spec, teams=()))
-    return agent
+    return agent.name if isinstance(agent, LoadedAgent) else os.fspath(agent)
 
 
-def spec_of(agent: Agent, mode: Mode) -> AgentSpec:
+def spec_of(agent: AgentOrName, config: Config, dex: Dex, mode: Mode) -> AgentSpec:
+    """For playing with those settings, which may be of another format than the agent's."""
     if mode not in get_args(Mode):
         raise UserError(f'mode is "greedy" or "sampled", not {mode!r:.80}.')
-    return _changed(agent._spec, greedy=mode == "greedy")
-
-
-def _changed(spec: AgentSpec, **changes: Any) -> AgentSpec:
-    """The same agent, with these changes to its network's spec if it has one."""
+    if not isinstance(agent, LoadedAgent):
+        return find_agent(config, dex, name_of(agent), greedy=mode == "greedy")
+    if isinstance(spec := agent._spec, str):
+        return spec
+    mention_other_format(agent.name, agent._dex.format, dex.format)
+    changes: dict[str, Any] = {"greedy": mode == "greedy"}
+    if agent._dex.format != dex.format:  # A specialist's team is for its own format.
+        changes["teams"] = ()
+    if "_policy" in vars(agent):
+        changes["checkpoint"] = checkpoint_of(agent).to_bytes()
     if isinstance(spec, SearchSpec):
         return replace(spec, network=replace(spec.network, **changes))
-    return replace(spec, **changes) if isinstance(spec, NeuralSpec) else spec
+    return replace(spec, **changes)

@@ -45,13 +45,11 @@ def export(
     checkpoint = Checkpoint.of(
         stored.network(context.dex), config=settings, showdown=stored.showdown, teams=teams
     )
-    flags = {"format": checkpoint.format, "extra_features": checkpoint.architecture.extra_features}
+    flags = {"format": checkpoint.format, **checkpoint.architecture.code}
     card = render(
         "model_card.md",
         name=f"hf:{repo}" if repo else "THIS_FOLDER",
-        flags=" ".join(
-            f"--set {key}={shlex.quote(value)}" for key, value in flags.items() if value
-        ),
+        flags=" ".join(f"--set {key}={shlex.quote(value)}" for key, value in flags.items()),
         format=checkpoint.format,
         showdown=checkpoint.showdown,
         parameters=f"{sum(weight.numel() for weight in checkpoint.weights.values()):,}",

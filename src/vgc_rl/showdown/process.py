@@ -49,6 +49,7 @@ class Showdown:
     def __init__(self, stock: bool = False, package: Package = PINNED) -> None:
         self.package, self._stock = package, stock or not package.is_patched
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_answer_due = False
         self.seconds_waited = 0.0
         """For Node's answers, as against writing and reading JSON here."""
 
@@ -73,21 +74,34 @@ class Showdown:
 
     def call(self, operation: str, **arguments: Any) -> Any:
         """Run one of the operations listed in `js/worker.js`."""
+        self.send(operation, **arguments)
+        return orjson.loads(self.receive())
+
+    def send(self, operation: str, **arguments: Any) -> None:
+        """The first half of `call`, for a caller that has other work to do meanwhile."""
+        if self._is_answer_due:  # Its caller was interrupted.
+            self.receive()
         process, message = self.start(), orjson.dumps([operation, arguments]) + b"\n"
-        assert process.stdin and process.stdout
-        start = time.perf_counter()
-        # A broken pipe shows below as a missing answer, where the cause is reported.
+        assert process.stdin
+        # A broken pipe shows as a missing answer, and then the cause is reported.
         with contextlib.suppress(OSError):
             process.stdin.write(message)
             process.stdin.flush()
-        line = process.stdout.readline()
+        self._is_answer_due = True
+
+    def receive(self) -> bytes:
+        """The answer to what was sent, as JSON."""
+        process, start = self.start(), time.perf_counter()
+        assert process.stdout
+        line: bytes = process.stdout.readline()
+        self._is_answer_due = False
         self.seconds_waited += time.perf_counter() - start
         if not line.endswith(b"\n"):
             status = process.wait()
             self._errors.seek(0)
             cause = self._errors.read().decode("utf-8", "replace").strip()[-2000:]
             raise ShowdownCrashError(f"Showdown exited with status {status}. {cause}".strip())
-        return orjson.loads(line)
+        return line
 
     def kill(self) -> None:
         """End the subprocess; safe to call from another thread. Calls fail until `close`."""
@@ -97,7 +111,7 @@ class Showdown:
 
     def close(self) -> None:
         self.kill()
-        process, self._process = self._process, None
+        process, self._process, self._is_answer_due = self._process, None, False
         if process:
             assert process.stdin and process.stdout
             with contextlib.suppress(OSError):

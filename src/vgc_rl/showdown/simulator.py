@@ -66,11 +66,19 @@ def advance(
 
     One that has a determinization in `positions` starts from that.
     """
+    message = advance_message(start, choices, drop, positions)
+    updates: list[Update] = showdown.call("advance", **message)
+    return updates
+
+
+def advance_message(
+    start: Mapping[int, BattleSpec],
+    choices: Mapping[int, Sequence[str | None]],
+    drop: Sequence[int] = (),
+    positions: Mapping[int, object] | None = None,
+) -> dict[str, object]:
     starts = [
         start_message(spec) | {"id": battle_id, "position": (positions or {}).get(battle_id)}
         for battle_id, spec in start.items()
     ]
-    updates: list[Update] = showdown.call(
-        "advance", start=starts, choices=list(choices.items()), drop=drop
-    )
-    return updates
+    return {"start": starts, "choices": list(choices.items()), "drop": drop}

@@ -10,6 +10,7 @@ from vgc_rl.config.file import GivenSettings
 from vgc_rl.config.settings import NETWORK_PRESETS, value_text
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairings
+from vgc_rl.policy.architecture import CODE_KEYS
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural, slug_of
@@ -17,7 +18,7 @@ from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.showdown.dex import Dex
-from vgc_rl.training.ownership import set_run_aside
+from vgc_rl.training.ownership import has_weights, readable, set_run_aside
 from vgc_rl.training.run_state import STARTING_TEACHER
 
 REPORT_BATTLES_PER_EVAL_BATTLE = 10
@@ -32,6 +33,11 @@ class ForkedRun:
     start: str | None
     target: str | None
     name: str | None
+    weights: Checkpoint | None = None
+    """Those of `start`, if it is an agent in memory."""
+
+    def __bool__(self) -> bool:
+        return (self.start, self.target, self.name) != (None, None, None)
 
     def run_name(self, config: Config) -> str:
         if self.name:
@@ -52,6 +58,7 @@ def open_forked_run(
     latest = None if fresh else load_latest(config)
     if latest:
         _require_same_lineage(name, latest, fork)
+        _require_same_start(name, config, fork)
         _require_shape(latest, config, given)
         log.info("Going on with %s, whose agents are as they were when it began.", name)
     else:
@@ -62,11 +69,9 @@ def open_forked_run(
 
 def _require_shape(agent: Checkpoint, config: Config, given: GivenSettings) -> None:
     """The config file also serves the main run, so only a flag with another shape is an error."""
-    if config.extra_features != agent.architecture.extra_features:
-        raise UserError(
-            f"The agent was made with extra_features={agent.architecture.extra_features or ''}, "
-            "and a network's inputs cannot change in training."
-        )
+    for key in CODE_KEYS:
+        if getattr(config, key) != (code := getattr(agent.architecture, key)):
+            raise UserError(f"The agent was made with {key}={code or ''}, which cannot change.")
     for key, value in agent.architecture.settings().items():
         preset = "network" if key in NETWORK_PRESETS[config.network] else key
         if getattr(config, key) == value:
@@ -86,7 +91,10 @@ def _begin(
         raise UserError(f"To train against code of your own, set opponent={target} instead.")
     frozen = find_checkpoint(main, dex, target) if target and is_neural(target) else None
     start_name = fork.start or (target if frozen and target else STARTING_TEACHER)
-    start = frozen if frozen and start_name == target else weights_of(main, dex, start_name)
+    if fork.weights:
+        start = Checkpoint.of(fork.weights.network(dex), teams=fork.weights.teams)
+    else:
+        start = frozen if frozen and start_name == target else weights_of(main, dex, start_name)
     _require_shape(start, config, given)
     start.origin = {"started_from": start_name, "exploits": target}
     if target and target.startswith("simple_heuristic"):
@@ -130,6 +138,16 @@ def _require_same_lineage(name: str, latest: Checkpoint, fork: ForkedRun) -> Non
                 f"The run {name} began {began}. Give this one another --name, or move that one "
                 "aside with --fresh."
             )
+
+
+def _require_same_start(name: str, config: Config, fork: ForkedRun) -> None:
+    """An agent in memory keeps its name when its weights are changed."""
+    stored = readable(workspace.clone_path(config, workspace.FORK_START)) if fork.weights else None
+    if fork.weights and stored and not has_weights(stored, fork.weights.weights):
+        raise UserError(
+            f"The run {name} began from other weights of {fork.start}. Give this one another name, "
+            "or move that one aside with fresh=True. To go on with it, give only its name."
+        )
 
 
 def exploit_report(context: RunContext) -> Iterator[str]:

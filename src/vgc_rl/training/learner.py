@@ -52,7 +52,7 @@ class Learner:
             math.ceil(battles / config.batch_size),
             np.random.default_rng(config.rng("update", collection.iteration).getrandbits(64)),
             self._hardware,
-            value_only,
+            value_only and ppo.has_head(self._network, "value"),
             gradients.add if is_traced else lambda: None,
         )
         if is_traced:

@@ -3,8 +3,8 @@
 import contextlib
 import logging
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NoReturn
 
@@ -22,6 +22,9 @@ from vgc_rl.training.run_state import RunState
 from vgc_rl.training.self_play import Collection
 from vgc_rl.training.standings import Standings
 
+Callback = Callable[[int, Mapping[str, float]], bool | None]
+"""A user's own. It gets each iteration's number and metrics, and stops the run by giving False."""
+
 log = logging.getLogger(__name__)
 
 
@@ -32,6 +35,8 @@ class Monitor:
     curves: TrainingLog
     bar: "tqdm[NoReturn]"
     standings: Standings
+    callback: Callback | None
+    _metrics: dict[str, float] = field(default_factory=dict)
     _headline: str = ""
     _trend: Trend | None = None
 
@@ -48,12 +53,15 @@ class Monitor:
         speed = collection.decisions / busy
         if "evaluate" in watch.seconds:
             metrics = {**metrics, **self.show_learning(warn=seconds_left > 0)}
-        self.curves.record(
-            done.iteration, {**metrics, **self._vital_signs(done, collection, speed, watch)}
-        )
+        self._metrics = {**metrics, **self._vital_signs(done, collection, speed, watch)}
+        self.curves.record(done.iteration, self._metrics)
         self.bar.total = self._expected_iterations(done, seconds_left / busy)
         self.bar.set_postfix_str(f"{self._headline}{speed:.0f} decisions/s", refresh=False)
         self.bar.update()
+
+    def is_told_to_stop(self, done: Progress) -> bool:
+        answer = self.callback(done.iteration, self._metrics) if self.callback else None
+        return answer is not None and not answer
 
     def show_learning(self, warn: bool) -> dict[str, float]:
         """Refit the learning curve and redraw it. The result is this iteration's figures."""
@@ -99,7 +107,12 @@ class Monitor:
 
 @contextlib.contextmanager
 def open_monitor(
-    config: Config, dispatcher: Dispatcher, state: RunState, own_log: bool, headline: str
+    config: Config,
+    dispatcher: Dispatcher,
+    state: RunState,
+    own_log: bool,
+    headline: str,
+    callback: Callback | None,
 ) -> Iterator[Monitor]:
     """With `own_log`, `training.log` goes in `run_dir`, and not in the workspace."""
     done = state.progress.iteration
@@ -111,6 +124,6 @@ def open_monitor(
             "http://localhost:6006/#custom_scalars"
         )
         with progress_bar("Training", config.num_episodes, " iterations", done) as bar:
-            monitor = Monitor(config, dispatcher, curves, bar, state.standings)
+            monitor = Monitor(config, dispatcher, curves, bar, state.standings, callback)
             monitor.show_learning(warn=False)
             yield monitor

@@ -11,6 +11,7 @@ from vgc_rl.policy.architecture import PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import Checkpoint, build_network
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.policy.shortlist import SHORTLIST
+from vgc_rl.policy.token_network import TokenNetwork
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage_files import usage_text
 
@@ -19,7 +20,8 @@ def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
     """On the CPU, so that every device starts from the same weights."""
     torch.manual_seed(config.rng("weights", purpose).getrandbits(63))
     network = build_network(dex, Architecture.of(config, usage_text(dex, config.usage)))
-    network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
+    if isinstance(network, TokenNetwork):
+        network.rescale(config.hidden_init_scale, config.policy_init_scale, config.value_init_scale)
     return network
 
 

@@ -17,6 +17,7 @@ from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.training import ownership, replay_gen, seed_pool, train_loop
+from vgc_rl.training.monitor import Callback
 from vgc_rl.training.networks import require_fit
 from vgc_rl.training.readiness import require_ready_to_train
 from vgc_rl.training.run_state import starting_teacher
@@ -44,6 +45,7 @@ def run(
     minutes: float,
     fresh: bool = False,
     config_files: ConfigFiles | None = None,
+    callback: Callback | None = None,
 ) -> bool:
     """`started` is the `time.monotonic()` from which the budget counts. Returns as `train` does."""
     config = context.config
@@ -57,7 +59,8 @@ def run(
             require_fit(checkpoint, config)
             ownership.require_whole_pool(config, checkpoint)
         record_and_clone(context, minutes)
-        return train_loop.train(context, started + 60 * minutes, config_files=config_files)
+        deadline = started + 60 * minutes
+        return train_loop.train(context, deadline, config_files=config_files, callback=callback)
 
 
 def final_score(context: RunContext, minutes: float) -> tuple[MatchScore, str]:

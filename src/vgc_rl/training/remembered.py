@@ -10,13 +10,14 @@ from vgc_rl.config.groups import PLUG_IN_NAME
 from vgc_rl.config.resuming import ConfigFiles, Resumed, files_at_start, resume_settings
 from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS
 from vgc_rl.errors import UserError
+from vgc_rl.policy.architecture import CODE_KEYS
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting.run_record import is_recorded
 from vgc_rl.runtime import workspace
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.teams.usage import shipped_text
 
-_PLUG_IN_KEYS = ("reward", "early_end", "extra_features", "team_sampler", "opponent")
+_PLUG_IN_KEYS = ("reward", "early_end", "team_sampler", "opponent", "extra_loss", *CODE_KEYS)
 _TRUSTED_KEYS = ("showdown_path", "wandb_project", "hub_repo")
 
 log = logging.getLogger(__name__)

@@ -10,6 +10,7 @@ from vgc_rl.config.file import DEFAULT_PATH, GivenSettings
 from vgc_rl.config.settings import LOCATION_KEYS, MACHINE_KEYS, value_text
 from vgc_rl.evaluation.learning_curve import LearningCurve, learner_at
 from vgc_rl.evaluation.verdict import Trend, Verdict, elo_text
+from vgc_rl.policy.architecture import CODE_KEYS
 from vgc_rl.policy.architecture import KEYS as SHAPE_KEYS
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.reporting.intervals import Estimate
@@ -18,7 +19,7 @@ from vgc_rl.training.standings import Standings
 
 RETRY_LR_SHARE = 1 / 3
 LOW_LR_SHARE = 0.02
-_NOT_COPIED = {*MACHINE_KEYS, *LOCATION_KEYS, *SHAPE_KEYS, "network"} - {"extra_features"}
+_NOT_COPIED = {*MACHINE_KEYS, *LOCATION_KEYS, *SHAPE_KEYS, "network"} - {*CODE_KEYS}
 
 
 @dataclass(frozen=True)

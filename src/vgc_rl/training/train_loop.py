@@ -21,7 +21,7 @@ from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.training import ownership
 from vgc_rl.training.evaluator import FINAL_SHARE, Evaluator
 from vgc_rl.training.learner import Learner
-from vgc_rl.training.monitor import Monitor, open_monitor
+from vgc_rl.training.monitor import Callback, Monitor, open_monitor
 from vgc_rl.training.readiness import require_ready_to_train
 from vgc_rl.training.rivals import TARGET, Rivals
 from vgc_rl.training.run_state import STARTING_TEACHER, RunState, resume_or_start
@@ -84,6 +84,7 @@ def run_ppo(
             saver.hold(state)
         if saver.is_due:
             saver.save()
+        is_last |= monitor.is_told_to_stop(done)
         del collection, experience  # Or they would be held through the next collection.
 
 
@@ -95,6 +96,7 @@ def train(
     forget_missing: bool = False,
     config_files: ConfigFiles | None = None,
     extra_opponents: Mapping[str, AgentSpec] | None = None,
+    callback: Callback | None = None,
 ) -> bool:
     """Train until a limit of the config's, the `time.monotonic()` deadline, or an interrupt.
 
@@ -138,7 +140,7 @@ def train(
             f"Training on {teams.describe_training()}, with the learner on {hardware.device}."
         )
         ownership.claim(config, state.run_id)
-        with open_monitor(config, dispatcher, state, own_log, headline) as monitor:
+        with open_monitor(config, dispatcher, state, own_log, headline, callback) as monitor:
             rivals = Rivals(config, teams, state.pool, target)
             collector = Collector(config, dispatcher, teams, rivals)
             learner = Learner(config, hardware, state)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead
+from vgc_rl.agents.search.lookahead import Decision, Floats, Lookahead, Pair
 from vgc_rl.agents.search.thinking import Question, Thinking
 from vgc_rl.battle.choices import MAX_OPTIONS, Option
 from vgc_rl.battle.state import BattleState
@@ -67,7 +67,7 @@ class Forecast:
     meanings: NDArray[np.intp]
     """[2, entries], among each slot's `intents`."""
     places: NDArray[np.intp]
-    """[3, entries]: the determinization, and the pair."""
+    """[3, entries]: the determinization, and the two options' numbers."""
     chances: Floats
     """[styles, entries]"""
 
@@ -93,7 +93,7 @@ class Forecast:
         by_option = np.zeros((2, len(views), MAX_OPTIONS), np.intp)
         for number, (state, choices) in enumerate(views):
             for slot, options in enumerate(choices.slots):
-                by_option[slot, number, : len(options)] = [
+                by_option[slot, number, [option.number for option in options]] = [
                     found[slot].setdefault(Intent.of(state, option), len(found[slot]))
                     for option in options
                 ]
@@ -106,6 +106,11 @@ class Forecast:
         """A number for each entry, which those that mean the same share."""
         replies: NDArray[np.intp] = self.meanings[0] * len(self.intents[1]) + self.meanings[1]
         return replies
+
+    def entry(self, entry: int) -> tuple[int, Pair]:
+        """Its determinization and its pair."""
+        number, first, second = self.places[:, entry].tolist()
+        return number, self.views[number][1].pair_of(first * MAX_OPTIONS + second)
 
     def likelihoods(self, seen: Sequence[Intent | None]) -> Floats:
         """By style, of what each slot was seen to do."""

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.search.thinking import Question, Thinking
-from vgc_rl.battle.choices import Choices, meaning_of
+from vgc_rl.battle.choices import Choices, legal_choices, meaning_of
 from vgc_rl.battle.state import BattleState
-from vgc_rl.encoder.observations import Encoder, action_of, pair_of
+from vgc_rl.encoder.observations import Encoder
 from vgc_rl.policy.network import PolicyNetwork
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.usage import Usage
@@ -42,16 +42,21 @@ class Lookahead:
     ) -> Thinking[tuple[dict[Pair, float], float]]:
         prediction = yield Question(self.network, self.encoder.encode([(state, choices)]))
         [log_probs] = prediction.log_probs.tolist()
-        pairs = sorted(choices.pairs(), key=lambda pair: -log_probs[action_of(*pair)])
-        return {pair: log_probs[action_of(*pair)] for pair in pairs}, prediction.values.item()
+        by_pair = {pair: log_probs[choices.action_of(*pair)] for pair in choices.pairs()}
+        return dict(sorted(by_pair.items(), key=lambda each: -each[1])), prediction.values.item()
 
     def likeliest(self, decisions: Sequence[Decision]) -> Thinking[list[str]]:
         prediction = yield Question(self.network, self.encoder.encode(decisions))
         actions = prediction.log_probs.numpy().argmax(1).tolist()
-        return [each.text(*pair_of(n)) for (_, each), n in zip(decisions, actions, strict=True)]
+        asked = zip(decisions, actions, strict=True)
+        return [choices.text(*choices.pair_of(action)) for (_, choices), action in asked]
 
     def values(self, states: Sequence[BattleState]) -> Thinking[list[float]]:
-        prediction = yield Question(self.network, self.encoder.encode_situations(states))
+        if self.network.architecture.network_class:  # Its value may depend on the options too.
+            observations = self.encoder.encode((s, legal_choices(s.request)) for s in states)
+        else:
+            observations = self.encoder.encode_situations(states)
+        prediction = yield Question(self.network, observations)
         return prediction.values.clamp(-1, 1).tolist()
 
 

@@ -89,16 +89,15 @@ class Scenarios:
         found = []
         for reply in np.argsort(-self._reply_chances)[:count]:
             if chance := float(self._reply_chances[reply]):
-                entry = (self._replies == reply).argmax()
-                number, first, second = self.forecast.places[:, entry].tolist()
-                found.append((self.forecast.views[number], (first, second), chance))
+                number, pair = self.forecast.entry(int((self._replies == reply).argmax()))
+                found.append((self.forecast.views[number], pair, chance))
         return found
 
     def _scenario(self, entry: int, dice: int) -> Scenario:
         number, reply = entry, None
         if self.forecast:
-            number, first, second = self.forecast.places[:, entry].tolist()
-            reply = self.forecast.views[number][1].text(first, second)
+            number, pair = self.forecast.entry(entry)
+            reply = self.forecast.views[number][1].text(*pair)
         return Scenario(self._battles[number], self._foes[number], reply, (self._seed, dice))
 
 

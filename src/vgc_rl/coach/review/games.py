@@ -41,6 +41,13 @@ def games_in(path: Path) -> list[SavedGame]:
     return [SavedGame(*each) for each in sources.items()]
 
 
+def only_game_in(path: Path) -> SavedGame:
+    game, *more = games_in(path)
+    if more:
+        raise UserError(f"{path} holds {len(more) + 1} games. Give one.")
+    return game
+
+
 @dataclass
 class Batch:
     path: Path

@@ -150,7 +150,7 @@ def _judge(review: TurnReview, ours: Decision, analysis: Analysis, fits: list[Pa
     best = analysis.ratings[0]
     played = next((rated for rated in analysis.ratings if rated.pair in fits), None)
     review.win_chance, review.best = best.win_chance, best.choice
-    review.options = [Option(*rated[1:]) for rated in analysis.ratings[:OPTIONS_SHOWN]]
+    review.options = [Option(*rated[1:4]) for rated in analysis.ratings[:OPTIONS_SHOWN]]
     review.foe_options = [FoeOption(*reply) for reply in analysis.replies]
     if played is None:
         return None

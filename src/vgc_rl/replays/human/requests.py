@@ -5,6 +5,7 @@ from typing import Any
 
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.stats import level_50_stat, nature_factor, stats_of
+from vgc_rl.encoder.tokens import MOVES
 from vgc_rl.rules.fighter import Fighter
 from vgc_rl.rules.scene import Scene, mega_forme
 from vgc_rl.showdown.dex import STATS, Move
@@ -82,7 +83,7 @@ class RequestWriter:
             return {"moves": [{"id": "recharge"}], "trapped": True}
         if is_rampaging or "twoturnmove" in mon.volatiles:
             return {"moves": [{"id": mon.last_move}], "trapped": True}
-        moves = [state.dex.moves[move] for move in mon.pp]
+        moves = [state.dex.moves[move] for move in mon.pp][:MOVES]  # A damaged log may show more.
         usable = [move for move in moves if not _is_disabled(state, mon, move)]
         if not usable:
             struggle = {"id": "struggle", "target": "randomNormal"}

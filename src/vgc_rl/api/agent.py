@@ -1,0 +1,72 @@
+"""The agent that `load_agent` and `train` give."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vgc_rl.agents.roster import SearchSpec
+from vgc_rl.api.opening import PathOrText, opened
+from vgc_rl.errors import UserError
+from vgc_rl.runtime.loaded_agent import LoadedAgent, checkpoint_of
+
+if TYPE_CHECKING:
+    import gymnasium
+    from torch import nn
+
+    from vgc_rl.api.analysis import RatedChoice
+
+
+class Agent(LoadedAgent):
+    """It holds its weights, so later training leaves it as it is."""
+
+    @property
+    def network(self) -> "nn.Module":
+        """From a batch of observations to logits [batch, 900] and values [batch]. A change to its
+        weights changes this agent, wherever it is then used."""
+        return self._policy.as_plain_module()
+
+    def predict(
+        self,
+        observation: Mapping[str, Any],
+        state: None = None,
+        episode_start: Any = None,
+        deterministic: bool = False,
+        action_masks: Any = None,
+    ) -> tuple[NDArray[np.int64], None]:
+        """As in Stable-Baselines3: the action for an environment's observation, or one for each
+        of a batch, and no state. The observation's own mask makes `action_masks` needless."""
+        from vgc_rl.api.prediction import actions_for
+
+        if isinstance(self._spec, SearchSpec):
+            raise UserError(f"{self.name} needs a whole battle to search in. Use `analyse`.")
+        return actions_for(self._policy, observation, None if deterministic else self._rng), None
+
+    def analyse(
+        self,
+        position: "PathOrText | gymnasium.Env[Any, Any]",
+        turn: int | None = None,
+        *,
+        side: str | None = None,
+        my_team: PathOrText | None = None,
+    ) -> "list[RatedChoice]":
+        """Every choice in the present position of a `VGC-v0`, or at that `turn` of a replay file,
+        the likeliest first. `side` and `my_team` are as in `vgc-rl review`."""
+        from vgc_rl.api import analysis
+
+        with opened(self.config) as context:
+            found = analysis.position_in(context, position, turn, side, my_team)
+            return analysis.rate_choices(context, checkpoint_of(self), found)
+
+    def save(self, path: PathOrText) -> None:
+        """To a checkpoint, which `load_agent` and every command take by its path."""
+        from vgc_rl.runtime.checkpoints import save_agent
+
+        save_agent(checkpoint_of(self), Path(path).expanduser())
+
+    @functools.cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.config.rng("predict").getrandbits(64))

@@ -1,0 +1,115 @@
+"""What an agent makes of one position: each choice, how likely it is, and what it is worth."""
+
+import math
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from vgc_rl.agents.roster import NeuralSpec, SearchSpec
+from vgc_rl.agents.search import is_in_mid_turn
+from vgc_rl.agents.search.determinization import Beliefs
+from vgc_rl.agents.search.forecast import A_PERSON
+from vgc_rl.agents.search.lookahead import Pair
+from vgc_rl.agents.search.notebook import Notebook
+from vgc_rl.agents.search.scenarios import Situation
+from vgc_rl.agents.search.thinking import finish
+from vgc_rl.api.opening import PathOrText
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices, meaning_of
+from vgc_rl.battle.state import BattleState
+from vgc_rl.coach.calibration import IN_ITS_FORMAT
+from vgc_rl.coach.judge import Judge
+from vgc_rl.coach.review.games import only_game_in
+from vgc_rl.coach.review.replay import OpenedReplay
+from vgc_rl.envs.single_agent import SingleAgentEnv
+from vgc_rl.envs.stepped_battles import in_play
+from vgc_rl.errors import RunError, UserError
+from vgc_rl.policy.checkpoint import Checkpoint
+from vgc_rl.reporting.narration import describe_choice
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.showdown.lookahead import DeterminizationError
+
+
+class RatedChoice(NamedTuple):
+    text: str
+    action: tuple[int, int]
+    """As an environment takes it."""
+    probability: float
+    """That the policy plays this, or another choice with the same effect."""
+    value: float | None
+    """From -1 to 1, by a search of one turn. None for a choice that was not searched."""
+
+
+class Position(NamedTuple):
+    state: BattleState
+    choices: Choices
+    situation: Situation | None
+    """None where search cannot begin: at team preview, and in the middle of a turn."""
+
+
+def position_in(
+    context: RunContext,
+    source: object,
+    turn: int | None,
+    side: str | None,
+    my_team: PathOrText | None,
+) -> Position:
+    if isinstance(source, str | os.PathLike):
+        team = context.teams.load_one(Path(my_team).expanduser()) if my_team else None
+        log = only_game_in(Path(source).expanduser()).log
+        replay = OpenedReplay.of(log, context.teams.usage, side, team, to_play_on=True)
+        return _in_replay(context, replay, 1 if turn is None else turn)
+    env = getattr(source, "unwrapped", source)
+    if not isinstance(env, SingleAgentEnv) or (turn, side, my_team) != (None, None, None):
+        raise UserError("Give a replay's path and a turn, or else a VGC-v0 environment alone.")
+    seat = in_play(env.battle).seat
+    if seat.dex.format != context.dex.format:
+        raise UserError(f"Load the agent with the environment's format, {seat.dex.format}.")
+    if "teamPreview" in seat.state.request or is_in_mid_turn(seat):
+        return Position(seat.state, seat.choices, None)
+    return Position(seat.state, seat.choices, Notebook.of(seat).situation(context.teams.usage))
+
+
+def _in_replay(context: RunContext, replay: OpenedReplay, turn: int) -> Position:
+    decisions = replay.decisions[replay.side]
+    if turn == 0:
+        return Position(decisions[0].state, decisions[0].choices, None)
+    if not (ours := replay.at_turn(replay.side, turn)):
+        raise UserError(f"That game has no turn {turn!r}. Its last is {decisions[-1].state.turn}.")
+    situation = Situation(Beliefs(ours.state, context.teams.usage), replay.shown(turn), A_PERSON)
+    return Position(ours.state, ours.choices, situation)
+
+
+def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> list[RatedChoice]:
+    config, (state, choices, situation) = context.config, position
+    network = NeuralSpec(agent.to_bytes(), greedy=True)
+    search = SearchSpec(network, config.review_outcomes, None, context.teams.usage_text)
+    analyst = Judge(search, IN_ITS_FORMAT).analyst(context.dex, context.showdown)
+    chances = _merged(position, finish(analyst.lookahead.policy(state, choices)))
+    values: dict[Pair, float] = {}
+    if situation:
+        try:
+            analysis = analyst.analyse(situation, choices, config.rng("analyse"))
+        except DeterminizationError as error:
+            raise RunError(f"That position cannot be searched. {error}") from error
+        values = {rated.pair: rated.value for rated in analysis.ratings}
+    return [
+        RatedChoice(
+            describe_choice(state, choices, *pair),
+            divmod(choices.action_of(*pair), MAX_OPTIONS),
+            chance,
+            values.get(pair),
+        )
+        for pair, chance in sorted(chances.items(), key=lambda each: -each[1])
+    ]
+
+
+def _merged(position: Position, log_probs: dict[Pair, float]) -> dict[Pair, float]:
+    """Pairs with the same effect count as the first of them, which is the one that is searched."""
+    is_one_foe, slots = len(position.state.foe.standing()) < 2, position.choices.slots
+    firsts: dict[object, Pair] = {}
+    chances: dict[Pair, float] = {}
+    for pair, log_prob in log_probs.items():
+        effect = tuple(meaning_of(slots[n][place], is_one_foe) for n, place in enumerate(pair))
+        first = firsts.setdefault(effect, pair)
+        chances[first] = chances.get(first, 0) + math.exp(log_prob)
+    return chances
