@@ -18,7 +18,7 @@ from vgc_rl.teams.usage_files import usage_text
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 _PLAN_KEYS = {"plans", "replies", "reply_ids", "reply_plans"}
-"""They take nearly half of the time that encoding does."""
+"""Only the turn model reads these, so they are encoded only when they are asked for."""
 _WIDER = {"f": np.float32, "i": np.int64, "b": np.int8}
 
 
