@@ -17,7 +17,7 @@ def main(folder: str) -> None:
     decisions, network = vgc_rl.ReplayDataset(folder), vgc_rl.load_agent("pretrained").network
     agreed = 0
     for batch in DataLoader(decisions, batch_size=256):
-        logits, _ = network(batch)
+        logits = network.act(batch).logits
         agreed += int(batch["fits"].flatten(1).gather(1, logits.argmax(1, keepdim=True)).sum())
     print(f"pretrained's first choice fits {agreed:,} of {len(decisions):,} decisions.")
     decisions.to_parquet("decisions.parquet")

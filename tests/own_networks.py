@@ -21,6 +21,10 @@ class Tiny(ActorCritic):
         found = super().evaluate_actions(batch, config)
         return found._replace(losses={"size": Loss(found.values.square(), 0.1)})
 
+    def parameter_groups(self):
+        rest = [*self.species.parameters(), *self.unused.parameters(), *self.policy.parameters()]
+        return [ParameterGroup(rest, "shared"), ParameterGroup(self.value.parameters(), "value")]
+
 
 class Misshapen(Tiny):
     def forward(self, seen):
@@ -32,6 +36,21 @@ class Ungrouped(Tiny):
         return [ParameterGroup(set(self.value.parameters()), "value")]
 
 
+class Misnamed(Tiny):
+    def parameter_groups(self):
+        return [ParameterGroup(self.parameters(), "actor")]
+
+
+class OnlyLogits(Tiny):
+    def forward(self, seen):
+        return super().forward(seen)[0]
+
+
+class Detached(Tiny):
+    def forward(self, seen):
+        return [each.detach() for each in super().forward(seen)]
+
+
 def towards_five(batch, evaluation):
     assert batch["options"].dtype == torch.float32
     return 1000 * (evaluation.values - 5).square()
@@ -39,3 +58,7 @@ def towards_five(batch, evaluation):
 
 def unfit(batch, evaluation):
     return evaluation.logits
+
+
+def with_the_masked(batch, evaluation):
+    return 1e-4 * evaluation.logits.square().mean()

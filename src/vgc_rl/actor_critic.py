@@ -1,6 +1,6 @@
 """The one boundary around a network: all that collection and PPO know of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import torch
@@ -10,6 +10,8 @@ from vgc_rl.config import Config
 
 Observations: TypeAlias = Mapping[str, Tensor]
 """Our own networks get them on the CPU, wherever they are. A user's gets them `Widened`."""
+
+Role = Literal["shared", "policy", "value"]
 
 ILLEGAL = -1e9
 """A masked logit. It is finite, so that zero probability times this is still zero."""
@@ -48,8 +50,8 @@ class Evaluation(NamedTuple):
 
 
 class ParameterGroup(NamedTuple):
-    parameters: set[Tensor]
-    role: Literal["shared", "policy", "value"]
+    parameters: Iterable[Tensor]
+    role: Role
     """`policy_lr` and `value_lr` apply to the last two. Warm-up trains only the last."""
     lr_factor: float = 1.0
 
@@ -62,7 +64,9 @@ class ActorCritic(nn.Module):
         raise NotImplementedError(f"{type(self).__name__} has no `forward` method")
 
     def act(self, observations: Observations) -> Acting:
-        logits, values = self(observations)
+        if isinstance(outputs := self(observations), Tensor) or len(outputs) != 2:
+            raise TypeError("`forward` should return two tensors, the logits and the values")
+        logits, values = outputs
         is_legal = observations["legal"].flatten(1).bool()
         logits, values = logits.float().flatten(1), values.float().flatten()
         if (logits.shape, values.shape) != (is_legal.shape, is_legal.shape[:1]):
@@ -96,6 +100,8 @@ class Widened(Observations):
         self._batch, self._device, self._converted = batch, device, dict[str, Tensor]()
 
     def __getitem__(self, name: str) -> Tensor:
+        if name not in self._batch:
+            raise KeyError(f"The batch has no {name!r}. It has {', '.join(self._batch)}.")
         if name not in self._converted:
             tensor = self._batch[name].to(self._device)
             self._converted[name] = tensor.to(_WIDER.get(tensor.dtype, tensor.dtype))

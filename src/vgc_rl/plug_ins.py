@@ -3,6 +3,7 @@
 import functools
 import importlib
 import importlib.util
+import inspect
 import math
 import numbers
 import sys
@@ -63,6 +64,15 @@ def finite(value: object, source: str) -> float:
     if not isinstance(value, numbers.Real) or not math.isfinite(value):
         raise ValueError(f"{source} gave {value!r}, which is not a finite number")
     return float(value)
+
+
+def takes(function: Any, *arguments: str) -> bool:
+    """Whether it can be called with that many."""
+    try:
+        inspect.signature(function).bind(*arguments)
+    except TypeError:
+        return False
+    return True
 
 
 def require_extra(package: str, feature: str) -> None:

@@ -1,5 +1,6 @@
 """What an `Agent` can do, and `train`'s forked runs and callback."""
 
+import pickle
 import runpy
 from pathlib import Path
 
@@ -43,11 +44,18 @@ def test_predict_takes_one_observation_or_a_batch_and_plays_well(agent):
     assert len(results) >= 12 and np.mean(results) > 0.7
 
 
+def test_an_agent_pickles_with_the_changes_to_its_network(agent):
+    next(agent.network.parameters()).data.fill_(0.5)
+    assert (next(pickle.loads(pickle.dumps(agent)).network.parameters()) == 0.5).all()
+
+
 def test_predict_explains_what_it_cannot_read(agent, env):
     seen, _ = env.reset(seed=0)
     for observation, message in [
         (seen["field"], "dict of arrays"),
-        ({"field": seen["field"]}, "no filter"),
+        ({"field": seen["field"]}, "without `keys`"),
+        ({"p1": seen, "p2": seen}, "one side"),
+        (seen | {"field": seen["field"] * np.nan}, "outside the observation space"),
         (seen | {"options": seen["options"][:30]}, "shape"),
         (seen | {"legal": 0 * seen["legal"]}, "no legal action"),
     ]:

@@ -77,6 +77,7 @@ def test_train_goes_on_with_a_workspace_and_returns_its_agent(context, monkeypat
         (lambda: vgc_rl.evaluate("random", "random", mode="best"), '"greedy" or "sampled"'),
         (lambda: vgc_rl.evaluate("random", "__main__:print"), "a file of its own"),
         (lambda: vgc_rl.train(minutes=float("nan")), "above 0"),
+        (lambda: vgc_rl.train(callback=lambda metrics: None), "number and its metrics"),
     ],
 )
 def test_bad_input_raises_our_error_and_leaves_nothing(workspace, monkeypatch, call, message):

@@ -48,6 +48,13 @@ def test_it_gives_what_gymnasiums_own_vector_does(mode):
             assert step[0] in ours.observation_space
             assert (ours.action_masks() == step[4]["action_mask"]).all()
             ends += step[2].sum(), step[3].sum()
+        partly = [
+            env.reset(options={"reset_mask": np.array([True, False])}) for env in (ours, theirs)
+        ]
+        assert data_equivalence(partly[0][0], partly[1][0], exact=True)
+        assert data_equivalence(ours.step(actions), theirs.step(actions), exact=True)
+        with pytest.raises(ValueError, match="each of the 2 battles, not 1"):
+            ours.step(actions[:1])
         assert ends.all() and ours.render() == theirs.render()
         ours.close()
         theirs.close()

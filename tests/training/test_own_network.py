@@ -74,6 +74,8 @@ def test_its_own_losses_count_and_its_frozen_weights_stay(command):
 def test_a_loss_of_the_wrong_shape_is_explained(command):
     with pytest.raises(vgc_rl.UserError, match="one for each decision"):
         command("train --set num_episodes=3 --set extra_loss=own_networks:unfit")
+    with pytest.raises(vgc_rl.UserError, match="illegal pairs"):
+        command("train --set num_episodes=3 --set extra_loss=own_networks:with_the_masked")
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,9 @@ def test_a_loss_of_the_wrong_shape_is_explained(command):
     [
         ("own_networks:Misshapen", r"\[2, 60\] .* should be \[2, 900\]"),
         ("own_networks:Ungrouped", "exactly one"),
+        ("own_networks:Misnamed", "one of shared, policy, value"),
+        ("own_networks:OnlyLogits", "the logits and the values"),
+        ("own_networks:Detached", "no gradient"),
         ("torch.nn:Linear", "subclass of vgc_rl.ActorCritic"),
     ],
 )

@@ -74,6 +74,8 @@ class Reading(NamedTuple):
 
 def read_action(choices: Choices, action: Any) -> Reading:
     """The nearest legal pair, which keeps the first slot's wish before the second's."""
+    if isinstance(action, tuple) and len(action) == 2 and action[1] is None:
+        raise ValueError("`predict` returns an action and a state. Give only the action, its [0].")
     given = np.asarray(action)
     wishes = given.tolist() if given.shape == (2,) and given.dtype.kind in "iu" else [-1]
     if not all(0 <= wish < MAX_OPTIONS for wish in wishes):

@@ -1,6 +1,5 @@
 """An agent that is a user's own code."""
 
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.view import view_of
 from vgc_rl.config import Config, without_rules
 from vgc_rl.errors import UserError
-from vgc_rl.plug_ins import load, load_function
+from vgc_rl.plug_ins import load, load_function, takes
 from vgc_rl.showdown.dex import Dex
 
 
@@ -63,13 +62,11 @@ class _EnvAgent:
 class _FunctionAgent:
     def __init__(self, name: str) -> None:
         self._name, self._decide = name, load_function(name)
-        try:
-            inspect.signature(self._decide).bind("view", "choices", "rng")
-        except TypeError as error:
+        if not takes(self._decide, "view", "choices", "rng"):
             raise UserError(
                 f"{name} should take a view, the choices and an rng. If it takes an observation "
                 "and a mask, wrap it in vgc_rl.envs.EnvPolicy."
-            ) from error
+            )
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
         return [self._choose(seat) for seat in seats]

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vgc_rl.agents.roster import SearchSpec
+from vgc_rl.agents.roster import AgentSpec, SearchSpec
 from vgc_rl.api.opening import PathOrText, opened
+from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.runtime.loaded_agent import LoadedAgent, checkpoint_of
+from vgc_rl.runtime.loaded_agent import LoadedAgent, checkpoint_of, spec_of
 
 if TYPE_CHECKING:
     import gymnasium
@@ -25,16 +26,17 @@ class Agent(LoadedAgent):
 
     @property
     def network(self) -> "nn.Module":
-        """From a batch of observations to logits [batch, 900] and values [batch]. A change to its
+        """From a batch of tensors to logits [batch, 900] and values [batch]. A change to its
         weights changes this agent, wherever it is then used."""
         return self._policy.as_plain_module()
 
     def predict(
         self,
         observation: Mapping[str, Any],
+        *,
+        deterministic: bool = False,
         state: None = None,
         episode_start: Any = None,
-        deterministic: bool = False,
         action_masks: Any = None,
     ) -> tuple[NDArray[np.int64], None]:
         """As in Stable-Baselines3: the action for an environment's observation, or one for each
@@ -67,6 +69,15 @@ class Agent(LoadedAgent):
 
         save_agent(checkpoint_of(self), Path(path).expanduser())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The format's data does not pickle, so it is loaded again."""
+        return _restored, (self.name, self.config, spec_of(self, self.config, self._dex, "greedy"))
+
     @functools.cached_property
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(self.config.rng("predict").getrandbits(64))
+
+
+def _restored(name: str, config: Config, spec: AgentSpec) -> Agent:
+    with opened(config) as context:
+        return Agent(name, config, context.dex, spec)

@@ -1,6 +1,7 @@
 """What an agent makes of one position: each choice, how likely it is, and what it is worth."""
 
 import math
+import numbers
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +54,10 @@ def position_in(
     side: str | None,
     my_team: PathOrText | None,
 ) -> Position:
+    if not (isinstance(turn, numbers.Integral | None) and isinstance(side, str | None)):
+        raise UserError('turn is a number, and side is "p1", "p2" or a player\'s name.')
+    if any(isinstance(path, str) and "\n" in path for path in (source, my_team)):
+        raise UserError("Give the replay and the team as paths of files, and not as text.")
     if isinstance(source, str | os.PathLike):
         team = context.teams.load_one(Path(my_team).expanduser()) if my_team else None
         log = only_game_in(Path(source).expanduser()).log

@@ -14,6 +14,7 @@ from vgc_rl.config.cores import let_idle_threads_sleep
 from vgc_rl.config.settings import LOCATION_KEYS
 from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, play_pairing
+from vgc_rl.plug_ins import takes
 from vgc_rl.runtime.agent_names import find_agent
 from vgc_rl.runtime.loaded_agent import AgentOrName, Mode, checkpoint_of, name_of, spec_of
 
@@ -89,8 +90,8 @@ def train(
     """
     if not isinstance(minutes, numbers.Real) or not 0 < minutes < math.inf:
         raise UserError(f"minutes must be a number above 0, not {minutes!r:.80}.")
-    if not (callback is None or callable(callback)):
-        raise UserError(f"callback must be a function, not {callback!r:.80}.")
+    if callback is not None and not takes(callback, "iteration", "metrics"):
+        raise UserError("callback must be a function of an iteration's number and its metrics.")
     if not isinstance(exploit, str | None):
         raise UserError("exploit takes an agent's name or path. `Agent.save` gives it a path.")
     started, loaded = time.monotonic(), start if isinstance(start, Agent) else None

@@ -35,8 +35,8 @@ def _sizes(value: Any) -> Any:
     return re.split(r"\s*[,x]\s*", value.strip("[]() ")) if isinstance(value, str) else value
 
 
-def _plug_in(name: str) -> str:
-    if not PLUG_IN_NAME.fullmatch(name):
+def _plug_in(name: object) -> str:
+    if not (isinstance(name, str) and PLUG_IN_NAME.fullmatch(name)):
         raise ValueError("it should be module:attribute, such as my_ideas:reward")
     return name
 
@@ -49,7 +49,7 @@ Layers = Annotated[
     Field(min_length=1, max_length=16),
     BeforeValidator(_sizes),
 ]
-PlugIn = Annotated[str, AfterValidator(_plug_in)]
+PlugIn = Annotated[str, BeforeValidator(_plug_in)]
 
 
 class SettingsGroup(BaseModel):

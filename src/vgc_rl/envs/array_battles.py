@@ -30,6 +30,7 @@ class ArrayBattles(SteppedBattles):
         if render_mode not in (None, *RENDER_MODES):
             raise UserError(f'render_mode is "ansi" or None, not {render_mode!r}.')
         super().__init__(config, opponent, greedy)
+        keys = [keys] if isinstance(keys, str) else keys
         self._render_mode, self._keys = render_mode, keys
         try:
             self.observer = Observer(config, self.dex, keys)

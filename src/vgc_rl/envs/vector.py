@@ -1,7 +1,7 @@
 """Many of `SingleAgentEnv`'s battles at once, in one Showdown and with one batched opponent."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import gymnasium
@@ -62,10 +62,16 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
         self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
     ) -> tuple[Observation, Infos]:
         """One seed `s` stands for `s`, `s + 1` and so on."""
-        self._seed(seed)
-        self._current = [self._draw(number) for number in range(self.num_envs)]
+        mask = (options or {}).get("reset_mask")
+        kept = (
+            [] if mask is None else [b for b, new in self._paired(self._begun(), mask) if not new]
+        )
+        by_number = {battle.game.number: battle for battle in kept}
+        self._seed(seed, unchanged=by_number)
+        self._current = [by_number.get(n) or self._draw(n) for n in range(self.num_envs)]
         observations = self._blank()
-        self._play({}, self._current, observations)
+        self._observe(kept, observations)
+        self._play({}, [battle for battle in self._current if battle not in kept], observations)
         return observations, self._infos([{}] * self.num_envs)
 
     @garbage_collection_paused()
@@ -74,7 +80,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
     ) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Infos]:
         readings = {
             battle: read_action(battle.seat.choices, action)
-            for battle, action in zip(self._begun(), actions, strict=True)
+            for battle, action in self._paired(self._begun(), actions)
             if not battle.is_over
         }
         answers: Actions = {b: {b.held[0]: read.joint_action} for b, read in readings.items()}
@@ -104,13 +110,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
             raise RuntimeError("No battle has begun. Call reset().")
         return self._current
 
-    def _seed(self, seed: Any) -> None:
+    def _paired(self, own: Sequence[Any], given: Any) -> list[tuple[Any, Any]]:
+        if len(given) != self.num_envs:
+            raise ValueError(f"Give one for each of the {self.num_envs} battles, not {len(given)}.")
+        return list(zip(own, given, strict=True))
+
+    def _seed(self, seed: Any, unchanged: Collection[int] = ()) -> None:
         if seed is not None and not np.ndim(seed):
             seed = [int(seed) + number for number in range(self.num_envs)]
         if seed is not None:
             self._generators = [
-                generator if each is None else seeding.np_random(plain_seed(each))[0]
-                for generator, each in zip(self._generators, seed, strict=True)
+                old if each is None or n in unchanged else seeding.np_random(plain_seed(each))[0]
+                for n, (old, each) in enumerate(self._paired(self._generators, seed))
             ]
 
     def _draw(self, number: int) -> Battle:
@@ -138,9 +149,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
     def _play(self, actions: Actions, new: list[Battle], observations: Observation) -> None:
         """Fills in those battles' rows of `observations`."""
         for battles in self._battles.play_in_parts(actions, new):
-            rows = [battle.game.number for battle in battles]
-            for key, seen in self._battles.observer.observe([b.seat for b in battles]).items():
-                observations[key][rows] = seen
+            self._observe(battles, observations)
+
+    def _observe(self, battles: list[Battle], observations: Observation) -> None:
+        rows = [battle.game.number for battle in battles]
+        for key, seen in self._battles.observer.observe([b.seat for b in battles]).items():
+            observations[key][rows] = seen
 
     def _infos(self, notes: list[Infos]) -> Infos:
         infos: Infos = {}

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vgc_rl.actor_critic import ActorCritic, Evaluation, Loss, Widened
+from vgc_rl.actor_critic import ILLEGAL, ActorCritic, Evaluation, Loss, Widened
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
 from vgc_rl.learning import losses
@@ -26,16 +26,19 @@ from vgc_rl.plug_ins import load_function
 KL_MARGIN = 1.5
 MOST_LOGIT = 1e6
 """Far past this, the mask would no longer rule out illegal actions."""
+MOST_EXTRA_LOSS = 1e6
+"""Anything near this would drown PPO's own loss, and so must be a mistake."""
 PROBE_ROWS = 256
 """The decisions on which the KL of a whole update is measured."""
 
 
 def make_optimizer(model: ActorCritic, config: Config) -> Muon:
     """Each of the model's parameter groups is split into its matrices and the rest."""
+    parts = [(part, set(part.parameters)) for part in model.parameter_groups()]
     groups = [
-        kind | {"params": [p for p in kind["params"] if p in part.parameters], "part": part}
+        kind | {"params": [p for p in kind["params"] if p in members], "part": part}
         for kind in parameter_groups(model, orthogonal=config.optimizer == "muon")
-        for part in model.parameter_groups()
+        for part, members in parts
     ]
     for role, rate in (("policy", config.policy_lr), ("value", config.value_lr)):
         if rate and not has_head(model, role):
@@ -151,6 +154,11 @@ def _extra_loss(config: Config, batch: Batch, evaluation: Evaluation) -> dict[st
     term = load_function(name)(Widened(batch, evaluation.values.device), evaluation)
     if not (isinstance(term, Tensor) and term.shape in ((), evaluation.values.shape)):
         raise UserError(f"{name} should give a tensor with one number, or one for each decision.")
+    if not term.abs().max() < MOST_EXTRA_LOSS:
+        raise UserError(
+            f"{name} gave {term.abs().max():.3g}. If it reads the logits, leave out those of the "
+            f"illegal pairs, which are {ILLEGAL:.0e}."
+        )
     return {"extra_loss": Loss(term, 1.0)}
 
 

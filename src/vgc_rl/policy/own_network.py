@@ -1,7 +1,7 @@
 """Fits a user's own `ActorCritic` into the pipeline."""
 
 import functools
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from gymnasium.vector.utils import create_empty_array
@@ -14,6 +14,7 @@ from vgc_rl.actor_critic import (
     Evaluation,
     Observations,
     ParameterGroup,
+    Role,
     Widened,
 )
 from vgc_rl.config import Config
@@ -67,7 +68,10 @@ class OwnNetwork(PolicyNetwork):
         return Policy(logits, {name: n.numpy(force=True) for name, n in notes.items()}, {}), values
 
     def evaluate(self, batch: Observations, config: Config) -> Evaluation:
-        return self.module.evaluate_actions(self._translated(batch), config)
+        evaluation: object = self.module.evaluate_actions(self._translated(batch), config)
+        if not isinstance(evaluation, Evaluation):
+            raise UserError(f"{self._name}.evaluate_actions should return an Evaluation.")
+        return evaluation
 
     def parameter_groups(self) -> list[ParameterGroup]:
         return self.module.parameter_groups()
@@ -78,16 +82,21 @@ class OwnNetwork(PolicyNetwork):
     def as_plain_module(self) -> nn.Module:
         return self.module
 
-    @torch.no_grad()
+    @torch.inference_mode(False)
+    @torch.enable_grad()
     def _try_out(self) -> None:
         """So that a fault shows once, and not in every battle. It also sizes any lazy layers."""
         blank: Any = create_empty_array(self._space, 2)
         batch = {name: torch.from_numpy(array) for name, array in blank.items()}
         batch["legal"] = torch.ones_like(batch["legal"], dtype=torch.bool)
-        self.module.eval().act(batch)
-        grouped = [p for group in self.module.parameter_groups() for p in group.parameters]
+        if not self.module.eval().act(batch).logits.requires_grad:
+            raise ValueError("its logits have no gradient, so it could not learn")
+        groups = self.module.parameter_groups()
+        grouped = [p for group in groups for p in group.parameters]
         if sorted(map(id, grouped)) != sorted(map(id, self.module.parameters())) or not grouped:
             raise ValueError("it needs parameters, each in exactly one of its parameter_groups")
+        if not {group.role for group in groups} <= set(get_args(Role)):
+            raise ValueError(f"the role of a parameter group is one of {', '.join(get_args(Role))}")
         self.module.train()
 
     def _translated(self, batch: Observations) -> Observations:

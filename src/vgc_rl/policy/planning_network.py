@@ -32,5 +32,7 @@ class PlanningNetwork(RelationalNetwork):
 
     def parameter_groups(self) -> list[ParameterGroup]:
         own: set[Tensor] = set(self.turn_head.parameters())
-        others = [g._replace(parameters=g.parameters - own) for g in super().parameter_groups()]
+        others = [
+            g._replace(parameters=set(g.parameters) - own) for g in super().parameter_groups()
+        ]
         return [*others, ParameterGroup(own, "shared", TURN_HEAD_RATE)]

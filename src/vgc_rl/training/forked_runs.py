@@ -71,7 +71,8 @@ def _require_shape(agent: Checkpoint, config: Config, given: GivenSettings) -> N
     """The config file also serves the main run, so only a flag with another shape is an error."""
     for key in CODE_KEYS:
         if getattr(config, key) != (code := getattr(agent.architecture, key)):
-            raise UserError(f"The agent was made with {key}={code or ''}, which cannot change.")
+            made, remedy = (f"with {key}={code}", "Set") if code else (f"without {key}", "Unset")
+            raise UserError(f"The agent was made {made}, which cannot change. {remedy} that here.")
     for key, value in agent.architecture.settings().items():
         preset = "network" if key in NETWORK_PRESETS[config.network] else key
         if getattr(config, key) == value:
