@@ -9,7 +9,18 @@ import pytest
 from support import DATA, FIXED_SEED, REG_MB
 
 from vgc_rl import launch
-from vgc_rl.cli import duelling, judging, reviewing, stages, tools, viewing
+from vgc_rl.cli import (
+    advising,
+    comparing,
+    duelling,
+    improving,
+    judging,
+    reviewing,
+    spreading,
+    stages,
+    tools,
+    viewing,
+)
 from vgc_rl.cli.main import app
 from vgc_rl.config import load_config
 from vgc_rl.config.cores import let_idle_threads_sleep
@@ -120,7 +131,8 @@ def context(shared_context, small_run, workspace, caplog):
 @pytest.fixture
 def command(context, monkeypatch, capsys):
     """Runs a command line in this process, on the shared workers, and returns its output."""
-    for module in (launch, stages, judging, viewing, tools, reviewing, duelling):
+    for_teams = advising, comparing, improving, spreading
+    for module in (launch, stages, judging, viewing, tools, reviewing, duelling, *for_teams):
         monkeypatch.setattr(
             module, "open_context", lambda config: contextlib.nullcontext(context.for_run(config))
         )

@@ -1,10 +1,7 @@
 """Advice on lineups and matchups."""
 
-import contextlib
 import json
 import random
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,10 +10,8 @@ from support import DATA, REG_MB, configure, mon
 from vgc_rl.cli import advising
 from vgc_rl.coach.advice import Adviser, all_lineups, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
-from vgc_rl.coach.matchup_sheet import matchup_sheet
 from vgc_rl.coach.preview_game import maximin, solve_preview
 from vgc_rl.showdown.simulator import BattleSpec
-from vgc_rl.teams.files import bundled_teams
 from vgc_rl.teams.packed import species_of
 
 
@@ -25,7 +20,9 @@ def test_advice_brings_the_only_one_that_can_attack(context):
     mine = "]".join([*idle, mon("Gardevoir", "dazzlinggleam", evs=",,,32,,32")])
     theirs = "]".join(mon(name) for name in ("Gible", "Axew", "Deino", "Bagon"))
     configure(context, max_turns=6)
-    advice = Adviser(context.config, context.dispatcher, "random", mine).lineups([theirs], 80)
+    advice = Adviser(context.config, context.dispatcher, "random", mine, context.dex).lineups(
+        [theirs], 80
+    )
     assert len(advice.tried) == 30 and len(advice.finalists) == 6
     for lineup, score in advice.tried.items():
         assert 4 in (*lineup.leads, *lineup.back) or not (score.wins or lineup in advice.finalists)
@@ -34,18 +31,26 @@ def test_advice_brings_the_only_one_that_can_attack(context):
     assert advising._picture(advice, list("ABCDE")).startswith(b"\x89PNG")
 
 
-def test_advise_lists_the_matchups_in_a_folder(context, monkeypatch, capsys):
-    monkeypatch.setattr(
-        "vgc_rl.cli.advising.open_context", lambda _: contextlib.nullcontext(context)
-    )
-    Path("field").mkdir()
-    for path in sorted(bundled_teams(REG_MB).iterdir())[:3]:
-        shutil.copy(path, "field")
-    advising.advise(DATA / "pastes" / "clean.txt", Path("field"), "random", 4, as_json=True)
-    found = json.loads(capsys.readouterr().out)
+def test_advise_alone_meets_a_default_field_and_says_why_it_loses(command):
+    line = "advise -n 3 --agent max_base_power --set max_turns=30 --json"
+    found = json.loads(command(line, DATA / "pastes" / "clean.txt"))
     rows = found["matchups"]
-    assert [row["battles"] for row in rows] == [4] * 3 and rows[0]["wins"] >= rows[-1]["wins"]
-    assert "The worst of 3 matchups" in advising.matchups_text(found, "random")
+    assert [row["battles"] for row in rows] == [3] * advising.FIELD_TEAMS
+    assert rows[0]["wins"] > rows[-1]["wins"]
+    assert all(row["lost_games"]["games"] == row["losses"] for row in rows)
+    worst = rows[-1]["lost_games"]["knock_outs"][0]
+    assert worst["attacker"] in rows[-1]["team"]
+    text = advising.matchups_text(found, "max_base_power")
+    assert "Their {attacker} knocked out your {victim} with {move}".format(**worst) in text
+    assert "The worst of 40 matchups" in text and "in the hands of max_base_power" in text
+
+
+def test_advise_against_one_team_prints_each_hit_with_its_conditions(command):
+    teams = (DATA / "damage" / "regmb" / name for name in ("mine.txt", "theirs.txt"))
+    text = command("advise -n 225 --agent random --set max_turns=1", *teams)
+    assert "84.1-99.5%, no KO          Meganium-Mega: Solar Beam on Tyranitar\n" in text
+    assert "The hardest hits that change in rain." in text
+    assert "\n  182       364          12  Aerodactyl\n" in text
 
 
 def test_six_names_are_filled_anew_for_each_battle_and_a_whole_paste_is_not(context):
@@ -67,15 +72,10 @@ def test_maximin_mixes_so_that_no_column_gains():
     assert maximin(np.array([[2.0, -1], [-1, 1], [-2, -2]])) == pytest.approx([0.4, 0.6, 0])
 
 
-def test_the_matchup_is_worked_out_and_its_preview_is_solved(context, teams):
+def test_a_matchups_preview_is_solved(context, teams):
     mine = "]".join([*teams[0].split("]")[:4], mon("Magikarp")])
     theirs = "]".join([*teams[1].split("]")[:3], mon("Jolteon", "thunderbolt", "", "choicescarf")])
     spec = BattleSpec(REG_MB, (mine, theirs), 0, True)
-    sheet = matchup_sheet(context.showdown, context.dex, spec)
-    assert sheet.speeds[0] == ("Jolteon", False, 225)  # (130 + 20) x 1.5
-    [hit] = (row for row in sheet.damage if (row.attacker, row.target) == ("Jolteon", "Magikarp"))
-    assert 1 < hit.low < hit.high < 1.25 * hit.low and hit.move == "Thunderbolt"
-
     judge = find_judge(context.config, context.dex, "pretrained")
     lookahead, lineups = judge.analyst(context.dex, context.showdown).lookahead, [*all_lineups(5)]
     solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.6))

@@ -201,7 +201,7 @@ def test_only_a_backups_drafts_are_skipped(load, clean, caplog):
 
 def test_a_team_as_it_was_understood_reads_back_the_same(showdown, load):
     teams = load_teams(showdown, REG_MB, PASTES / "formes-by-name.txt")
-    [paste] = team_files.as_pastes(showdown, teams)
+    [paste] = team_files.as_pastes(showdown, [team.packed for team in teams])
     assert "Rotom-Wash" in paste
     assert load(paste) == [teams[0].packed]
 

@@ -1,10 +1,17 @@
 """The advice, as a terminal shows it. Each function takes a part of `advise --json`."""
 
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
+from vgc_rl.cli.spread_text import DAMAGE_NOTE, conditions_text, damage_text
+from vgc_rl.cli.team_text import in_its_hands
+from vgc_rl.teambuilding.move_use import RareMove
+
 MATCHUPS_AT_EACH_END = 5
-HITS_A_SIDE = 8
+MATCHUPS_EXPLAINED = 3
+HITS_A_SIDE, CHANGED_HITS_A_SIDE = 8, 3
+OFTEN_IDLE = 0.1
 
 Row = dict[str, Any]
 
@@ -15,16 +22,64 @@ def lineups_text(found: Row, agent: str) -> str:
     parts = [f"{title}\n\n{_table(found['lineups'], labels)}"]
     if adaptive := found.get("adaptive"):
         parts.append(_adaptive_text(adaptive))
-    speeds = (f"{row['speed']:>4}  {_whose(row, 'pokemon')}" for row in found["speeds"])
-    parts.append("\n".join(["Speed on an empty field, with items, and as Megas.\n", *speeds]))
+    if found["lost_games"]["games"]:
+        parts.append(_lost_text("With the best lineups", found["lost_games"]))
+    parts += [_speeds_text(found["speeds"]), _damage_text("on an empty field", found["damage"])]
+    for name, rows in found["damage_by_field"].items():
+        parts += [_damage_text(f"that change in {name}", rows, CHANGED_HITS_A_SIDE)] * bool(rows)
+    parts.append(f"{DAMAGE_NOTE} --json has every row.\nHeat map: {found['heat_map']}")
+    return "\n\n".join([*parts, _caveat(found, agent)])
+
+
+def _speeds_text(rows: list[Row]) -> str:
+    """A weather or terrain gets a column only if it changes someone's Speed."""
+    fields = [n for n in rows[0]["by_field"] if any(r["by_field"][n] != r["speed"] for r in rows)]
+    titles = ["Speed", "Tailwind", *fields, "Trick Room"]
+    lines = ["Speed, with items and abilities, and as Megas. Trick Room gives the order there.\n"]
+    lines.append("  ".join(titles))
+    for row in rows:
+        cells = [
+            row["speed"],
+            row["tailwind"],
+            *map(row["by_field"].get, fields),
+            row["trick_room"],
+        ]
+        figures = (f"{cell:>{len(title)}}" for cell, title in zip(cells, titles, strict=True))
+        lines.append("  ".join([*figures, _whose(row, "pokemon")]))
+    return "\n".join(lines)
+
+
+def _damage_text(where: str, rows: list[Row], most: int = HITS_A_SIDE) -> str:
     hits = [
-        f"{row['low']:>4.0%} to {row['high']:<4.0%}  "
-        f"{_whose(row, 'attacker')}: {row['move']} on {row['target']}"
+        f"{damage_text(row):<27}{_whose(row, 'attacker')}: {row['move']} on {row['target']}"
+        + conditions_text(row)
         for is_mine in (True, False)
-        for row in [row for row in found["damage"] if row["is_mine"] == is_mine][:HITS_A_SIDE]
+        for row in [row for row in rows if row["is_mine"] == is_mine][:most]
     ]
-    parts.append("\n".join(["The hardest hits there; --json has them all.\n", *hits]))
-    return "\n\n".join([*parts, f"Heat map: {found['heat_map']}"])
+    return "\n".join([f"The hardest hits {where}.\n", *hits])
+
+
+def _lost_text(title: str, lost: Row) -> str:
+    lines = [f"{title}, in the {lost['games']} lost game{'s' * (lost['games'] > 1)}:"]
+    lines += [
+        "- Their {attacker} knocked out your {victim} with {move} in {share:.0%}.".format(**row)
+        for row in lost["knock_outs"]
+    ]
+    if lost["foe_first"] is not None:
+        lines.append(f"- Their attacks came before yours {lost['foe_first']:.0%} of the time.")
+    if others := lost["pokemon"][1:]:
+        least = lost["pokemon"][0]
+        idle = f" It never moved in {least['never_moved']:.0%} of them."
+        lines.append(
+            f"- Your {least['name']} dealt the least: {least['damage']:.0%} of one Pokémon's HP in "
+            f"each that it entered, against {fmean(row['damage'] for row in others):.0%} for the "
+            f"others.{idle * (least['never_moved'] >= OFTEN_IDLE)}"
+        )
+    return "\n".join(lines)
+
+
+def _caveat(found: Row, agent: str) -> str:
+    return in_its_hands(agent, [RareMove(**row) for row in found["rare_moves"]])
 
 
 def _adaptive_text(adaptive: Row) -> str:
@@ -57,7 +112,9 @@ def matchups_text(found: Row, agent: str) -> str:
             for row in dearest
         ]
         parts.append("\n".join(lines))
-    return "\n\n".join(parts)
+    worst = [row for row in ends["worst"][:MATCHUPS_EXPLAINED] if row["lost_games"]["games"]]
+    parts += [_lost_text(f"Against {row['team']}", row["lost_games"]) for row in worst]
+    return "\n\n".join([*parts, _caveat(found, agent)])
 
 
 def _lineup(row: Row) -> str:

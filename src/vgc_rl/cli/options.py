@@ -68,5 +68,9 @@ Simulator = Annotated[
         "Default: pretrained or, outside Reg M-B, latest if there is one.",
     ),
 ]
+Field = Annotated[
+    Path | None,
+    typer.Option(metavar="PATH", help="The opposing teams. Default: ones like people's."),
+]
 BATTLES = Path("battles")
 Logs = Annotated[Path, typer.Option(metavar="DIR", help="Where each battle's log is kept.")]

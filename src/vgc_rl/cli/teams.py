@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from vgc_rl.cli import improving, spreading
 from vgc_rl.cli.options import ConfigFile, Overrides
 from vgc_rl.config import Config, load_config, without_rules
 from vgc_rl.errors import UserError
@@ -17,7 +18,9 @@ from vgc_rl.teams.realistic import realistic_teams, usage_for_teams
 from vgc_rl.teams.usage_files import load_usage
 from vgc_rl.teams.written import MAX_TEAMS
 
-app = typer.Typer(help="Check, pack and generate teams.", no_args_is_help=True)
+app = typer.Typer(help="Check, improve and generate teams, and find spreads.", no_args_is_help=True)
+app.add_typer(improving.app)
+app.add_typer(spreading.app)
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Team files or folders.")]
 
@@ -28,7 +31,9 @@ def check(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) 
     settings = load_config(config, overrides or ())
     with Showdown(stock=True, package=find_package(settings)) as showdown:
         teams = _load(showdown, settings, paths)
-        for team, paste in zip(teams, as_pastes(showdown, teams), strict=True):
+        for team, paste in zip(
+            teams, as_pastes(showdown, [each.packed for each in teams]), strict=True
+        ):
             heading = f"[{without_rules(settings.base_format)}] {team.name}"
             print(f"=== {heading} ===\n\n{paste}", end="")
     count = len(teams)

@@ -13,8 +13,12 @@ from vgc_rl.errors import UserError
 from vgc_rl.evaluation.matches import Pairing, score_jobs
 from vgc_rl.evaluation.score import A, B, MatchScore
 from vgc_rl.rollout.arena import Match
-from vgc_rl.rollout.jobs import PlayJob
+from vgc_rl.rollout.jobs import Outcome, PlayJob
 from vgc_rl.runtime.dispatch import Dispatcher
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.teambuilding.lost_games import LostGames
+from vgc_rl.teambuilding.move_use import MoveUse
+from vgc_rl.teambuilding.trials import foe_of
 from vgc_rl.teams.packed import species_of
 from vgc_rl.teams.sampling import draw_battle
 
@@ -65,7 +69,7 @@ class Advice:
 
     @property
     def estimates(self) -> dict[Lineup, float]:
-        """Every lineup's win rate, steadied by those of its likes."""
+        """Each lineup's win rate, shrunk towards those with the same leads or the same four."""
         return {lineup: _promise(lineup, self.tried) for lineup in self.tried}
 
 
@@ -77,7 +81,13 @@ class Adviser:
     dispatcher: Dispatcher
     agent: AgentSpec
     mine: str
+    dex: Dex
     _draws: Iterator[int] = field(default_factory=itertools.count)
+
+    def __post_init__(self) -> None:
+        self.move_use = MoveUse(self.dex, self.mine)
+        self.lost: dict[str, LostGames] = {}
+        """By the first filling of each opposing team, in the latest round of battles."""
 
     def lineups(self, theirs: Sequence[str], battles: int) -> Advice:
         running = list(all_lineups(len(species_of(self.mine))))
@@ -129,11 +139,20 @@ class Adviser:
         )
         agents = {A: self.agent, B: self.agent}
         jobs = (
-            PlayJob(batch, agents, config.concurrent_battles, config.max_turns)
+            PlayJob(batch, agents, config.concurrent_battles, config.max_turns, "box_scores")
             for batch in iter(lambda: list(itertools.islice(matches, size)), [])
         )
         owners = (owner for _ in range(each) for owner in range(len(contests)))
-        scores = score_jobs(self.dispatcher, jobs, owners, (len(contests), each), "Simulating")
+        firsts = {team: contest.theirs[0] for contest in contests for team in contest.theirs}
+        self.lost = {first: LostGames() for first in firsts.values()}
+
+        def note(outcome: Outcome) -> None:
+            self.move_use.add(outcome)
+            if outcome.box_score and outcome.winner == 1:
+                self.lost[firsts[foe_of(outcome)]].add(outcome.box_score)
+
+        shape = len(contests), each
+        scores = score_jobs(self.dispatcher, jobs, owners, shape, "Simulating", note)
         for score in scores:
             score.require_battles(of="one matchup")
         return scores

@@ -12,7 +12,6 @@ from scipy.optimize import linprog
 from vgc_rl.agents.search.lookahead import Floats, Lookahead
 from vgc_rl.agents.search.thinking import finish
 from vgc_rl.coach.advice import Lineup, all_lineups
-from vgc_rl.coach.matchup_sheet import preview_of
 from vgc_rl.errors import RunError
 from vgc_rl.rollout.arena import Game, Match
 from vgc_rl.showdown.simulator import BattleSpec, advance
@@ -63,7 +62,10 @@ def maximin(payoffs: Floats) -> Floats:
 
 def _foes_habits(lookahead: Lookahead, spec: BattleSpec, lineups: list[Lineup]) -> Floats:
     """Its policy's chance of each."""
-    seat = preview_of(lookahead.showdown, lookahead.network.dex, spec).seats[1]
+    game = Game.of(Match(spec, ("", "")), lookahead.network.dex)
+    game.deliver(*advance(lookahead.showdown, {0: spec}, {}))
+    advance(lookahead.showdown, {}, {}, [0])
+    seat = game.seats[1]
     chances = dict.fromkeys(lineups, 0.0)
     for pair, log_prob in finish(lookahead.policy(seat.state, seat.choices)).items():
         (a, b), (c, d) = (

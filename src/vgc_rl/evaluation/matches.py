@@ -106,13 +106,15 @@ def play_pairings(
         for pairing in pairings
         for job in paired_jobs(config, pairing, battles, purpose, dispatcher.workers.count)
     )
+    if on_replay:
+        jobs = (replace(job, keep="replays", subject=A) for job in jobs)
     owners = (number for number in range(len(pairings)) for _ in range(battles))
     scores = score_jobs(dispatcher, jobs, owners, (len(pairings), battles), title, on_replay)
     for pairing, score in zip(pairings, scores, strict=True):
         for name, agent in ((A, pairing.a), (B, pairing.b)):
             if score.stand_ins[name] and agent not in HEURISTICS:
                 log.warning(
-                    "%s gave no legal order %d times in %d battles; Showdown's default was played.",
+                    "%s gave no legal order %d times in %d battles; a legal one took its place.",
                     agent,
                     score.stand_ins[name],
                     battles,
@@ -126,7 +128,7 @@ def score_jobs(
     owners: Iterable[int],
     shape: tuple[int, int],
     title: str | None,
-    on_replay: OnReplay | None = None,
+    on_outcome: Callable[[Outcome], object] | None = None,
 ) -> list[MatchScore]:
     """Play the jobs, under a progress bar if there is a `title`.
 
@@ -134,14 +136,12 @@ def score_jobs(
     """
     count, each = shape
     scores = [MatchScore() for _ in range(count)]
-    if on_replay:
-        jobs = (replace(job, keep="replays", subject=A) for job in jobs)
     outcomes = itertools.chain.from_iterable(report.outcomes for report in dispatcher.play(jobs))
     with progress_bar(title, count * each, " battles") as bar:
         for owner, outcome in zip(owners, outcomes, strict=True):
             scores[owner].add(outcome)
-            if on_replay and outcome.replay:
-                on_replay(outcome)
+            if on_outcome and not outcome.error:
+                on_outcome(outcome)
             if count == 1:
                 bar.set_postfix_str(f"wins {scores[0].win_rate:.1%}", refresh=False)
             bar.update()

@@ -13,6 +13,7 @@ from vgc_rl.plug_ins import load_function
 from vgc_rl.replays.shards import Replay, recorded_steps
 from vgc_rl.rollout.arena import Arena, Game, Match
 from vgc_rl.rollout.blunder_tally import BlunderTally
+from vgc_rl.rollout.box_score import BoxScore
 from vgc_rl.rollout.trajectories import Trajectory, trajectory_of
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.process import Showdown
@@ -39,6 +40,7 @@ class Outcome:
     answers: list[list[str | None]]
     trajectories: list[Trajectory] = field(default_factory=list)
     replay: Replay | None = None
+    box_score: BoxScore | None = None
     searches: list[list[SearchNote]] = field(default_factory=list)
     stand_ins: list[int] = field(default_factory=lambda: [0, 0])
     """Illegal answers, which were replaced. This, `searches` and `blunders` are by side."""
@@ -103,7 +105,7 @@ class PlayJob:
     agents: Mapping[str, AgentSpec]
     concurrent_battles: int
     max_turns: int
-    keep: Literal["results", "replays", "trajectories"] = "results"
+    keep: Literal["results", "box_scores", "replays", "trajectories"] = "results"
     subject: str = ""
     """The agent whose replays or trajectories are kept."""
     reward: str | None = None
@@ -144,7 +146,10 @@ class PlayJob:
         if self.counts_blunders:
             outcome.blunders = [BlunderTally.of(seat) for seat in game.seats]
         sides = [side for side, name in enumerate(game.match.players) if name == self.subject]
-        if self.keep == "replays":
+        if self.keep == "box_scores":
+            lines = (line for step in game.seats[0].steps for line in step.lines)
+            outcome.box_score = BoxScore.of(game.seats[0].dex, lines)
+        elif self.keep == "replays":
             outcome.replay = _replay_of(game, sides)
         elif self.keep == "trajectories":
             try:

@@ -17,7 +17,7 @@ from vgc_rl.teams.realistic import usage_for_teams
 from vgc_rl.teams.text import parse_teams
 from vgc_rl.teams.usage import Usage
 from vgc_rl.teams.usage_files import load_usage
-from vgc_rl.teams.written import MAX_TEAMS, TeamText
+from vgc_rl.teams.written import MAX_TEAMS, PokemonSet, TeamText
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_FILES = 50_000
@@ -44,10 +44,15 @@ def bundled_teams(format_id: str) -> Path:
 
 
 def load_teams(
-    showdown: Showdown, format_id: str, path: Path, usage_path: Path | None = None
+    showdown: Showdown,
+    format_id: str,
+    path: Path,
+    usage_path: Path | None = None,
+    any_size: bool = False,
 ) -> list[LoadedTeam]:
     """Every team under `path`. One illegal team is an error, raised before any battle."""
-    return _validated(showdown, format_id, _read(showdown, format_id, path), str(path), usage_path)
+    entries = _read(showdown, format_id, path)
+    return _validated(showdown, format_id, entries, str(path), usage_path, any_size)
 
 
 def teams_in(
@@ -67,6 +72,14 @@ def legal_among(
     return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
 
 
+def completed(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str | None]:
+    """Each team with the commonest of whatever it leaves out, or None if it is not legal."""
+    texts = [TeamText(packed=team) for team in packed]
+    return [
+        each.get("packed") for each in _verdicts(showdown, usage.dex.format, texts, lambda: usage)
+    ]
+
+
 def draw_fillings(
     showdown: Showdown, usage: Usage, partial: TeamText, count: int, rng: random.Random
 ) -> list[str]:
@@ -75,8 +88,17 @@ def draw_fillings(
     return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
 
 
-def as_pastes(showdown: Showdown, teams: list[LoadedTeam]) -> list[str]:
-    pastes: list[str] = showdown.call("exportTeams", teams=[team.packed for team in teams])
+def typical_set(showdown: Showdown, usage: Usage, written: PokemonSet) -> str:
+    """One Pokémon, packed, with the commonest of whatever `written` leaves out."""
+    texts = [TeamText(sets=[written])]
+    [verdict] = _verdicts(showdown, usage.dex.format, texts, lambda: usage, any_size=True)
+    if "problems" in verdict:
+        raise UserError(" ".join(verdict["problems"]))
+    return str(verdict["packed"])
+
+
+def as_pastes(showdown: Showdown, packed: list[str]) -> list[str]:
+    pastes: list[str] = showdown.call("exportTeams", teams=packed)
     return pastes
 
 
@@ -86,6 +108,7 @@ def _validated(
     entries: Iterator[tuple[str, str, TeamText]],
     origin: str,
     usage_path: Path | None = None,
+    any_size: bool = False,
 ) -> list[LoadedTeam]:
     written: list[tuple[str, str, TeamText]] = []
     for entry in entries:
@@ -98,7 +121,7 @@ def _validated(
         found = load_usage(load_dex(showdown, format_id), usage_path)
         return found if usage_path else usage_for_teams(showdown, found)
 
-    verdicts = _verdicts(showdown, format_id, [text for *_, text in written], usage)
+    verdicts = _verdicts(showdown, format_id, [text for *_, text in written], usage, None, any_size)
     teams, problems = [], []
     filled: set[str] = set()
     for (source, name, text), verdict in zip(written, verdicts, strict=True):
@@ -138,9 +161,10 @@ def _verdicts(
     texts: list[TeamText],
     usage: Callable[[], Usage],
     rng: random.Random | None = None,
+    any_size: bool = False,
 ) -> list[dict[str, Any]]:
     """Showdown's on each team, once the usage statistics have filled in what they can."""
-    validate = functools.partial(showdown.call, "validateTeams", format=format_id)
+    validate = functools.partial(showdown.call, "validateTeams", format=format_id, anySize=any_size)
     verdicts: list[dict[str, Any]] = validate(teams=[text.packed or text.sets for text in texts])
     if format_id.startswith("gen9") and "vgc" in format_id:
         completed = [

@@ -13,7 +13,7 @@ from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.files import LoadedTeam, bundled_teams, draw_fillings, load_teams, teams_in
 from vgc_rl.teams.generation import generate_teams, mutate_teams
-from vgc_rl.teams.packed import OwnTeams, fingerprint, species_of
+from vgc_rl.teams.packed import OwnTeams, PackedSet, fingerprint, species_of, unpack
 from vgc_rl.teams.realistic import Roster, realistic_teams, roster_of, usage_for_teams
 from vgc_rl.teams.usage import Usage
 from vgc_rl.teams.usage_files import load_usage
@@ -83,7 +83,8 @@ class TeamLibrary:
         return load_usage(self.dex, self._config.usage)
 
     @functools.cached_property
-    def _team_usage(self) -> Usage:
+    def team_usage(self) -> Usage:
+        """`usage` or, where the format has none, what another one lends."""
         return usage_for_teams(self._showdown, self.usage)
 
     @functools.cached_property
@@ -136,7 +137,7 @@ class TeamLibrary:
             barred = self._rosters([*self.validation, *self.held_out])
             count = min(MOST_REALISTIC, 4 * config.rollouts_per_episode)
             seed = config.rng("realistic", number).getrandbits(53)
-            teams = realistic_teams(self._showdown, self._team_usage, count, seed, barred)
+            teams = realistic_teams(self._showdown, self.team_usage, count, seed, barred)
             self._realistic = {number: teams}
         return self._realistic[number]
 
@@ -189,18 +190,30 @@ class TeamLibrary:
             self._by_path[path] = sorted(distinct, key=lambda team: fingerprint([team]))
         return self._by_path[path]
 
+    def named(self, path: Path) -> list[tuple[str, str]]:
+        """The teams there in their own order, each after where it was written."""
+        teams = load_teams(self._showdown, self.dex.format, path, self._config.usage)
+        return [(team.source, team.packed) for team in teams]
+
     def load_one(self, path: Path) -> str:
         team, *more = self.load(path)
         if more:
             raise UserError(f"{path} holds {len(more) + 1} teams. Give one.")
         return team
 
+    def sets_in(self, path: Path) -> list[PackedSet]:
+        """Of one team, which may have too few to be legal."""
+        team, *more = load_teams(self._showdown, self.dex.format, path, self._config.usage, True)
+        if more:
+            raise UserError(f"{path} holds {len(more) + 1} teams. Give one.")
+        return unpack(team.packed)
+
     def fillings(self, path: Path, count: int, rng: random.Random) -> dict[str, list[str]]:
         """For each team there, up to `count` draws of what it leaves out; or the team alone."""
 
         def drawn(partial: TeamText | None) -> list[str]:
             return (
-                draw_fillings(self._showdown, self._team_usage, partial, count, rng)
+                draw_fillings(self._showdown, self.team_usage, partial, count, rng)
                 if partial
                 else []
             )
@@ -208,7 +221,7 @@ class TeamLibrary:
         return {team: drawn(self._loaded[team].partial) or [team] for team in self.load(path)}
 
     def like_peoples(self, count: int) -> list[str]:
-        return realistic_teams(self._showdown, self._team_usage, count, self._config.seed)
+        return realistic_teams(self._showdown, self.team_usage, count, self._config.seed)
 
     def members(self, team: str) -> list[str]:
         return [self.dex.species[to_id(name)].name for name in species_of(team)]
@@ -225,7 +238,7 @@ class TeamLibrary:
 
     def _generate(self, count: int) -> list[str]:
         try:
-            return realistic_teams(self._showdown, self._team_usage, count, seed=0)
+            return realistic_teams(self._showdown, self.team_usage, count, seed=0)
         except UserError as error:
             log.warning("%s So the teams are random ones, unlike any that people play.", error)
             return generate_teams(self._showdown, self.dex.format, count, seed=0)

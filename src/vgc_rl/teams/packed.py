@@ -1,10 +1,85 @@
 """Teams in Showdown's packed format."""
 
 import hashlib
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from vgc_rl.config import to_id
+from vgc_rl.errors import UserError
+from vgc_rl.showdown.dex import STATS, Dex
+
+STAT_NAMES = dict(zip(STATS, ("HP", "Atk", "Def", "SpA", "SpD", "Spe"), strict=True))
 
 OwnTeams = tuple[str, ...] | str
 """A specialist's packed teams. A checkpoint older than version 4 has only their file's path."""
+
+
+class PackedSet(NamedTuple):
+    """One Pokémon of a packed team or an open sheet, by ids."""
+
+    species: str
+    item: str
+    ability: str
+    moves: tuple[str, ...]
+    nature: str
+    points: tuple[int, ...]
+    """Stat points or EVs, whichever the format has, in the order of `STATS`."""
+    rest: str
+    """The gender, IVs, level, Tera type and so on, still packed."""
+
+    def packed(self) -> str:
+        moves, points = ",".join(self.moves), ",".join(map(str, self.points))
+        nature = self.nature.capitalize()
+        return "|".join(
+            ["", self.species, self.item, self.ability, moves, nature, points, self.rest]
+        )
+
+    def with_points(self, stat: str, points: int) -> "PackedSet":
+        spread = dict(zip(STATS, self.points, strict=True)) | {stat: points}
+        return self._replace(points=tuple(spread.values()))
+
+    @property
+    def tera_type(self) -> str:
+        return "".join(self.rest.rpartition("|")[2].split(",")[5:])
+
+    def with_tera_type(self, name: str) -> "PackedSet":
+        return self._replace(rest=f"{self.rest.rpartition('|')[0]}|,,,,,{name}")
+
+    def points_in(self, stat: str) -> int:
+        return self.points[STATS.index(stat)]
+
+    def describe_spread(self) -> str:
+        named = zip(self.points, STAT_NAMES.values(), strict=True)
+        spent = " / ".join(f"{points} {name}" for points, name in named if points)
+        return f"{self.nature.capitalize() or 'Serious'}, {spent or 'no points'}"
+
+
+def unpack(team: str) -> list[PackedSet]:
+    members = []
+    for text in team.split("]"):
+        name, species, item, ability, moves, nature, evs, rest = text.split("|", 7)
+        points = tuple(int(n or 0) for n in evs.split(",")) if evs else (0,) * len(STATS)
+        ids = to_id(species or name), to_id(item), to_id(ability)
+        members.append(
+            PackedSet(*ids, tuple(map(to_id, moves.split(","))), to_id(nature), points, rest)
+        )
+    return members
+
+
+def pack(members: Iterable[PackedSet]) -> str:
+    return "]".join(member.packed() for member in members)
+
+
+def place_of(dex: Dex, members: Sequence[PackedSet], name: str) -> int:
+    """Of the member that a user named, by any of its formes."""
+    species = [dex.species[member.species] for member in members]
+    words = {to_id(name), *map(to_id, re.split(r"[\s-]", name))}
+    numbers = {dex.species[word].number for word in words if word in dex.species}
+    for place, each in enumerate(species):
+        if each.number in numbers:
+            return place
+    raise UserError(f"The team has no {name}. It has {', '.join(each.name for each in species)}.")
 
 
 def species_of(packed: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Draws teams like those that people play, from usage statistics."""
 
+import functools
 import math
 import random
 from collections.abc import Collection
@@ -62,14 +63,25 @@ def realistic_teams(
     raise UserError(f"The usage statistics give only {len(teams)} legal teams, and not {count}.")
 
 
+def fits_with(usage: Usage, teammates: Collection[str]) -> dict[str, float]:
+    """Each species' chance of being the next member of a team, the likeliest first."""
+    return _Drawer(usage, random.Random(0)).chances_after(teammates)
+
+
 class _Drawer:
     def __init__(self, usage: Usage, rng: random.Random) -> None:
         self._usage, self._rng = usage, rng
         self._names = [name for name, each in usage.species.items() if each.sets]
         self._counts = [float(usage.species[name].teams) for name in self._names]
-        self._pulls = {name: self._pull_of(name) for name in self._names}
+        self._pull_of = functools.cache(self._pulls)
 
-    def _pull_of(self, member: str) -> list[float]:
+    def chances_after(self, teammates: Collection[str]) -> dict[str, float]:
+        pulls = [self._pull_of(name) for name in teammates if name in self._names]
+        weights = [math.prod(factors) for factors in zip(self._counts, *pulls, strict=True)]
+        chances = zip(self._names, (weight / math.fsum(weights) for weight in weights), strict=True)
+        return dict(sorted(chances, key=lambda each: -each[1]))
+
+    def _pulls(self, member: str) -> list[float]:
         """How much likelier it makes each species. None can join a team twice."""
         dex, counted = self._usage.dex, self._usage.species[member]
         teams = math.fsum(self._counts) / TEAM_SIZE
@@ -86,7 +98,7 @@ class _Drawer:
         dex, weights, sets = self._usage.dex, self._counts, []
         for _ in range(TEAM_SIZE):
             [name] = self._rng.choices(self._names, weights)
-            weights = [w * pull for w, pull in zip(weights, self._pulls[name], strict=True)]
+            weights = [w * pull for w, pull in zip(weights, self._pull_of(name), strict=True)]
             sets.append(blank_set(dex.species[name].name))
         complete_team(self._usage, sets, rng=self._rng)
         stones = sum(bool(dex.items[to_id(pokemon["item"])].megas) for pokemon in sets)

@@ -39,6 +39,11 @@ def is_stat(name: str) -> bool:
     return to_id(name) in _STATS or to_id(name) == _EITHER
 
 
+def stat_named(name: str) -> str | None:
+    """By today's names, in which `Spd` is Sp. Def."""
+    return _EITHER if to_id(name) == _EITHER else _STATS.get(to_id(name))
+
+
 def read_spread(text: str) -> tuple[list[Entry], str]:
     """The entries of "32 HP / - Atk / 32+ Def (Bold)" or of six bare numbers, and any nature."""
     text, _, nature = " ".join(text.replace("\u2212", "-").split()).partition("(")

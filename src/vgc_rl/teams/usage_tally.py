@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.packed import unpack
 from vgc_rl.teams.usage import Moveset, SpeciesUsage, Spread, Usage
 
 MOST_APPEARANCES = 3
@@ -30,18 +30,11 @@ class Member(NamedTuple):
 def members_of(dex: Dex, packed: str) -> list[Member]:
     """Of a packed team, or an open sheet."""
     members = []
-    for text in packed.split("]"):
-        name, species, item, ability, moves, nature, evs, *_, extras = text.split("|")
-        tera_type = "" if dex.is_champions else "".join(extras.split(",")[5:])
-        moveset = Moveset(
-            to_id(item),
-            to_id(ability),
-            to_id(nature) or None,
-            tera_type or None,
-            tuple(map(to_id, moves.split(","))),
-        )
-        points = tuple(int(number or 0) for number in evs.split(",")) if evs else ()
-        members.append(Member(dex.species[to_id(species or name)].id, moveset, points))
+    for each in unpack(packed):
+        tera_type = None if dex.is_champions else each.tera_type or None
+        moveset = Moveset(each.item, each.ability, each.nature or None, tera_type, each.moves)
+        points = each.points if any(each.points) else ()
+        members.append(Member(dex.species[each.species].id, moveset, points))
     return members
 
 

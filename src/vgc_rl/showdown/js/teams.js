@@ -16,6 +16,19 @@ function isBare(set) {
 
 /** Names the Pokémon in every problem with a set; Showdown leaves it out of some. */
 class NamingValidator extends TeamValidator {
+  /** @param {object} format @param {boolean} anySize Whether to allow too few Pokémon. */
+  constructor(format, anySize) {
+    super(format);
+    this.anySize = anySize;
+  }
+
+  /** @param {object[]} team @returns {?string[]} */
+  validateTeam(team) {
+    const isExcused = (problem) => this.anySize && problem.startsWith("You must bring at least");
+    const problems = super.validateTeam(team)?.filter((problem) => !isExcused(problem));
+    return problems?.length ? problems : null;
+  }
+
   /** @param {object} set @param {object} teamHas @returns {?string[]} */
   validateSet(set, teamHas) {
     const { species, item, ability, moves } = set;
@@ -54,9 +67,12 @@ function validateTeam(validator, names, written) {
   return { ...partial, ...(problems ? { problems } : { packed: Teams.pack(sets), filled }) };
 }
 
-/** @param {{format: string, teams: Array<string | object[]>}} args @returns {object[]} */
-function validateTeams({ format, teams }) {
-  const validator = new NamingValidator(formatOf(format));
+/**
+ * @param {{format: string, teams: Array<string | object[]>, anySize?: boolean}} args
+ * @returns {object[]}
+ */
+function validateTeams({ format, teams, anySize = false }) {
+  const validator = new NamingValidator(formatOf(format), anySize);
   const names = new SpeciesNames(validator.dex);
   return teams.map((team) => {
     const written = typeof team === "string" ? Teams.unpack(team) : team;

@@ -6,6 +6,7 @@ const readline = require("node:readline");
 
 const { annotatedTurns } = require("./annotated-turns");
 const { advance } = require("./battles");
+const { calculateDamage, calculateSpeed } = require("./calculator");
 const { dexTables } = require("./dex-tables");
 const { checkFormat, vgcFormats } = require("./formats");
 const { probeChoices } = require("./legality");
@@ -21,6 +22,8 @@ if (!process.argv.includes("--stock")) require("./patches").installPatches();
 const operations = {
   advance,
   annotatedTurns,
+  calculateDamage,
+  calculateSpeed,
   checkFormat,
   dexTables,
   exportTeams,

@@ -1,0 +1,167 @@
+// Exact damage and Speed. Showdown plays each attack, with the dice fixed.
+"use strict";
+
+const { PARTNER, faceOff } = require("./face-off");
+const { formatOf } = require("./formats");
+const { Dex, PRNG } = require("./sim");
+
+/**
+ * @typedef {import("./face-off").Combatant} Combatant
+ * @typedef {{attacker: Combatant, defender: Combatant, move: string,
+ *   field: import("./face-off").Field}} Attack
+ * @typedef {{roll: (hit: number) => number, luck: number}} Dice A roll is from 0 to 15. `luck`,
+ *   from 0 to below 1, decides the number of hits.
+ * @typedef {{damage: number, hits: number, faints: boolean}} Result `damage` counts overkill.
+ */
+
+const ROLLS = 16;
+const WORST = { roll: () => 0, luck: 0 };
+const BEST = { roll: () => ROLLS - 1, luck: 0.999 };
+const NOBODY = { set: PARTNER, stages: {}, effects: [], fainted: 0, tera: false };
+const SET_FIELDS = { item: 2, moves: 4 };
+
+/** @param {Combatant} combatant @param {"item" | "moves"} key @param {string} value */
+function withField(combatant, key, value) {
+  return { ...combatant, set: combatant.set.split("|").with(SET_FIELDS[key], value).join("|") };
+}
+
+/** No move misses, and nothing else happens unless it is certain. @param {Dice} dice */
+function fixDice(battle, { roll, luck }) {
+  battle.randomChance = (chances, of) => of === 100 || chances >= of;
+  battle.sample = (options) => options[Math.floor(luck * options.length)];
+  battle.random = (count) => (count === 100 ? 99 : Math.floor((0.999 - luck) * count));
+  battle.randomizer = (damage) =>
+    Math.floor((damage * (85 + roll(Math.max(0, battle.activeMove.hit - 1)))) / 100);
+}
+
+/** The defender is kept standing, so that every hit lands. @returns {Result} Filled in later. */
+function watch(battle, defender) {
+  const result = { damage: 0, hits: 0, faints: false };
+  const { actions } = battle;
+  const [getDamage, takeDamage] = [actions.getDamage, defender.damage];
+  actions.getDamage = (source, target, ...rest) => {
+    const damage = getDamage.call(actions, source, target, ...rest);
+    if (target === defender && damage) {
+      result.damage += damage;
+      result.hits++;
+    }
+    return damage;
+  };
+  defender.damage = (damage, ...rest) => {
+    result.faints ||= damage >= defender.hp;
+    return takeDamage.call(defender, Math.min(damage, defender.hp - 1), ...rest);
+  };
+  return result;
+}
+
+/**
+ * The attacker moves first, and the defender has chosen an attack, as Sucker Punch needs.
+ * @param {string} format @param {Attack} attack @param {Dice} dice
+ * @param {number} [withoutAbility] The side whose ability is taken away.
+ * @returns {Result & {names: string[], stages: object[], maxHp: number, isSpread: boolean,
+ *   charges: boolean}}
+ */
+function play(format, { attacker, defender, move, field }, dice, withoutAbility) {
+  const splitsHits = Boolean(Dex.forFormat(formatOf(format)).moves.get(move).smartTarget);
+  const { battle, pair } = faceOff(format, [withField(attacker, "moves", move), defender], {
+    ...field,
+    is_alone: field.is_alone || splitsHits,
+  });
+  if (withoutAbility !== undefined) pair[withoutAbility].ability = "noability";
+  const names = pair.map((pokemon) => pokemon.species.name);
+  const stages = pair.map((pokemon) => ({ ...pokemon.boosts }));
+  const [action, reply] = [move, "quickattack"].map((moveid, n) =>
+    battle.queue.resolveAction({ choice: "move", pokemon: pair[n], moveid, targetLoc: 1 }).at(-1),
+  );
+  battle.queue.push(reply);
+  if (field.is_critical) action.move.willCrit = true;
+  fixDice(battle, dice);
+  const result = watch(battle, pair[1]);
+  battle.actions.runMove(action.move, pair[0], 1);
+  const charges = "twoturnmove" in pair[0].volatiles;
+  if (charges) battle.actions.runMove(action.move, pair[0], 1);
+  const isSpread = Boolean(battle.activeMove?.spreadHit);
+  return { ...result, names, stages, maxHp: pair[1].maxhp, isSpread, charges };
+}
+
+/**
+ * Every roll of the first two hits is tried. Later hits, and the number of hits, are sampled.
+ * @param {string} format @param {Attack} attack @param {number} mostHits @returns {number}
+ */
+function knockOutChance(format, attack, mostHits) {
+  const count = mostHits > 1 ? ROLLS * ROLLS : ROLLS;
+  const prng = new PRNG("gen5,0000000000000001");
+  const lucks = Array.from({ length: count }, (_, n) => (BEST.luck * (n + 0.5)) / count);
+  prng.shuffle(lucks);
+  const knockOuts = lucks.filter((luck, n) => {
+    const roll = (hit) => [n % ROLLS, Math.floor(n / ROLLS)][hit] ?? prng.random(ROLLS);
+    return play(format, attack, { roll, luck }).faints;
+  });
+  // It is known to be possible, and not certain.
+  return Math.min(Math.max(knockOuts.length, 0.5), count - 0.5) / count;
+}
+
+/**
+ * @param {string} format @param {Attack} attack @param {Result} best With the best dice.
+ * @returns {string[][]} By side, the names of the item and the ability if they change the result.
+ */
+function factorsOf(format, attack, best) {
+  const differs = (other) => other.damage !== best.damage || other.faints !== best.faints;
+  const { pair } = faceOff(format, [attack.attacker, attack.defender], attack.field);
+  return ["attacker", "defender"].map((role, n) => {
+    const item = pair[n].battle.dex.items.get(pair[n].set.item);
+    const bare = { ...attack, [role]: withField(attack[role], "item", "") };
+    const isOptional = item.exists && !pair[n].species.requiredItems?.includes(item.name);
+    return [
+      isOptional && differs(play(format, bare, BEST)) && item.name,
+      differs(play(format, attack, BEST, n)) && pair[n].getAbility().name,
+    ].filter(Boolean);
+  });
+}
+
+/**
+ * @param {{format: string, attacks: Attack[], detail: "ends" | "chance" | "all"}} args With
+ *   `ends`, a chance between 0 and 1 is null. Only `all` finds the factors.
+ * @returns {object[]}
+ */
+function calculateDamage({ format, attacks, detail }) {
+  return attacks.map((attack) => {
+    const [worst, best] = [WORST, BEST].map((dice) => play(format, attack, dice));
+    let chance = worst.faints === best.faints ? Number(best.faints) : null;
+    if (detail !== "ends") chance ??= knockOutChance(format, attack, best.hits);
+    return {
+      names: best.names,
+      damage: [worst.damage, best.damage],
+      hits: [worst.hits, best.hits],
+      max_hp: best.maxHp,
+      ko_chance: chance,
+      stages: best.stages.map((all) => Object.fromEntries(Object.entries(all).filter(([, n]) => n))),
+      is_spread: best.isSpread,
+      charges: best.charges,
+      factors: detail === "all" ? factorsOf(format, attack, best) : [[], []],
+    };
+  });
+}
+
+/**
+ * @param {{format: string, pokemon: Array<[Combatant, import("./face-off").Field]>}} args
+ * @returns {object[]} The last two fields list the weathers and terrains that it can set.
+ */
+function calculateSpeed({ format, pokemon }) {
+  return pokemon.map(([combatant, field]) => {
+    const { battle, pair, heldBack } = faceOff(format, [combatant, NOBODY], field);
+    const [one] = pair;
+    const moves = one.moves.map((id) => battle.dex.moves.get(id));
+    const byMoves = moves.map((move) => battle.toID(move.weather ?? move.terrain));
+    return {
+      name: one.species.name,
+      ability: one.getAbility().name,
+      speed: one.getStat("spe"),
+      stats: [one.maxhp, ...["atk", "def", "spa", "spd", "spe"].map((id) => one.storedStats[id])],
+      by_ability: heldBack,
+      by_moves: byMoves.filter(Boolean),
+    };
+  });
+}
+
+module.exports = { calculateDamage, calculateSpeed };

@@ -1,0 +1,77 @@
+"""How a spread fares against the most used Pokémon, and what a few points more would achieve."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vgc_rl.teambuilding.calculator import Calculator, Combatant, Field, Hit, has_own_stats
+from vgc_rl.teambuilding.goals import Aim, Goal
+from vgc_rl.teambuilding.spread_search import SpreadSearch
+from vgc_rl.teams.files import typical_set
+from vgc_rl.teams.packed import PackedSet, unpack
+from vgc_rl.teams.usage import Usage
+
+MOST_USED = 20
+NEAR_MISS = 0.25
+"""No few points can change an attack's result if it is this share of HP away from a knock-out."""
+
+
+class Meeting(NamedTuple):
+    foe: PackedSet
+    name: str
+    field: Field
+    speeds: tuple[int, int]
+    """Ours and the foe's."""
+    taken: Hit | None
+    dealt: Hit | None
+    """These two are the hardest hits."""
+
+
+class Threshold(NamedTuple):
+    goal: Goal
+    stat: str
+    points: int
+
+
+def most_used(calculator: Calculator, usage: Usage) -> list[PackedSet]:
+    """Each with its commonest set."""
+    known = [name for name, each in usage.species.items() if each.sets]
+    names = sorted(known, key=lambda name: -usage.species[name].teams)[:MOST_USED]
+    written = ({"species": name, "moves": []} for name in names)
+    sets = (unpack(typical_set(calculator.showdown, usage, each))[0] for each in written)
+    return list(filter(has_own_stats, sets))
+
+
+def meet(calculator: Calculator, mine: PackedSet, foe: PackedSet) -> Meeting:
+    field = calculator.usual_field(mine, foe)
+    ours, theirs = calculator.profiles([Combatant(mine), Combatant(foe)], field)
+    taken, dealt = (
+        next(iter(calculator.hardest_hits([pair], field)), None)
+        for pair in ((foe, mine), (mine, foe))
+    )
+    return Meeting(foe, theirs.name, field, (ours.speed, theirs.speed), taken, dealt)
+
+
+def thresholds(calculator: Calculator, mine: PackedSet, met: list[Meeting]) -> list[Threshold]:
+    """The nearest first."""
+    goals = [goal for meeting in met for goal in _near_misses(calculator, mine, meeting)]
+    search = SpreadSearch(calculator, mine, goals)
+    additions = zip(goals, map(search.smallest_addition, range(len(goals))), strict=True)
+    found = [Threshold(goal, *addition) for goal, addition in additions if addition]
+    return sorted(found, key=lambda each: each.points)
+
+
+def _near_misses(calculator: Calculator, mine: PackedSet, meeting: Meeting) -> Iterator[Goal]:
+    ours, foe, name = Combatant(mine), Combatant(meeting.foe), meeting.name
+    where = "".join(f" in {each}" for each in meeting.field.describe())
+    if meeting.speeds[0] <= meeting.speeds[1]:
+        yield Goal(f"outspeed {name}{where}", Aim.OUTSPEED, ours, foe, "", meeting.field)
+    for aim, attacker in ((Aim.SURVIVE, meeting.foe), (Aim.KNOCK_OUT, mine)):
+        for move in filter(calculator.is_calculable, attacker.moves):
+            called = calculator.dex.moves[move].name
+            text = (
+                f"{aim} {name}'s {called}" if aim is Aim.SURVIVE else f"{aim} {name} with {called}"
+            )
+            goal = Goal(f"always {text}{where}", aim, ours, foe, move, meeting.field)
+            is_met, margin = goal.standing(calculator, mine)
+            if not is_met and abs(abs(margin) / 2 - 1) < NEAR_MISS:
+                yield goal

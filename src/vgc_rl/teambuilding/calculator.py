@@ -1,0 +1,188 @@
+"""Damage and Speed for people to read. Showdown works out every figure."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from vgc_rl.config import to_id
+from vgc_rl.showdown.dex import Dex
+from vgc_rl.showdown.process import Showdown
+from vgc_rl.teams.packed import STAT_NAMES, PackedSet
+
+WEATHERS = {"sunnyday": "sun", "raindance": "rain", "sandstorm": "sand", "snowscape": "snow"}
+TERRAINS = {
+    f"{kind.lower()}terrain": f"{kind} Terrain"
+    for kind in ("Electric", "Grassy", "Misty", "Psychic")
+}
+EFFECTS = {
+    to_id(name): name
+    for name in ("Tailwind", "Helping Hand", "Reflect", "Light Screen", "Aurora Veil")
+}
+INCALCULABLE = frozenset(
+    "beatup belch comeuppance counter doomdesire futuresight lastresort metalburst mirrorcoat "
+    "present snore spitup".split()
+)
+"""What these do depends on the rest of the team, on earlier turns, or on luck alone."""
+
+Detail = Literal["ends", "chance", "all"]
+"""With `ends`, a knock-out chance between 0 and 1 is not worked out. Only `all` has `factors`."""
+
+
+@dataclass(frozen=True)
+class Combatant:
+    """At full HP, and as a Mega if it can be one."""
+
+    member: PackedSet
+    stages: Mapping[str, int] = field(default_factory=dict)
+    effects: tuple[str, ...] = ()
+    """Among `EFFECTS`."""
+    fainted: int = 0
+    """Its teammates that have."""
+    tera: bool = False
+
+    def describe(self) -> list[str]:
+        """Its conditions, but for the stat stages."""
+        parts = [EFFECTS[effect] for effect in self.effects]
+        parts += [f"{self.fainted} fainted"] * bool(self.fainted)
+        return parts + [f"Tera {self.member.tera_type}"] * self.tera
+
+
+class Field(NamedTuple):
+    weather: str = ""
+    terrain: str = ""
+    is_critical: bool = False
+    is_alone: bool = False
+    """Whether the target has no partner, so that a spread move does its full damage."""
+
+    @classmethod
+    def of(cls, condition: str) -> "Field":
+        """With one weather or terrain."""
+        return cls(weather=condition) if condition in WEATHERS else cls(terrain=condition)
+
+    def describe(self) -> list[str]:
+        parts = [WEATHERS.get(self.weather), TERRAINS.get(self.terrain)]
+        parts += ["critical hit" * self.is_critical, "single target" * self.is_alone]
+        return [part for part in parts if part]
+
+
+EMPTY_FIELD = Field()
+
+
+class Attack(NamedTuple):
+    attacker: Combatant
+    move: str
+    defender: Combatant
+    field: Field = EMPTY_FIELD
+
+
+class Hit(NamedTuple):
+    """What an attack does if it does not miss, with no critical hit unless it is certain."""
+
+    attack: Attack
+    names: tuple[str, str]
+    """These pairs are the attacker's and the defender's."""
+    stages: tuple[dict[str, int], dict[str, int]]
+    factors: tuple[list[str], list[str]]
+    """The items and abilities that change the result."""
+    damage: tuple[int, int]
+    """These pairs are the least and the most."""
+    hits: tuple[int, int]
+    max_hp: int
+    ko_chance: float | None
+    is_spread: bool
+    charges: bool
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        return self.damage[0] / self.max_hp, self.damage[1] / self.max_hp
+
+    def conditions(self) -> list[str]:
+        least, most = self.hits
+        parts = self.attack.field.describe()
+        parts += ["spread" * self.is_spread, "after charging" * self.charges]
+        parts += [f"{least} to {most} hits" if least < most else f"{most} hits"] * (most > 1)
+        for whose, stages, factors in zip(("", "into "), self.stages, self.factors, strict=True):
+            parts += [whose + name for name in (*factors, *describe_stages(stages))]
+        return [part for part in parts if part]
+
+
+class Profile(NamedTuple):
+    name: str
+    """Of the forme in which it fights."""
+    ability: str
+    speed: int
+    """With its item, its ability and the conditions."""
+    stats: list[int]
+    by_ability: list[str]
+    by_moves: list[str]
+    """These two are the weathers and terrains that it sets."""
+
+
+@dataclass(frozen=True)
+class Calculator:
+    showdown: Showdown
+    dex: Dex
+
+    def hits(self, attacks: Sequence[Attack], detail: Detail = "all") -> list[Hit]:
+        messages = [
+            {
+                "attacker": _message(attacker),
+                "defender": _message(defender),
+                "move": move,
+                "field": conditions._asdict(),
+            }
+            for attacker, move, defender, conditions in attacks
+        ]
+        answers = self.showdown.call(
+            "calculateDamage", format=self.dex.format, attacks=messages, detail=detail
+        )
+        return [
+            Hit(attack, **{k: tuple(v) if isinstance(v, list) else v for k, v in answer.items()})  # type: ignore[arg-type]
+            for attack, answer in zip(attacks, answers, strict=True)
+        ]
+
+    def profiles(self, pokemon: Iterable[Combatant], on: Field = EMPTY_FIELD) -> list[Profile]:
+        messages = [(_message(each), on._asdict()) for each in pokemon]
+        answers = self.showdown.call("calculateSpeed", format=self.dex.format, pokemon=messages)
+        return [Profile(**answer) for answer in answers]
+
+    def usual_field(self, mine: PackedSet, foe: PackedSet) -> Field:
+        """With the weather and terrain that their abilities set. Of two, the foe's holds."""
+        profiles = self.profiles([Combatant(mine), Combatant(foe)])
+        latest = [each for profile in profiles for each in profile.by_ability][::-1]
+        weather = next(filter(WEATHERS.__contains__, latest), "")
+        return Field(weather, next(filter(TERRAINS.__contains__, latest), ""))
+
+    def is_calculable(self, move: str) -> bool:
+        data = self.dex.moves[move]
+        return data.category != "Status" and not data.one_hit_ko and move not in INCALCULABLE
+
+    def hardest_hits(
+        self, meetings: Iterable[tuple[PackedSet, PackedSet]], on: Field = EMPTY_FIELD
+    ) -> list[Hit]:
+        """The hardest of the first of each pair on the second, unless none does any damage."""
+        attacks = [
+            Attack(Combatant(attacker), move, Combatant(defender), on)
+            for attacker, defender in meetings
+            for move in filter(self.is_calculable, attacker.moves)
+        ]
+        hardest = {
+            (hit.attack.attacker.member, hit.attack.defender.member): hit.attack
+            for hit in sorted(self.hits(attacks, "ends"), key=lambda hit: sum(hit.damage))
+            if hit.damage[1]
+        }
+        return self.hits(list(hardest.values()))
+
+
+def has_own_stats(member: PackedSet) -> bool:
+    """With Imposter, it fights with those of whichever foe it meets."""
+    return member.ability != "imposter"
+
+
+def describe_stages(stages: Mapping[str, int]) -> list[str]:
+    return [f"{stage:+d} {STAT_NAMES[stat]}" for stat, stage in stages.items()]
+
+
+def _message(combatant: Combatant) -> dict[str, Any]:
+    others = {name: value for name, value in vars(combatant).items() if name != "member"}
+    return {"set": combatant.member.packed(), **others}

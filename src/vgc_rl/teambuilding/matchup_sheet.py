@@ -1,0 +1,111 @@
+"""The arithmetic of one matchup: who is faster, and what each one's best attack does."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from vgc_rl.teambuilding.calculator import (
+    EMPTY_FIELD,
+    Calculator,
+    Combatant,
+    Field,
+    Hit,
+    has_own_stats,
+)
+from vgc_rl.teams.packed import PackedSet
+
+
+class Speed(NamedTuple):
+    pokemon: str
+    is_mine: bool
+    speed: int
+    tailwind: int
+    trick_room: int
+    """Its place in the order under Trick Room, from 1."""
+    by_field: dict[str, int]
+    """In each weather or terrain that either team sets."""
+
+
+class Damage(NamedTuple):
+    attacker: str
+    is_mine: bool
+    move: str
+    target: str
+    low: float
+    high: float
+    """With `low`, in shares of the target's HP."""
+    hp: tuple[int, int]
+    target_hp: int
+    hits: tuple[int, int]
+    ko_chance: float | None
+    conditions: list[str]
+
+
+class MatchupSheet(NamedTuple):
+    speeds: list[Speed]
+    """The fastest first."""
+    damage: list[Damage]
+    """The hardest hit of each on each opposing one, on an empty field. Ours come first."""
+    damage_by_field: dict[str, list[Damage]]
+    """Those that differ in each weather or terrain that either team sets."""
+
+
+def matchup_sheet(
+    calculator: Calculator, mine: Sequence[PackedSet], theirs: Sequence[PackedSet]
+) -> MatchupSheet:
+    mine, theirs = (list(filter(has_own_stats, team)) for team in (mine, theirs))
+    profiles = calculator.profiles(map(Combatant, [*mine, *theirs]))
+    set_up = {each for profile in profiles for each in (*profile.by_ability, *profile.by_moves)}
+    fields = {field.describe()[0]: field for field in map(Field.of, sorted(set_up))}
+
+    def damage_on(field: Field) -> list[Damage]:
+        rows = [
+            _row(calculator, hit, is_mine)
+            for is_mine, sides in ((True, (mine, theirs)), (False, (theirs, mine)))
+            for hit in calculator.hardest_hits(itertools.product(sides[0], sides[1]), field)
+        ]
+        return sorted(rows, key=lambda row: (not row.is_mine, -(row.ko_chance or 0), -row.high))
+
+    damage = damage_on(EMPTY_FIELD)
+    usual = {_outcome(row) for row in damage}
+    by_field = {
+        name: [row for row in damage_on(field) if _outcome(row) not in usual]
+        for name, field in fields.items()
+    }
+    return MatchupSheet(_speeds(calculator, mine, theirs, fields), damage, by_field)
+
+
+def _speeds(
+    calculator: Calculator,
+    mine: Sequence[PackedSet],
+    theirs: Sequence[PackedSet],
+    fields: dict[str, Field],
+) -> list[Speed]:
+    everyone = [Combatant(member) for member in (*mine, *theirs)]
+    plain = calculator.profiles(everyone)
+    doubled = calculator.profiles(
+        Combatant(each.member, effects=("tailwind",)) for each in everyone
+    )
+    by_field = {name: calculator.profiles(everyone, field) for name, field in fields.items()}
+    rows = [
+        Speed(
+            profile.name,
+            n < len(mine),
+            profile.speed,
+            doubled[n].speed,
+            1 + sum(other.speed < profile.speed for other in plain),
+            {name: profiles[n].speed for name, profiles in by_field.items()},
+        )
+        for n, profile in enumerate(plain)
+    ]
+    return sorted(rows, key=lambda row: -row.speed)
+
+
+def _row(calculator: Calculator, hit: Hit, is_mine: bool) -> Damage:
+    (attacker, target), move = hit.names, calculator.dex.moves[hit.attack.move].name
+    (low, high), figures = hit.shares, (hit.damage, hit.max_hp, hit.hits, hit.ko_chance)
+    return Damage(attacker, is_mine, move, target, low, high, *figures, hit.conditions())
+
+
+def _outcome(row: Damage) -> tuple[object, ...]:
+    return row.is_mine, row.attacker, row.move, row.target, row.hp

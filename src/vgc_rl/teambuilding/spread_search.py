@@ -1,0 +1,139 @@
+"""Finds the natures and the fewest points that meet a set's goals."""
+
+import bisect
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+from vgc_rl.showdown.dex import STATS
+from vgc_rl.teambuilding.calculator import Calculator
+from vgc_rl.teambuilding.goals import Aim, Goal, Standing
+from vgc_rl.teambuilding.point_rules import PointRules
+from vgc_rl.teams.packed import PackedSet
+
+Numbers = Sequence[int]
+"""Places among the goals."""
+
+
+def cost(member: PackedSet) -> int:
+    return sum(member.points)
+
+
+class SpreadSearch:
+    """It asks Showdown about every spread, so it holds no rule of damage or Speed."""
+
+    def __init__(self, calculator: Calculator, member: PackedSet, goals: Sequence[Goal]) -> None:
+        self._calculator, self._goals, self._given = calculator, goals, member
+        self._rules, self._blank = PointRules.of(calculator.dex), member._replace(points=(0,) * 6)
+        self._standing = functools.cache(self._ask)
+        self._stats = [self._stat_for(number) for number in range(len(goals))]
+
+    def solutions(self, numbers: Numbers | None = None) -> list[PackedSet]:
+        """The cheapest spread of each nature that has one, even if it is over the total."""
+        numbers = range(len(self._goals)) if numbers is None else numbers
+        found = (self._cheapest(nature, numbers) for nature in self._natures(numbers))
+        return sorted(filter(None, found), key=cost)
+
+    def conflicts(self) -> list[list[int]]:
+        """Each goal that is out of reach by itself. Or else, goals that cannot all be met, though
+        they can without any one of them."""
+        numbers = list(range(len(self._goals)))
+        if alone := [[number] for number in numbers if not self._is_feasible([number])]:
+            return alone
+        for number in numbers.copy():
+            if not self._is_feasible(others := [each for each in numbers if each != number]):
+                numbers = others
+        return [numbers]
+
+    def utmost(self, number: int) -> PackedSet:
+        """The spread that comes nearest to one goal."""
+        stats = {self._stats[number], *["hp"] * (self._goals[number].aim is Aim.SURVIVE)}
+        most = self._rules.most * (self._goals[number].aim is not Aim.UNDERSPEED)
+        full = self._blank._replace(points=tuple(most * (stat in stats) for stat in STATS))
+        spreads = (full._replace(nature=nature) for nature in self._natures([number]))
+        return max(spreads, key=lambda each: self._standing(number, each).margin)
+
+    def smallest_addition(self, number: int) -> tuple[str, int] | None:
+        """The stat, and the few points more in it, with which the given spread meets a goal."""
+        rules, found = self._rules, []
+        for stat in {self._stats[number], *["hp"] * (self._goals[number].aim is Aim.SURVIVE)}:
+            now = self._given.points_in(stat)
+            amounts = range(now + rules.step, min(now + rules.nearby, rules.most) + 1, rules.step)
+            if enough := self._raised(self._given, number, stat, amounts):
+                found.append((enough.points_in(stat) - now, stat))
+        return min(found)[::-1] if found else None
+
+    def _ask(self, number: int, member: PackedSet) -> Standing:
+        return self._goals[number].standing(self._calculator, member)
+
+    def _meets(self, member: PackedSet, numbers: Numbers) -> bool:
+        return all(self._standing(number, member).is_met for number in numbers)
+
+    def _is_feasible(self, numbers: Numbers) -> bool:
+        return any(cost(each) <= self._rules.total for each in self.solutions(numbers))
+
+    def _stat_for(self, number: int) -> str:
+        """Found by trial, since moves such as Body Press and Psyshock do not use the usual one."""
+        if self._goals[number].is_about_speed:
+            return "spe"
+        stats = ("def", "spd") if self._goals[number].aim is Aim.SURVIVE else STATS[1:]
+        spreads = {stat: self._blank.with_points(stat, self._rules.most) for stat in stats}
+        return max(stats, key=lambda stat: self._standing(number, spreads[stat]).margin)
+
+    def _natures(self, numbers: Numbers) -> Iterator[str]:
+        """The set's own, and those that raise a stat in a goal at the cost of one in none."""
+        dex, own = self._calculator.dex, self._given.nature
+        slow = [number for number in numbers if self._goals[number].aim is Aim.UNDERSPEED]
+        needed = dict.fromkeys(self._stats[number] for number in numbers if number not in slow)
+        moves = [dex.moves[move] for move in self._given.moves]
+        in_use = {move.attack_stat for move in moves if move.category != "Status"}
+        raised, lowered = dex.natures.get(own) or ("", "")
+        unused = sorted(("spa", "atk"), key=lambda stat: stat in in_use)
+        spare = [stat for stat in (lowered, *unused, *STATS[1:]) if stat and stat not in needed]
+        names = {tuple(stats): name for name, stats in dex.natures.items()}
+        pairs = [*itertools.product([raised, *needed], spare[:1] or needed)]
+        pairs += [(stat, "spe") for stat in (raised, *needed, unused[1]) if slow]
+        yield from dict.fromkeys([own, *(names[pair] for pair in pairs if pair in names)])
+
+    def _cheapest(self, nature: str, numbers: Numbers) -> PackedSet | None:
+        """HP serves both defences, so each amount of it is tried."""
+        defensive = [number for number in numbers if self._goals[number].aim is Aim.SURVIVE]
+        others = [number for number in numbers if number not in defensive]
+        if not (base := self._meeting(self._blank._replace(nature=nature), others)):
+            return None
+        best: PackedSet | None = None
+        for hp in self._rules.amounts():
+            if best and cost(base) + hp > cost(best):
+                break
+            found = self._meeting(base.with_points("hp", hp), defensive)
+            if found and (not best or cost(found) <= cost(best)):
+                best = self._meeting(found, numbers) or best
+        return best and self._trimmed(best, numbers)
+
+    def _meeting(self, member: PackedSet, numbers: Numbers) -> PackedSet | None:
+        """With points added until every goal is met. One goal's points can undo another's, as
+        Attack does against Foul Play."""
+        while unmet := [number for number in numbers if not self._meets(member, [number])]:
+            stat = self._stats[unmet[0]]
+            amounts = self._rules.amounts(member.points_in(stat) + self._rules.step)
+            if not (raised := self._raised(member, unmet[0], stat, amounts)):
+                return None
+            member = raised
+        return member
+
+    def _raised(
+        self, member: PackedSet, number: int, stat: str, amounts: range
+    ) -> PackedSet | None:
+        def is_enough(amount: int) -> bool:
+            return self._meets(member.with_points(stat, amount), [number])
+
+        if not (amounts and is_enough(amounts[-1])):
+            return None
+        return member.with_points(stat, amounts[bisect.bisect(amounts, False, key=is_enough)])
+
+    def _trimmed(self, member: PackedSet, numbers: Numbers) -> PackedSet:
+        for stat in filter(member.points_in, STATS):
+            fewer = member.with_points(stat, member.points_in(stat) - self._rules.step)
+            if self._meets(fewer, numbers):
+                return self._trimmed(fewer, numbers)
+        return member
