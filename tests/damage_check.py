@@ -50,6 +50,7 @@ def referee(calculator, attacks):
 
 def wrong_damage(calculator, mine, theirs):
     """The number of ranges in the pair's table, and those that differ."""
+    mine, theirs = ([Combatant(member) for member in team] for team in (mine, theirs))
     meetings = [*itertools.product(mine, theirs), *itertools.product(theirs, mine)]
     hits = calculator.hardest_hits(meetings)
     answers = referee(calculator, [hit.attack for hit in hits])

@@ -85,3 +85,10 @@ def test_a_field_wakes_the_abilities_and_items_that_depend_on_it(showdown):
     field = calculator.usual_field(seeded.member, miraidon.member)
     [hit] = calculator.hits([Attack(miraidon, "electrodrift", seeded, field)])
     assert hit.conditions() == ["Electric Terrain", "Hadron Engine", "into +1 Def"]
+
+
+def test_the_table_has_zacians_own_move_and_says_what_it_leaves_out(showdown):
+    zacian = fighter("Zacian", "ironhead", "intrepidsword", "rustedsword").member
+    calculator = Calculator(showdown, load_dex(showdown, REG_I))
+    [row] = matchup_sheet(calculator, [zacian], [fighter("Sylveon").member]).damage
+    assert (row.move, row.conditions) == ("Behemoth Blade", ["before Zacian-Crowned's +1 Atk"])

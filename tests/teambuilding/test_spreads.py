@@ -12,7 +12,7 @@ from support import DATA, REG_I
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teambuilding.calculator import Calculator, Field
-from vgc_rl.teambuilding.goal_text import read_goal
+from vgc_rl.teambuilding.goal_text import read_goals
 from vgc_rl.teambuilding.goals import Aim
 from vgc_rl.teambuilding.spread_search import SpreadSearch, cost
 from vgc_rl.teams.packed import unpack
@@ -34,7 +34,7 @@ def calculator(showdown, dex):
 @pytest.fixture(scope="module")
 def goal(calculator):
     usage = load_usage(calculator.dex, None)
-    return lambda text: read_goal(calculator, usage, INCINEROAR, text)
+    return lambda text: read_goals(calculator, usage, INCINEROAR, [text])[0]
 
 
 def test_a_goal_is_read_however_a_player_words_it(goal):
@@ -77,6 +77,9 @@ def test_a_goal_is_read_however_a_player_words_it(goal):
         ("survive Tera Fire Garchomp's Earthquake", "no Terastallization"),
         ("knock out Garchomp with Ice Beam", "does not have Ice Beam"),
         ("outspeed Garchomp and Kingambit", "more than one species"),
+        ("survive Garchomp Earthquake with Shuca Berry", "whose Shuca Berry"),
+        ("knock out Garchomp with Life Orb Flare Blitz", "leave out Life Orb"),
+        ("outspeed Torkoal in Trick Room", "underspeed"),
         ("outspeed Ditto", "Imposter"),
         ("Garchomp", "Say what to do"),
     ],
@@ -116,9 +119,43 @@ def test_evs_go_in_fours_and_tera_counts(showdown):
         "outspeed no item 0 Spe Rillaboom",
         "survive Urshifu-Rapid-Strike's Surging Strikes with my Tera",
     ]
-    goals = [read_goal(calculator, usage, mine, text) for text in texts]
+    goals = read_goals(calculator, usage, mine, texts)
     assert (
         SpreadSearch(calculator, mine, goals).solutions()[0].describe_spread() == "Jolly, 132 Spe"
+    )
+
+
+def test_a_foe_has_what_it_has_in_battle(showdown):
+    calculator = Calculator(showdown, load_dex(showdown, REG_I))
+
+    def read(text):
+        return read_goals(calculator, load_usage(calculator.dex, None), INCINEROAR, [text])[0]
+
+    def hit(text):
+        return read(text).hit(calculator, INCINEROAR)
+
+    assert "Guts" in hit("survive Flame Orb Guts Ursaluna's Facade").conditions()
+    blade = hit("survive Zacian's Behemoth Blade")
+    assert (blade.move, blade.stages[0]) == ("Behemoth Blade", {"atk": 1}) and blade.damage[0]
+    assert hit("survive Zacian's Play Rough after Intimidate").stages[0] == {}
+    assert hit("survive Defiant Kingambit's Iron Head with my Intimidate").stages[0] == {"atk": 1}
+    assert hit("survive Tera Ogerpon-Wellspring Ivy Cudgel").names[0] == "Ogerpon-Wellspring-Tera"
+    assert read("outspeed Jolly 252 Spe Unburden Sneasler").speeds(calculator, INCINEROAR)[1] == 378
+    slow = read("underspeed min Speed Rillaboom")
+    assert slow.speeds(calculator, INCINEROAR)[1] == 81
+    best = SpreadSearch(calculator, INCINEROAR, [read("underspeed 0 Spe Torterra")]).solutions()[0]
+    assert best.describe_spread().endswith("no points, 0 Spe IV")
+
+
+def test_two_attacks_in_a_row_allow_for_a_berry(calculator, goal):
+    attack = "Adamant 32 Atk no item Garchomp's Dragon Claw"
+    once, twice = (goal(f"{aim} {attack}") for aim in ("survive", "avoid the 2HKO from"))
+    frail = INCINEROAR._replace(points=(0,) * 6)
+    hit, bare = (twice.hit(calculator, frail._replace(item=item)) for item in ("sitrusberry", ""))
+    assert hit.damage == tuple(2 * end for end in once.hit(calculator, frail).damage)
+    assert (
+        0 <= hit.ko_chance < bare.ko_chance
+        and goal("2HKO Milotic, Flare Blitz").aim is Aim.KNOCK_OUT
     )
 
 

@@ -72,8 +72,8 @@ def _lost_text(title: str, lost: Row) -> str:
         idle = f" It never moved in {least['never_moved']:.0%} of them."
         lines.append(
             f"- Your {least['name']} dealt the least: {least['damage']:.0%} of one Pokémon's HP in "
-            f"each that it entered, against {fmean(row['damage'] for row in others):.0%} for the "
-            f"others.{idle * (least['never_moved'] >= OFTEN_IDLE)}"
+            f"each game that it entered, against {fmean(row['damage'] for row in others):.0%} "
+            f"for the others.{idle * (least['never_moved'] >= OFTEN_IDLE)}"
         )
     return "\n".join(lines)
 

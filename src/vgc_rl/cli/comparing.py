@@ -117,7 +117,8 @@ def _ranking(comparison: Comparison, names: tuple[str, ...]) -> str:
         lines.append(
             f"{LETTERS[place]}  {sum(wins) / len(wins):>5.1%}  {len(wins):>7,}  {names[place]}"
         )
-    verdicts = (_verdict(comparison, *pair) for pair in itertools.pairwise(order))
+    pairs = dict.fromkeys([*itertools.product(order[:1], order[1:]), *itertools.pairwise(order)])
+    verdicts = (_verdict(comparison, *pair) for pair in pairs)
     return "\n".join([*lines, "", *verdicts])
 
 
@@ -141,5 +142,5 @@ def _table(title: str, scores: dict[str, PairedScore]) -> str:
         lines.append(
             f"{points(score.difference):>8}  {span(score.interval):<16}{score.battles:>7}  {name}"
         )
-    caution = f"These moved most of {len(scores)}, so luck has a part in them."
+    caution = f"Of {len(scores)} such rows, these moved most, so luck has a part in them."
     return "\n".join([*lines, *[caution] * (len(scores) > ROWS_SHOWN)])

@@ -126,7 +126,8 @@ def _text(found: Row, agent: str, out: Path | None) -> str:
     if found["changes"]:
         title = "The changes" if is_new else "The changes that were not confirmed"
         lines = [line for row in found["changes"] for line in _change(row, found["adds_member"])]
-        parts.append("\n".join([f"{title}, with their gains as the race estimated them:", *lines]))
+        gains = ", with their gains as the race estimated them" * (len(lines) > 1)
+        parts.append("\n".join([f"{title}{gains}:", *lines]))
     if others := found["runners_up"]:
         best = next(row["gain"] for row in found["changes"] if row["kind"] is Kind.MEMBER)
         lines = [f"{points(row['gain'] - best):>6}  {row['text']}" for row in others]
@@ -142,12 +143,13 @@ def _text(found: Row, agent: str, out: Path | None) -> str:
 def _verdict(found: Row) -> str:
     if not (score := found["confirmation"]):
         return "No clear improvement: none of them looked better than the team as it is."
-    fresh = found["fresh_opponents"]
+    old = "your five" if found["adds_member"] else "yours"
+    fresh = min(found["fresh_opponents"], score["battles"])
     foes = f"{fresh} opponents that had no part in the race" if fresh else "the same opponents"
     return (
-        f"{'' if found['improved'] else 'No clear improvement.'}\n"
+        f"{'' if found['improved'] or found['adds_member'] else 'No clear improvement.'}\n"
         f"In {score['battles']:,} fresh battles each, against {foes}, the new team won "
-        f"{score['win_rate_a']:.1%} and yours {score['win_rate_b']:.1%}: "
+        f"{score['win_rate_a']:.1%} and {old} {score['win_rate_b']:.1%}: "
         f"{points(score['difference'])} points, with a 95% interval of {span(score['ci95'])}."
     )
 

@@ -18,12 +18,13 @@ from vgc_rl.teambuilding.calculator import (
     Combatant,
     Hit,
     describe_stages,
-    has_own_stats,
+    require_own_stats,
 )
-from vgc_rl.teambuilding.goal_text import EXAMPLES, read_goal
+from vgc_rl.teambuilding.goal_text import EXAMPLES, read_goals
 from vgc_rl.teambuilding.goals import Goal
 from vgc_rl.teambuilding.point_rules import PointRules
 from vgc_rl.teambuilding.spread_search import SpreadSearch, cost
+from vgc_rl.teambuilding.typical_sets import most_used
 from vgc_rl.teams.files import as_pastes
 from vgc_rl.teams.packed import PackedSet, place_of
 
@@ -53,18 +54,13 @@ def spread(
     with open_context(load_config(config, overrides or ())) as context:
         calculator, usage = Calculator(context.showdown, context.dex), context.teams.team_usage
         member = _member(context, path, pokemon)
-        if not has_own_stats(member):
-            raise UserError("A Pokémon with Imposter has the stats of the one that it copies.")
+        require_own_stats(member)
         if goals:
-            found = _solve(
-                calculator, member, [read_goal(calculator, usage, member, g) for g in goals]
-            )
+            found = _solve(calculator, member, read_goals(calculator, usage, member, goals))
         else:
-            found = _rate(calculator, member, benchmarks.most_used(calculator, usage))
-    rules = PointRules.of(context.dex)
-    print(
-        json.dumps(found) if as_json else (goals_text if goals else benchmarks_text)(found, rules)
-    )
+            found = _rate(calculator, member, most_used(calculator, usage))
+    text = goals_text if goals else benchmarks_text
+    print(json.dumps(found) if as_json else text(found, PointRules.of(context.dex)))
 
 
 def _member(context: RunContext, path: Path, name: str | None) -> PackedSet:
@@ -106,21 +102,24 @@ def _spread(member: PackedSet) -> Row:
 
 def _standing(calculator: Calculator, goal: Goal, member: PackedSet) -> Row:
     row = {"goal": goal.text, "aim": goal.aim, "foe": describe_set(calculator, goal.foe.member)}
+    row["spread"] = member.describe_spread()
     conditions = [
-        f"{whose} {part}"
-        for whose, each in (("my", goal.mine), ("its", goal.foe))
+        f"{whose}: {part}"
+        for whose, each in (("you", goal.mine), ("the foe", goal.foe))
         for part in (*each.describe(), *describe_stages(each.stages) * goal.is_about_speed)
     ]
     if goal.is_about_speed:
         ours, theirs = goal.speeds(calculator, member)
         conditions += goal.field.describe()
+        if theirs != (stat := calculator.profiles([goal.foe])[0].stats[-1]):
+            conditions.append(f"the foe's own stat is {stat}")
         return row | {"speed": ours, "foe_speed": theirs, "conditions": conditions}
-    hit = _hit(calculator, goal.hit(calculator, member))
+    hit = _hit(goal.hit(calculator, member))
     return row | hit | {"conditions": conditions + hit["conditions"]}
 
 
-def _hit(calculator: Calculator, hit: Hit) -> Row:
-    (low, high), move = hit.shares, calculator.dex.moves[hit.attack.move].name
+def _hit(hit: Hit) -> Row:
+    (low, high), move = hit.shares, hit.move
     figures = {"low": low, "high": high, "hp": hit.damage, "target_hp": hit.max_hp}
     return {"move": move, **figures, "ko_chance": hit.ko_chance, "conditions": hit.conditions()}
 
@@ -132,11 +131,11 @@ def _rate(calculator: Calculator, member: PackedSet, foes: list[PackedSet]) -> R
         "pokemon": describe_set(calculator, member),
         "stats": dict(zip(STATS, profile.stats, strict=True)),
         "foes": [
-            {"name": each.name, "set": describe_set(calculator, each.foe)}
+            {"name": each.name, "set": describe_set(calculator, each.foe.member)}
             | {"speed": each.speeds[0], "foe_speed": each.speeds[1]}
-            | {"conditions": each.field.describe()}
-            | {"taken": each.taken and _hit(calculator, each.taken)}
-            | {"dealt": each.dealt and _hit(calculator, each.dealt)}
+            | {"conditions": each.field.describe() + each.foe.describe()}
+            | {"taken": each.taken and _hit(each.taken)}
+            | {"dealt": each.dealt and _hit(each.dealt)}
             for each in meetings
         ],
         "thresholds": [

@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vgc_rl.teambuilding.calculator import Calculator, Combatant, Field, Hit, has_own_stats
+from vgc_rl.teambuilding.calculator import Calculator, Combatant, Field, Hit
 from vgc_rl.teambuilding.goals import Aim, Goal
 from vgc_rl.teambuilding.spread_search import SpreadSearch
-from vgc_rl.teams.files import typical_set
-from vgc_rl.teams.packed import PackedSet, unpack
-from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.packed import PackedSet
 
-MOST_USED = 20
 NEAR_MISS = 0.25
 """No few points can change an attack's result if it is this share of HP away from a knock-out."""
 
 
 class Meeting(NamedTuple):
-    foe: PackedSet
+    mine: Combatant
+    foe: Combatant
     name: str
     field: Field
     speeds: tuple[int, int]
@@ -32,23 +30,14 @@ class Threshold(NamedTuple):
     points: int
 
 
-def most_used(calculator: Calculator, usage: Usage) -> list[PackedSet]:
-    """Each with its commonest set."""
-    known = [name for name, each in usage.species.items() if each.sets]
-    names = sorted(known, key=lambda name: -usage.species[name].teams)[:MOST_USED]
-    written = ({"species": name, "moves": []} for name in names)
-    sets = (unpack(typical_set(calculator.showdown, usage, each))[0] for each in written)
-    return list(filter(has_own_stats, sets))
-
-
 def meet(calculator: Calculator, mine: PackedSet, foe: PackedSet) -> Meeting:
     field = calculator.usual_field(mine, foe)
-    ours, theirs = calculator.profiles([Combatant(mine), Combatant(foe)], field)
+    pair = [calculator.settled(Combatant(member)) for member in (mine, foe)]
+    ours, theirs = calculator.profiles(pair, field)
     taken, dealt = (
-        next(iter(calculator.hardest_hits([pair], field)), None)
-        for pair in ((foe, mine), (mine, foe))
+        next(iter(calculator.hardest_hits([(pair[1 - n], pair[n])], field)), None) for n in (0, 1)
     )
-    return Meeting(foe, theirs.name, field, (ours.speed, theirs.speed), taken, dealt)
+    return Meeting(pair[0], pair[1], theirs.name, field, (ours.speed, theirs.speed), taken, dealt)
 
 
 def thresholds(calculator: Calculator, mine: PackedSet, met: list[Meeting]) -> list[Threshold]:
@@ -61,11 +50,11 @@ def thresholds(calculator: Calculator, mine: PackedSet, met: list[Meeting]) -> l
 
 
 def _near_misses(calculator: Calculator, mine: PackedSet, meeting: Meeting) -> Iterator[Goal]:
-    ours, foe, name = Combatant(mine), Combatant(meeting.foe), meeting.name
+    ours, foe, name = meeting.mine, meeting.foe, meeting.name
     where = "".join(f" in {each}" for each in meeting.field.describe())
     if meeting.speeds[0] <= meeting.speeds[1]:
         yield Goal(f"outspeed {name}{where}", Aim.OUTSPEED, ours, foe, "", meeting.field)
-    for aim, attacker in ((Aim.SURVIVE, meeting.foe), (Aim.KNOCK_OUT, mine)):
+    for aim, attacker in ((Aim.SURVIVE, foe.member), (Aim.KNOCK_OUT, mine)):
         for move in filter(calculator.is_calculable, attacker.moves):
             called = calculator.dex.moves[move].name
             text = (

@@ -1,10 +1,12 @@
 """Damage and Speed for people to read. Showdown works out every figure."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from vgc_rl.config import to_id
+from vgc_rl.errors import UserError
+from vgc_rl.reporting.narration import STATUSES
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.packed import STAT_NAMES, PackedSet
@@ -14,6 +16,8 @@ TERRAINS = {
     f"{kind.lower()}terrain": f"{kind} Terrain"
     for kind in ("Electric", "Grassy", "Misty", "Psychic")
 }
+SCREENS = ("reflect", "lightscreen", "auroraveil")
+ORBS = {"flameorb": "brn", "toxicorb": "tox"}
 EFFECTS = {
     to_id(name): name
     for name in ("Tailwind", "Helping Hand", "Reflect", "Light Screen", "Aurora Veil")
@@ -35,14 +39,16 @@ class Combatant:
     member: PackedSet
     stages: Mapping[str, int] = field(default_factory=dict)
     effects: tuple[str, ...] = ()
-    """Among `EFFECTS`."""
+    """Among `EFFECTS`; or `intimidate` or `unburden`, once that has acted on it."""
     fainted: int = 0
     """Its teammates that have."""
     tera: bool = False
+    status: str = ""
 
     def describe(self) -> list[str]:
         """Its conditions, but for the stat stages."""
-        parts = [EFFECTS[effect] for effect in self.effects]
+        parts = [EFFECTS.get(effect, f"after {effect.title()}") for effect in self.effects]
+        parts += [STATUSES[self.status]] if self.status else []
         parts += [f"{self.fainted} fainted"] * bool(self.fainted)
         return parts + [f"Tera {self.member.tera_type}"] * self.tera
 
@@ -53,6 +59,8 @@ class Field(NamedTuple):
     is_critical: bool = False
     is_alone: bool = False
     """Whether the target has no partner, so that a spread move does its full damage."""
+    is_twice: bool = False
+    """Whether the move is used in two turns running, with the end of a turn between them."""
 
     @classmethod
     def of(cls, condition: str) -> "Field":
@@ -62,6 +70,7 @@ class Field(NamedTuple):
     def describe(self) -> list[str]:
         parts = [WEATHERS.get(self.weather), TERRAINS.get(self.terrain)]
         parts += ["critical hit" * self.is_critical, "single target" * self.is_alone]
+        parts += ["over two turns" * self.is_twice]
         return [part for part in parts if part]
 
 
@@ -79,6 +88,8 @@ class Hit(NamedTuple):
     """What an attack does if it does not miss, with no critical hit unless it is certain."""
 
     attack: Attack
+    move: str
+    """Its name as it is used."""
     names: tuple[str, str]
     """These pairs are the attacker's and the defender's."""
     stages: tuple[dict[str, int], dict[str, int]]
@@ -100,7 +111,9 @@ class Hit(NamedTuple):
         least, most = self.hits
         parts = self.attack.field.describe()
         parts += ["spread" * self.is_spread, "after charging" * self.charges]
-        parts += [f"{least} to {most} hits" if least < most else f"{most} hits"] * (most > 1)
+        parts += [f"{least} to {most} hits" if least < most else f"{most} hits"] * (
+            most > 1 + self.attack.field.is_twice
+        )
         for whose, stages, factors in zip(("", "into "), self.stages, self.factors, strict=True):
             parts += [whose + name for name in (*factors, *describe_stages(stages))]
         return [part for part in parts if part]
@@ -113,6 +126,8 @@ class Profile(NamedTuple):
     speed: int
     """With its item, its ability and the conditions."""
     stats: list[int]
+    on_entry: dict[str, int]
+    """The stat stages that its ability gives it."""
     by_ability: list[str]
     by_moves: list[str]
     """These two are the weathers and terrains that it sets."""
@@ -153,18 +168,23 @@ class Calculator:
         weather = next(filter(WEATHERS.__contains__, latest), "")
         return Field(weather, next(filter(TERRAINS.__contains__, latest), ""))
 
+    def settled(self, plain: Combatant) -> Combatant:
+        """As it mostly fights: with the stages that it gains on entry, and its orb's status."""
+        [profile] = self.profiles([plain])
+        return replace(plain, stages=profile.on_entry, status=ORBS.get(plain.member.item, ""))
+
     def is_calculable(self, move: str) -> bool:
         data = self.dex.moves[move]
         return data.category != "Status" and not data.one_hit_ko and move not in INCALCULABLE
 
     def hardest_hits(
-        self, meetings: Iterable[tuple[PackedSet, PackedSet]], on: Field = EMPTY_FIELD
+        self, meetings: Iterable[tuple[Combatant, Combatant]], on: Field = EMPTY_FIELD
     ) -> list[Hit]:
         """The hardest of the first of each pair on the second, unless none does any damage."""
         attacks = [
-            Attack(Combatant(attacker), move, Combatant(defender), on)
+            Attack(attacker, move, defender, on)
             for attacker, defender in meetings
-            for move in filter(self.is_calculable, attacker.moves)
+            for move in filter(self.is_calculable, attacker.member.moves)
         ]
         hardest = {
             (hit.attack.attacker.member, hit.attack.defender.member): hit.attack
@@ -177,6 +197,11 @@ class Calculator:
 def has_own_stats(member: PackedSet) -> bool:
     """With Imposter, it fights with those of whichever foe it meets."""
     return member.ability != "imposter"
+
+
+def require_own_stats(member: PackedSet) -> None:
+    if not has_own_stats(member):
+        raise UserError("A Pokémon with Imposter has the stats of the one that it copies.")
 
 
 def describe_stages(stages: Mapping[str, int]) -> list[str]:

@@ -10,6 +10,7 @@ from vgc_rl.teambuilding.calculator import (
     Combatant,
     Field,
     Hit,
+    describe_stages,
     has_own_stats,
 )
 from vgc_rl.teams.packed import PackedSet
@@ -58,10 +59,13 @@ def matchup_sheet(
     set_up = {each for profile in profiles for each in (*profile.by_ability, *profile.by_moves)}
     fields = {field.describe()[0]: field for field in map(Field.of, sorted(set_up))}
 
+    fighters = [[Combatant(member) for member in team] for team in (mine, theirs)]
+    left_out = {member: _left_out(calculator, member) for member in (*mine, *theirs)}
+
     def damage_on(field: Field) -> list[Damage]:
         rows = [
-            _row(calculator, hit, is_mine)
-            for is_mine, sides in ((True, (mine, theirs)), (False, (theirs, mine)))
+            _row(hit, is_mine, left_out)
+            for is_mine, sides in ((True, fighters), (False, fighters[::-1]))
             for hit in calculator.hardest_hits(itertools.product(sides[0], sides[1]), field)
         ]
         return sorted(rows, key=lambda row: (not row.is_mine, -(row.ko_chance or 0), -row.high))
@@ -101,10 +105,19 @@ def _speeds(
     return sorted(rows, key=lambda row: -row.speed)
 
 
-def _row(calculator: Calculator, hit: Hit, is_mine: bool) -> Damage:
-    (attacker, target), move = hit.names, calculator.dex.moves[hit.attack.move].name
-    (low, high), figures = hit.shares, (hit.damage, hit.max_hp, hit.hits, hit.ko_chance)
-    return Damage(attacker, is_mine, move, target, low, high, *figures, hit.conditions())
+def _left_out(calculator: Calculator, member: PackedSet) -> list[str]:
+    """What it usually has in battle, but the table does not give it."""
+    usual = calculator.settled(Combatant(member))
+    orb = [calculator.dex.names[member.item]] if usual.status else []
+    return [*describe_stages(usual.stages), *orb]
+
+
+def _row(hit: Hit, is_mine: bool, left_out: dict[PackedSet, list[str]]) -> Damage:
+    (attacker, target), (low, high), conditions = hit.names, hit.shares, hit.conditions()
+    for name, each in ((attacker, hit.attack.attacker), (target, hit.attack.defender)):
+        conditions += [f"before {name}'s {part}" for part in left_out[each.member]]
+    figures = hit.damage, hit.max_hp, hit.hits, hit.ko_chance
+    return Damage(attacker, is_mine, hit.move, target, low, high, *figures, conditions)
 
 
 def _outcome(row: Damage) -> tuple[object, ...]:

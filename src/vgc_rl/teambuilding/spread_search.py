@@ -23,6 +23,9 @@ class SpreadSearch:
     """It asks Showdown about every spread, so it holds no rule of damage or Speed."""
 
     def __init__(self, calculator: Calculator, member: PackedSet, goals: Sequence[Goal]) -> None:
+        aims = {goal.aim for goal in goals}
+        if Aim.UNDERSPEED in aims and Aim.OUTSPEED not in aims and not calculator.dex.is_champions:
+            member = member.with_speed_iv(0)
         self._calculator, self._goals, self._given = calculator, goals, member
         self._rules, self._blank = PointRules.of(calculator.dex), member._replace(points=(0,) * 6)
         self._standing = functools.cache(self._ask)

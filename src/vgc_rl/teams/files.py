@@ -92,6 +92,11 @@ def typical_set(showdown: Showdown, usage: Usage, written: PokemonSet) -> str:
     """One Pokémon, packed, with the commonest of whatever `written` leaves out."""
     texts = [TeamText(sets=[written])]
     [verdict] = _verdicts(showdown, usage.dex.format, texts, lambda: usage, any_size=True)
+    if "problems" in verdict and (bare := verdict.get("sets")):  # The statistics lack the species.
+        abilities = usage.dex.species[to_id(bare[0]["species"])].abilities
+        least = {"ability": abilities[0], "moves": written["moves"] or ["protect"]}
+        texts = [TeamText(sets=[written | least])]
+        [verdict] = _verdicts(showdown, usage.dex.format, texts, lambda: usage, any_size=True)
     if "problems" in verdict:
         raise UserError(" ".join(verdict["problems"]))
     return str(verdict["packed"])

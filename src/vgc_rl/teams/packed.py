@@ -46,13 +46,23 @@ class PackedSet(NamedTuple):
     def with_tera_type(self, name: str) -> "PackedSet":
         return self._replace(rest=f"{self.rest.rpartition('|')[0]}|,,,,,{name}")
 
+    @property
+    def speed_iv(self) -> int:
+        return int(self.rest.split("|")[1].rpartition(",")[2] or 31)
+
+    def with_speed_iv(self, value: int) -> "PackedSet":
+        gender, ivs, others = self.rest.split("|", 2)
+        kept = ivs.rpartition(",")[0] or ",,,,"
+        return self._replace(rest=f"{gender}|{kept},{value}|{others}")
+
     def points_in(self, stat: str) -> int:
         return self.points[STATS.index(stat)]
 
     def describe_spread(self) -> str:
         named = zip(self.points, STAT_NAMES.values(), strict=True)
         spent = " / ".join(f"{points} {name}" for points, name in named if points)
-        return f"{self.nature.capitalize() or 'Serious'}, {spent or 'no points'}"
+        iv = f", {self.speed_iv} Spe IV" * (self.speed_iv < 31)
+        return f"{self.nature.capitalize() or 'Serious'}, {spent or 'no points'}{iv}"
 
 
 def unpack(team: str) -> list[PackedSet]:

@@ -25,13 +25,15 @@ function withField(combatant, key, value) {
   return { ...combatant, set: combatant.set.split("|").with(SET_FIELDS[key], value).join("|") };
 }
 
-/** No move misses, and nothing else happens unless it is certain. @param {Dice} dice */
-function fixDice(battle, { roll, luck }) {
+/**
+ * No move misses, and nothing else happens unless it is certain.
+ * @param {object} battle @param {Dice} dice @param {Result} result So far.
+ */
+function fixDice(battle, { roll, luck }, result) {
   battle.randomChance = (chances, of) => of === 100 || chances >= of;
   battle.sample = (options) => options[Math.floor(luck * options.length)];
   battle.random = (count) => (count === 100 ? 99 : Math.floor((0.999 - luck) * count));
-  battle.randomizer = (damage) =>
-    Math.floor((damage * (85 + roll(Math.max(0, battle.activeMove.hit - 1)))) / 100);
+  battle.randomizer = (damage) => Math.floor((damage * (85 + roll(result.hits))) / 100);
 }
 
 /** The defender is kept standing, so that every hit lands. @returns {Result} Filled in later. */
@@ -58,8 +60,8 @@ function watch(battle, defender) {
  * The attacker moves first, and the defender has chosen an attack, as Sucker Punch needs.
  * @param {string} format @param {Attack} attack @param {Dice} dice
  * @param {number} [withoutAbility] The side whose ability is taken away.
- * @returns {Result & {names: string[], stages: object[], maxHp: number, isSpread: boolean,
- *   charges: boolean}}
+ * @returns {Result & {move: string, names: string[], stages: object[], maxHp: number,
+ *   isSpread: boolean, charges: boolean}}
  */
 function play(format, { attacker, defender, move, field }, dice, withoutAbility) {
   const splitsHits = Boolean(Dex.forFormat(formatOf(format)).moves.get(move).smartTarget);
@@ -70,18 +72,33 @@ function play(format, { attacker, defender, move, field }, dice, withoutAbility)
   if (withoutAbility !== undefined) pair[withoutAbility].ability = "noability";
   const names = pair.map((pokemon) => pokemon.species.name);
   const stages = pair.map((pokemon) => ({ ...pokemon.boosts }));
-  const [action, reply] = [move, "quickattack"].map((moveid, n) =>
+  const result = watch(battle, pair[1]);
+  fixDice(battle, dice, result);
+  const first = useMove(battle, pair, field);
+  if (field.is_twice) {
+    battle.clearActiveMove();
+    battle.fieldEvent("Residual");
+    battle.eachEvent("Update");
+    if (!pair[0].fainted) useMove(battle, pair, field);
+  }
+  return { ...result, ...first, names, stages, maxHp: pair[1].maxhp };
+}
+
+/**
+ * The attacker's only move, which may have changed on entry, as Zacian's Iron Head does.
+ * @param {object} battle @param {object[]} pair @param {import("./face-off").Field} field
+ * @returns {{move: string, isSpread: boolean, charges: boolean}}
+ */
+function useMove(battle, pair, field) {
+  const [action, reply] = [pair[0].moves[0], "quickattack"].map((moveid, n) =>
     battle.queue.resolveAction({ choice: "move", pokemon: pair[n], moveid, targetLoc: 1 }).at(-1),
   );
   battle.queue.push(reply);
   if (field.is_critical) action.move.willCrit = true;
-  fixDice(battle, dice);
-  const result = watch(battle, pair[1]);
   battle.actions.runMove(action.move, pair[0], 1);
-  const charges = "twoturnmove" in pair[0].volatiles;
+  const charges = action.move.id in pair[0].volatiles && "twoturnmove" in pair[0].volatiles;
   if (charges) battle.actions.runMove(action.move, pair[0], 1);
-  const isSpread = Boolean(battle.activeMove?.spreadHit);
-  return { ...result, names, stages, maxHp: pair[1].maxhp, isSpread, charges };
+  return { move: action.move.name, isSpread: Boolean(battle.activeMove?.spreadHit), charges };
 }
 
 /**
@@ -130,6 +147,7 @@ function calculateDamage({ format, attacks, detail }) {
     let chance = worst.faints === best.faints ? Number(best.faints) : null;
     if (detail !== "ends") chance ??= knockOutChance(format, attack, best.hits);
     return {
+      move: best.move,
       names: best.names,
       damage: [worst.damage, best.damage],
       hits: [worst.hits, best.hits],
@@ -158,7 +176,8 @@ function calculateSpeed({ format, pokemon }) {
       ability: one.getAbility().name,
       speed: one.getStat("spe"),
       stats: [one.maxhp, ...["atk", "def", "spa", "spd", "spe"].map((id) => one.storedStats[id])],
-      by_ability: heldBack,
+      on_entry: heldBack.stages,
+      by_ability: heldBack.fields,
       by_moves: byMoves.filter(Boolean),
     };
   });

@@ -6,13 +6,24 @@ const { Battle, Side, Teams } = require("./sim");
 
 /**
  * @typedef {{set: string, stages: Object<string, number>, effects: string[], fainted: number,
- *   tera: boolean}} Combatant `set` is packed. `effects` are side conditions, or `helpinghand`.
- * @typedef {{weather: string, terrain: string, is_critical: boolean, is_alone: boolean}} Field
- *   With `is_alone`, the defender has no partner for a spread move to hit.
+ *   tera: boolean, status: string}} Combatant `set` is packed. `effects` are side conditions, or
+ *   keys of `EFFECTS`.
+ * @typedef {{weather: string, terrain: string, is_critical: boolean, is_alone: boolean,
+ *   is_twice: boolean}} Field With `is_alone`, the defender has no partner for a spread move to hit.
  */
 
 /** Trace cannot copy its lack of an ability, so it takes the foe's. */
 const PARTNER = "Snorlax|||noability|splash||||||50|";
+
+const EFFECTS = {
+  helpinghand: (pokemon) => pokemon.addVolatile("helpinghand", pokemon),
+  intimidate({ battle, side }) {
+    const [[pokemon], [foe]] = [side.active, side.foe.active];
+    battle.boost({ atk: -1 }, pokemon, foe, battle.dex.abilities.get("intimidate"), true);
+    if (pokemon.item === "whiteherb") pokemon.getItem().onStart.call(battle, pokemon);
+  },
+  unburden: (pokemon) => Object.assign(pokemon, { item: "" }).addVolatile("unburden", pokemon),
+};
 
 /** @param {object} battle @param {number} n @param {string} set @returns {object} The Pokémon. */
 function addSide(battle, n, set) {
@@ -24,13 +35,18 @@ function addSide(battle, n, set) {
 /**
  * Abilities and items take effect, but leave no weather, terrain or stat stage behind.
  * @param {object} battle @param {boolean[]} teras By side.
- * @returns {string[]} The weathers and terrains that were held back.
+ * @returns {{fields: string[], stages: object}} What was held back. The stages are the first side's.
  */
 function enter(battle, teras) {
   const { actions, field, sides } = battle;
-  const heldBack = [];
-  field.setWeather = field.setTerrain = (id) => (heldBack.push(battle.toID(id)), false);
-  battle.boost = () => false;
+  const heldBack = { fields: [], stages: {} };
+  field.setWeather = field.setTerrain = (id) => (heldBack.fields.push(battle.toID(id)), false);
+  battle.boost = (stages, target = battle.event.target) => {
+    // Download's depends on who else is in the battle.
+    const isOwn = target === sides[0].pokemon[0] && battle.effect.id === target.ability;
+    if (isOwn && target.ability !== "download") Object.assign(heldBack.stages, stages);
+    return false;
+  };
   for (const side of sides) side.foe = sides[1 - side.n];
   battle.started = true;
   battle.runAction({ choice: "start" });
@@ -46,12 +62,13 @@ function enter(battle, teras) {
 }
 
 /** @param {object} pokemon @param {Combatant} combatant */
-function applyEffects(pokemon, { stages, effects }) {
+function applyEffects(pokemon, { stages, effects, status }) {
+  Object.assign(pokemon.boosts, stages);
+  if (status) pokemon.setStatus(status, pokemon);
   for (const id of effects) {
-    if (id === "helpinghand") pokemon.addVolatile(id, pokemon);
+    if (EFFECTS[id]) EFFECTS[id](pokemon);
     else pokemon.side.addSideCondition(id, pokemon);
   }
-  for (const [stat, stage] of Object.entries(stages)) pokemon.boosts[stat] = stage;
 }
 
 /** @param {object} pokemon */
@@ -61,7 +78,7 @@ function removePartner(pokemon) {
 
 /**
  * @param {string} format @param {Combatant[]} combatants Two. @param {Field} field
- * @returns {{battle: object, pair: object[], heldBack: string[]}} Each is a Mega if it can be.
+ * @returns {{battle: object, pair: object[], heldBack: object}} Each is a Mega if it can be.
  */
 function faceOff(format, combatants, { weather, terrain, is_alone }) {
   const battle = new Battle({ format: formatOf(format), seed: "gen5,0000000000000001" });

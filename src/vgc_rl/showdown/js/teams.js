@@ -94,7 +94,9 @@ function speciesAmong({ format, texts }) {
 
 /** @param {{teams: string[]}} args Packed. @returns {string[]} As pastes. */
 function exportTeams({ teams }) {
-  return teams.map((team) => Teams.export(Teams.unpack(team)).replaceAll("  \n", "\n"));
+  // Validating gave each a name and a Hidden Power, which its player never wrote.
+  const plain = (team) => Teams.unpack(team).map((set) => ({ ...set, name: "", hpType: "" }));
+  return teams.map((team) => Teams.export(plain(team)).replaceAll("  \n", "\n"));
 }
 
 module.exports = { exportTeams, speciesAmong, validateTeams };
