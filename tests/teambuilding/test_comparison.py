@@ -29,7 +29,7 @@ def test_a_team_that_cannot_attack_is_found_worst_unless_the_battles_are_too_few
     Path("idle.txt").write_text(idle, encoding="utf-8")
     line = f"{COMPARE} --agent fuzzy_heuristic idle.txt"
     text = command(f"{line} -n 20 --field", TEAM, TEAM, TEAM)
-    assert "B and C are the same team.\nC is better than A" in text
+    assert "B and C are the same team.\nB is better than A" in text
     assert "too few to tell" in command(f"{line} -n 1 --field", TEAM, TEAM)
 
 
