@@ -2,6 +2,7 @@ import contextlib
 import hashlib
 import json
 import logging
+import os
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,11 @@ from vgc_rl.teams.files import bundled_teams, load_teams
 SLOWEST = ("test_pipeline.py", "test_envs.py", "test_text_env.py", "test_ray.py", "test_live.py")
 
 let_idle_threads_sleep()  # Here, before the tests' workers start, so that they inherit it.
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a server or a subprocess."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_modifyitems(items):
