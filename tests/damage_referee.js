@@ -2,9 +2,10 @@
 // Usage: node damage_referee.js SHOWDOWN_PACKAGE < QUESTIONS.json
 "use strict";
 
-const { Battle, Dex, Teams } = require(require("node:path").join(process.argv[2], "dist", "sim"));
+const { Battle, Teams } = require(require("node:path").join(process.argv[2], "dist", "sim"));
 
 const IDLE = Array(3).fill("Snorlax|||noability|splash||||||50|");
+const BY_SHARE_OF_HP = ["endeavor", "ruination", "superfang"];
 const REPLIES = { suckerpunch: "tackle", thunderclap: "tackle", upperhand: "quickattack" };
 
 /** Calls `act` just before the first side's lead first moves, with the field as asked. */
@@ -63,10 +64,19 @@ function answer(question) {
     return !pair[1].hp;
   });
   const damage = rolls.map((isHigh) => {
-    // With HP to spare, the whole of the damage shows. Endeavor and the like depend on the HP.
-    const factor = Dex.moves.get(question.move).damageCallback ? 1 : 20;
-    const [, target] = play(question, isHigh, ([, one]) => (one.hp = one.maxhp *= factor));
-    return target.maxhp - target.hp;
+    // With HP to spare, the whole of the damage shows, and no berry heals it.
+    const factor = BY_SHARE_OF_HP.includes(question.move) ? 1 : 20;
+    let lost = 0;
+    play(question, isHigh, ([, target]) => {
+      const { damage } = target;
+      target.hp = target.maxhp *= factor;
+      target.damage = (...args) => {
+        const taken = damage.apply(target, args);
+        lost += taken;
+        return taken;
+      };
+    });
+    return lost;
   });
   return { speeds, faints, damage };
 }

@@ -78,6 +78,12 @@ def test_a_knock_out_chance_counts_the_rolls_and_what_saves_the_target(showdown,
     assert 0 < close.ko_chance == sum(roll >= close.max_hp for roll in rolls) / 16 < 1
 
 
+def test_a_disguise_takes_the_hit_and_costs_an_eighth(showdown, dex):
+    attack = Attack(fighter("Garchomp"), "ironhead", fighter("Mimikyu", ability="disguise"))
+    [hit] = Calculator(showdown, dex).hits([attack])
+    assert (hit.damage, hit.max_hp, hit.conditions()) == ((16, 16), 130, ["into Disguise"])
+
+
 def test_a_field_wakes_the_abilities_and_items_that_depend_on_it(showdown):
     calculator = Calculator(showdown, load_dex(showdown, REG_I))
     miraidon = fighter("Miraidon", ability="hadronengine")

@@ -41,17 +41,22 @@ function watch(battle, defender) {
   const result = { damage: 0, hits: 0, faints: false };
   const { actions } = battle;
   const [getDamage, takeDamage] = [actions.getDamage, defender.damage];
+  let latest = 0;
   actions.getDamage = (source, target, ...rest) => {
     const damage = getDamage.call(actions, source, target, ...rest);
     if (target === defender && damage) {
-      result.damage += damage;
+      latest = damage;
       result.hits++;
     }
     return damage;
   };
-  defender.damage = (damage, ...rest) => {
+  defender.damage = (damage, source, effect) => {
+    // A hit counts in full against a Focus Sash. One that a Disguise takes arrives as 0, and is
+    // followed by the HP that breaking the Disguise costs.
+    if (damage && effect?.effectType === "Move") result.damage += latest;
+    if (effect?.effectType === "Pokemon") result.damage += damage;
     result.faints ||= damage >= defender.hp;
-    return takeDamage.call(defender, Math.min(damage, defender.hp - 1), ...rest);
+    return takeDamage.call(defender, Math.min(damage, defender.hp - 1), source, effect);
   };
   return result;
 }
