@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
-from vgc_rl.cli.spread_text import DAMAGE_NOTE, conditions_text, damage_text
+from vgc_rl.cli.spread_text import DAMAGE_NOTE, Row, conditions_text, damage_text
 from vgc_rl.cli.team_text import in_its_hands
 from vgc_rl.teambuilding.move_use import RareMove
 
@@ -12,8 +11,6 @@ MATCHUPS_AT_EACH_END = 5
 MATCHUPS_EXPLAINED = 3
 HITS_A_SIDE, CHANGED_HITS_A_SIDE = 8, 3
 OFTEN_IDLE = 0.1
-
-Row = dict[str, Any]
 
 
 def lineups_text(found: Row, agent: str) -> str:

@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from vgc_rl.agents.roster import build_lookahead
-from vgc_rl.cli.advice_text import Row, lineups_text, matchups_text
+from vgc_rl.cli.advice_text import lineups_text, matchups_text
 from vgc_rl.cli.options import MAX_BATTLES, ConfigFile, Json, Mode, ModeOption, Overrides, Simulator
+from vgc_rl.cli.spread_text import Row
 from vgc_rl.coach.advice import Advice, Adviser, Lineup, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.config import load_config

@@ -3,7 +3,7 @@
 import json
 import time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,6 +17,7 @@ from vgc_rl.cli.options import (
     Overrides,
     Simulator,
 )
+from vgc_rl.cli.spread_text import Row
 from vgc_rl.cli.team_text import in_its_hands, listed, points, span
 from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
@@ -35,7 +36,6 @@ FIELD_TEAMS = 400
 MATCHUPS_NAMED = 3
 
 app = typer.Typer()
-Row = dict[str, Any]
 
 
 @app.command("improve")

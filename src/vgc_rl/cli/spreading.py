@@ -2,12 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Json, Overrides
-from vgc_rl.cli.spread_text import benchmarks_text, describe_set, goals_text
+from vgc_rl.cli.spread_text import Row, benchmarks_text, describe_set, goals_text
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
 from vgc_rl.runtime.context import RunContext, open_context
@@ -31,7 +31,6 @@ from vgc_rl.teams.packed import PackedSet, place_of
 MAX_GOALS = 12
 
 app = typer.Typer()
-Row = dict[str, Any]
 
 
 @app.command()

@@ -10,7 +10,7 @@ from statistics import stdev
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.reporting.intervals import Estimate
@@ -70,7 +70,7 @@ class Improvement:
         by_foe = self.confirmation.scores_by(0, 1, lambda foe: [foe]).values()
         if self.fresh_foes and len(by_foe) > 1:
             error = stdev(each.difference for each in by_foe) / math.sqrt(len(by_foe))
-            reach = float(student.ppf(0.975, len(by_foe) - 1)) * error
+            reach = float(stdtrit(len(by_foe) - 1, 0.975)) * error
             low, high = min(low, score.difference - reach), max(high, score.difference + reach)
         return Estimate(score.difference, low, high)
 

@@ -10,6 +10,7 @@ from vgc_rl.teambuilding.calculator import (
     Combatant,
     Field,
     Hit,
+    Profile,
     describe_stages,
     has_own_stats,
 )
@@ -55,11 +56,10 @@ def matchup_sheet(
     calculator: Calculator, mine: Sequence[PackedSet], theirs: Sequence[PackedSet]
 ) -> MatchupSheet:
     mine, theirs = (list(filter(has_own_stats, team)) for team in (mine, theirs))
-    profiles = calculator.profiles(map(Combatant, [*mine, *theirs]))
+    fighters = [[Combatant(member) for member in team] for team in (mine, theirs)]
+    profiles = calculator.profiles(itertools.chain(*fighters))
     set_up = {each for profile in profiles for each in (*profile.by_ability, *profile.by_moves)}
     fields = {field.describe()[0]: field for field in map(Field.of, sorted(set_up))}
-
-    fighters = [[Combatant(member) for member in team] for team in (mine, theirs)]
     left_out = {member: _left_out(calculator, member) for member in (*mine, *theirs)}
 
     def damage_on(field: Field) -> list[Damage]:
@@ -76,17 +76,17 @@ def matchup_sheet(
         name: [row for row in damage_on(field) if _outcome(row) not in usual]
         for name, field in fields.items()
     }
-    return MatchupSheet(_speeds(calculator, mine, theirs, fields), damage, by_field)
+    return MatchupSheet(_speeds(calculator, mine, theirs, profiles, fields), damage, by_field)
 
 
 def _speeds(
     calculator: Calculator,
     mine: Sequence[PackedSet],
     theirs: Sequence[PackedSet],
+    plain: list[Profile],
     fields: dict[str, Field],
 ) -> list[Speed]:
     everyone = [Combatant(member) for member in (*mine, *theirs)]
-    plain = calculator.profiles(everyone)
     doubled = calculator.profiles(
         Combatant(each.member, effects=("tailwind",)) for each in everyone
     )

@@ -67,17 +67,16 @@ def legal_among(
     showdown: Showdown, usage: Usage, packed: list[str], rng: random.Random
 ) -> list[str]:
     """Those that are legal, each with spreads drawn for it."""
+    return list(filter(None, completed(showdown, usage, packed, rng)))
+
+
+def completed(
+    showdown: Showdown, usage: Usage, packed: list[str], rng: random.Random | None = None
+) -> list[str | None]:
+    """Each team, or None if it is not legal. What it leaves out is drawn, or is the commonest."""
     texts = [TeamText(packed=team) for team in packed]
     verdicts = _verdicts(showdown, usage.dex.format, texts, lambda: usage, rng)
-    return [verdict["packed"] for verdict in verdicts if "packed" in verdict]
-
-
-def completed(showdown: Showdown, usage: Usage, packed: list[str]) -> list[str | None]:
-    """Each team with the commonest of whatever it leaves out, or None if it is not legal."""
-    texts = [TeamText(packed=team) for team in packed]
-    return [
-        each.get("packed") for each in _verdicts(showdown, usage.dex.format, texts, lambda: usage)
-    ]
+    return [verdict.get("packed") for verdict in verdicts]
 
 
 def draw_fillings(

@@ -78,7 +78,8 @@ class _Drawer:
     def chances_after(self, teammates: Collection[str]) -> dict[str, float]:
         pulls = [self._pull_of(name) for name in teammates if name in self._names]
         weights = [math.prod(factors) for factors in zip(self._counts, *pulls, strict=True)]
-        chances = zip(self._names, (weight / math.fsum(weights) for weight in weights), strict=True)
+        total = math.fsum(weights)
+        chances = zip(self._names, (weight / total for weight in weights), strict=True)
         return dict(sorted(chances, key=lambda each: -each[1]))
 
     def _pulls(self, member: str) -> list[float]:

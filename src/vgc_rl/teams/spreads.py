@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 
 def is_stat(name: str) -> bool:
-    return to_id(name) in _STATS or to_id(name) == _EITHER
+    return stat_named(name) is not None
 
 
 def stat_named(name: str) -> str | None:
