@@ -21,6 +21,7 @@ from vgc_rl.replays.shards import read_header, read_replays
 from vgc_rl.runtime.agent_names import find_checkpoint
 from vgc_rl.training import replay_gen
 from vgc_rl.training.run_state import starting_teacher
+from vgc_rl.training.seed_pool import seed_pool
 from vgc_rl.training.teachers import Teacher, usable_shards
 
 
@@ -72,6 +73,25 @@ def test_the_three_stages_grow_a_network(command, context, caplog):
     assert (clone.architecture.width, clone.architecture.name) == (16, PLANNING)
     command("train --set width=16 --set num_episodes=1")
     assert f"Starting from {Path('checkpoints/pool/seed_latest.pt')}" in caplog.text
+
+
+def test_a_student_can_begin_as_its_teacher(command, context, caplog):
+    def distance(name):
+        own, clone = (find_checkpoint(context.config, context.dex, n) for n in ("latest", name))
+        return max((own.weights[k] - clone.weights[k]).abs().max() for k in own.weights)
+
+    with pytest.raises(UserError, match="replays of a neural teacher"):
+        seed_pool(context, start="latest")
+    recorded_by = Teacher.named(context.config, context.dex, "latest")
+    replay_gen.record(context, recorded_by, 2)
+    with pytest.raises(UserError, match="pretrained was made with width"):
+        seed_pool(context, start="pretrained")
+    command("seed-pool --from latest")
+    assert 0 < distance("checkpoints/pool/seed_latest.pt") < 0.02
+    command("seed-pool --from latest")
+    assert "seed_latest.pt is up to date" in caplog.text
+    seed_pool(context)
+    assert distance("checkpoints/pool/seed_latest.pt") > 0.1
 
 
 def test_other_weights_under_one_name_are_a_new_version(context, caplog):

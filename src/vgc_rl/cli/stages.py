@@ -72,13 +72,23 @@ def replay_gen(
 
 
 @app.command()
-def seed_pool(fresh: Fresh = False, config: ConfigFile = None, overrides: Overrides = None) -> None:
+def seed_pool(
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="AGENT", help="Begin a neural teacher's clone with these weights."
+        ),
+    ] = None,
+    fresh: Fresh = False,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
     """Clone each teacher from its replays into the pool."""
     settings = load_config(config, overrides or ())
     from vgc_rl.training import seed_pool as stage
 
     with open_context(settings) as context:
-        stage.seed_pool(context, fresh)
+        stage.seed_pool(context, fresh, start)
 
 
 @app.command()

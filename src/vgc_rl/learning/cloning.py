@@ -30,6 +30,8 @@ LEAST_STEPS = 10
 """In an epoch: few examples come in smaller batches, or they would teach next to nothing."""
 PEAK_LR = 3e-3
 """It grows with the root of the batch's size, above `BATCH_SIZE`."""
+FINE_TUNING_LR = 1.25e-4
+"""In its place for a network that is already trained, which would lose what it knows."""
 RAMP_UP = 0.05
 WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.3
@@ -63,16 +65,18 @@ def clone(
     rng: np.random.Generator,
     seconds: float = math.inf,
     hardware: Hardware = CPU,
+    is_trained: bool = False,
 ) -> Iterator[tuple[int, float]]:
     """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
 
     If the epochs would take longer than `seconds`, the schedule hurries and ends early.
     """
-    optimizer = Muon(parameter_groups(model), weight_decay=WEIGHT_DECAY)
+    rate, decay = (FINE_TUNING_LR, 0.0) if is_trained else (PEAK_LR, WEIGHT_DECAY)
+    optimizer = Muon(parameter_groups(model), weight_decay=decay)
     start, epochs = time.monotonic(), config.clone_epochs
     loss = functools.partial(cloning_loss, model, config)
     seen, batch_size = 0, _batch_size(examples, epochs, hardware)
-    peak = PEAK_LR * math.sqrt(max(1, batch_size / BATCH_SIZE))
+    peak = rate * math.sqrt(max(1, batch_size / BATCH_SIZE))
     batches = (batch for _ in range(epochs) for batch in _shuffled(chunks, batch_size, rng))
     with Descent(model, optimizer, hardware) as descent:
         for batch in batches:

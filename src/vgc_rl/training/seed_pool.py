@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import hashlib
 import logging
 import math
 import shutil
@@ -24,6 +25,7 @@ from vgc_rl.replays.examples import EncodeJob
 from vgc_rl.replays.shards import Shard
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.rollout.backend import Backend
+from vgc_rl.runtime.agent_names import find_checkpoint, is_neural
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.workspace import clone_path, sole_trainer
@@ -35,7 +37,8 @@ from vgc_rl.training.teachers import recorded_teachers
 log = logging.getLogger(__name__)
 
 
-def seed_pool(context: RunContext, fresh: bool = False) -> None:
+def seed_pool(context: RunContext, fresh: bool = False, start: str | None = None) -> None:
+    """The clones of neural teachers begin as the agent `start`, if one is named."""
     config = context.config
     if not (shards := recorded_teachers(config)):
         raise UserError(
@@ -43,18 +46,35 @@ def seed_pool(context: RunContext, fresh: bool = False) -> None:
             "with `vgc-rl replay-gen -n 1000` (or `python src/replay_gen.py -n 1000`)."
         )
     Hardware.set_up(config)  # An absent device must show before anything is moved.
+    weights = None if start is None else _starting_weights(context, start, shards)
     with sole_trainer(config):
         if fresh:
             set_run_aside(config, clones_too=True)
         origins = {teacher: clone_origin(config, teacher) for teacher in shards}
         for teacher, found in shards.items():
-            origin = origins[teacher]
-            if origin and all(
-                origin.get(key) == now for key, now in _recipe(config, found).items()
-            ):
+            origin, first = origins[teacher], weights if _is_neural(found) else None
+            recipe = _recipe(config, found, first)
+            if origin and all(origin.get(key) == now for key, now in recipe.items()):
                 log.info("%s is up to date: there are no new replays.", clone_path(config, teacher))
             else:
-                clone_teacher(config, context.dex, context.dispatcher.workers, teacher, found)
+                workers = context.dispatcher.workers
+                clone_teacher(config, context.dex, workers, teacher, found, start=first)
+
+
+def _starting_weights(context: RunContext, name: str, shards: dict[str, list[Shard]]) -> Checkpoint:
+    if not (is_neural(name) and any(map(_is_neural, shards.values()))):
+        raise UserError(
+            "--from needs a neural agent, and the replays of a neural teacher for it to learn "
+            "from. Record those with a command such as `vgc-rl replay-gen --teacher search:latest`."
+        )
+    weights = find_checkpoint(context.config, context.dex, name)
+    weights.source = name
+    require_fit(weights, context.config)
+    return weights
+
+
+def _is_neural(shards: Sequence[Shard]) -> bool:
+    return bool(shards[0].provenance.agent)
 
 
 def clone_origin(config: Config, teacher: str) -> dict[str, Any] | None:
@@ -78,10 +98,11 @@ def clone_teacher(
     teacher: str,
     shards: Sequence[Shard],
     seconds: float = math.inf,
+    start: Checkpoint | None = None,
 ) -> None:
     hardware = Hardware.set_up(config)
-    network = new_network(config, dex, teacher)
-    if shards[0].provenance.agent:
+    network = start.network(dex) if start else new_network(config, dex, teacher)
+    if _is_neural(shards):
         network = with_turn_head(network, config)
     network.to(hardware.device)
     with _scratch_folder(config.pool_dir / ".encoded") as scratch:
@@ -95,7 +116,9 @@ def clone_teacher(
         network.observe(as_batch(training[0]()))
         seen = 0
         with progress_bar(f"Cloning {teacher}", examples * config.clone_epochs, " examples") as bar:
-            steps = cloning.clone(network, training, examples, config, rng, seconds, hardware)
+            steps = cloning.clone(
+                network, training, examples, config, rng, seconds, hardware, is_trained=bool(start)
+            )
             for size, accuracy in steps:
                 bar.set_postfix_str(f"accuracy {accuracy:.0%}", refresh=False)
                 bar.update(size)
@@ -103,7 +126,8 @@ def clone_teacher(
         fit = cloning.measure(network, held_out)
 
     sources = [asdict(source) for source in dict.fromkeys(shard.provenance for shard in shards)]
-    origin = _recipe(config, shards) | {"sources": sources, "held_out": fit and fit._asdict()}
+    origin = _recipe(config, shards, start)
+    origin |= {"sources": sources, "held_out": fit and fit._asdict()}
     origin["battles"] = sum(shard.battles for shard in shards)
     origin["clone_epochs"] = seen // examples  # Fewer if time ran out, so `seed-pool` redoes it.
     path = clone_path(config, teacher)
@@ -112,7 +136,7 @@ def clone_teacher(
     log.info("Saved %s, from %s decisions. %s", path, f"{examples:,}", _describe(fit))
 
 
-def _recipe(config: Config, shards: Sequence[Shard]) -> dict[str, Any]:
+def _recipe(config: Config, shards: Sequence[Shard], start: Checkpoint | None) -> dict[str, Any]:
     checksums = sorted(shard.checksum for shard in shards)
     scales = [config.hidden_init_scale, config.policy_init_scale, config.value_init_scale]
     return {
@@ -120,6 +144,7 @@ def _recipe(config: Config, shards: Sequence[Shard]) -> dict[str, Any]:
         "clone_epochs": config.clone_epochs,
         "seed": config.seed,
         "init_scales": None if scales == [1, 1, 1] else scales,  # As clones without the key have.
+        "first_weights": start and hashlib.sha256(start.to_bytes()).hexdigest()[:16],
     }
 
 
