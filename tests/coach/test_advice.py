@@ -2,15 +2,21 @@
 
 import json
 import random
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import DATA, REG_MB, configure, mon
 
 from vgc_rl.cli import advising
-from vgc_rl.coach.advice import Adviser, all_lineups, costs_by_pokemon
+from vgc_rl.coach.advice import Adviser, Lineup, all_lineups, costs_by_pokemon
 from vgc_rl.coach.judge import find_judge
-from vgc_rl.coach.preview_game import maximin, solve_preview
+from vgc_rl.coach.match_plan import answers
+from vgc_rl.coach.preview_game import PreviewGame, maximin, preview_game, solve_preview
+from vgc_rl.coach.scouting import scout
+from vgc_rl.errors import UserError
+from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.teams.packed import species_of
 
@@ -28,7 +34,6 @@ def test_advice_brings_the_only_one_that_can_attack(context):
         assert 4 in (*lineup.leads, *lineup.back) or not (score.wins or lineup in advice.finalists)
     best, score = next(iter(advice.finalists.items()))
     assert score.wins and score.battles < advice.tried[best].battles
-    assert advising._picture(advice, list("ABCDE")).startswith(b"\x89PNG")
 
 
 def test_advise_alone_meets_a_default_field_and_says_why_it_loses(command):
@@ -51,6 +56,35 @@ def test_advise_against_one_team_prints_each_hit_with_its_conditions(command):
     assert "84.1-99.5%, no KO          Meganium-Mega: Solar Beam on Tyranitar\n" in text
     assert "The hardest hits that change in rain." in text
     assert "\n  182       364          12  Aerodactyl\n" in text
+    assert Path(text.split("Heat map: ")[1].split("\n")[0]).read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_foes_games_give_its_team_and_its_habits(context):
+    found = scout(context.teams.usage, DATA / "replays" / "twice", "p2", None)
+    [game] = found.games
+    numbers = list(game.members)
+    lineups = found.lineups(numbers)
+    assert sum(lineups.values()) == pytest.approx(1)
+    assert {frozenset(numbers[n] for n in each.leads) for each in lineups} == {
+        frozenset(game.entered[:2])
+    }
+    written = context.teams.members_in(found.team(context.dex))
+    assert [m.moveset.moves for m in written] == [m.moveset.moves for m in game.members.values()]
+    with pytest.raises(UserError, match="none of these games"):
+        scout(context.teams.usage, DATA / "replays" / "twice", "p2", range(6))
+
+
+def test_a_change_after_game_1_must_prove_clearly_better():
+    ours = [Lineup((0, 1), (2, 3)), Lineup((2, 3), (0, 1))]
+    game = PreviewGame(ours, ours, np.array([[0.5, -0.5], [0.0, 0.0]]))
+
+    def play(contests, battles):
+        is_usual = ours[0] in contests[0].their_lineups
+        return [MatchScore(wins=w, losses=100 - w) for w in ((60, 65) if is_usual else (30, 55))]
+
+    usual, counter = answers(SimpleNamespace(play=play), game, [], ours[0], {ours[0]: 1}, 100)
+    assert (usual.their_leads, usual.is_counter, usual.change) == ((0, 1), False, None)
+    assert (counter.their_leads, counter.is_counter, counter.change[0]) == ((2, 3), True, ours[1])
 
 
 def test_six_names_are_filled_anew_for_each_battle_and_a_whole_paste_is_not(context):
@@ -78,8 +112,10 @@ def test_a_matchups_preview_is_solved(context, teams):
     spec = BattleSpec(REG_MB, (mine, theirs), 0, True)
     judge = find_judge(context.config, context.dex, "pretrained")
     lookahead, lineups = judge.analyst(context.dex, context.showdown).lookahead, [*all_lineups(5)]
-    solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.6))
+    solved = solve_preview(preview_game(lookahead, spec, dict.fromkeys(lineups, 0.6)))
     assert sum(solved.their_leads.values()) == pytest.approx(1, abs=0.02)
     assert 0.3 < solved.win_chance < 0.6  # A foe who adapts gains by it.
-    solved = solve_preview(lookahead, spec, dict.fromkeys(lineups, 0.1) | {lineups[7]: 0.9})
+    solved = solve_preview(
+        preview_game(lookahead, spec, dict.fromkeys(lineups, 0.1) | {lineups[7]: 0.9})
+    )
     assert list(solved.ours) == [lineups[7]]

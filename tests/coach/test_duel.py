@@ -17,7 +17,7 @@ from vgc_rl.teams.usage_files import load_usage
 def test_a_duel_is_played_to_its_end_through_bad_input(workspace, monkeypatch, capsys, dex):
     monkeypatch.setattr(secrets, "SystemRandom", lambda: random.Random(1))
     answers = itertools.chain(
-        ["1123", "x", "?", "1 2 3 4", "?", "99", "1", "b"], itertools.cycle("121")
+        ["1123", "x", "?", "1 2 3 4", "?", "99", "1", "b"], itertools.cycle(map(str, range(1, 15)))
     )
     monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
     duelling.duel("random", overrides=["review_outcomes=1"])

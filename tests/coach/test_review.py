@@ -7,25 +7,23 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from label_check import own_log, play, spectator_log
-from support import HOSTILE, REG_I, REG_MB, Duel, as_written, configure, mon
+from support import HOSTILE, REG_I, Duel, as_written, configure, mon
 
 from vgc_rl.agents.roster import Link
 from vgc_rl.cli import reviewing
-from vgc_rl.coach.analysis import is_within_noise
-from vgc_rl.coach.calibration import IN_ITS_FORMAT
+from vgc_rl.coach.course import Course
 from vgc_rl.coach.judge import find_judge
-from vgc_rl.coach.review.findings import Review
+from vgc_rl.coach.review.given_teams import GivenTeam, GivenTeams
 from vgc_rl.coach.review.job import ReviewJob
-from vgc_rl.coach.review.luck import OTHERWISE, causes_of
+from vgc_rl.coach.review.luck import Luck, Trial
 from vgc_rl.coach.review.replay import OpenedReplay
-from vgc_rl.config import Config
+from vgc_rl.coach.review.turning_points import turning_points
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human import decisions
-from vgc_rl.showdown.dex import load_dex
 from vgc_rl.teams.usage_files import load_usage
+from vgc_rl.teams.usage_tally import members_of
 
 
 def named(log, first, second):
@@ -53,10 +51,16 @@ def review(context, monkeypatch, capsys):
     return run
 
 
+def given(dex, packed):
+    return GivenTeams(GivenTeam.of(members_of(dex, packed), "--my-team"))
+
+
 def reviewed(context, log, outcomes=1):
     configure(context, review_outcomes=outcomes)
     judge = find_judge(context.config, context.dex, "pretrained")
-    return ReviewJob(context.dex.format, judge, 0, "p1", None, log).run(context.showdown, Link())
+    return ReviewJob(context.dex.format, judge, 0, "p1", GivenTeams(), log).run(
+        context.showdown, Link()
+    )
 
 
 def test_a_folder_gives_a_page_for_each_game_and_names_stay_text(review, games, caplog):
@@ -75,6 +79,7 @@ def test_a_folder_gives_a_page_for_each_game_and_names_stay_text(review, games, 
         assert all(0 <= t["win_chance"] <= 1 and t["played"] and t["best"] for t in turns)
         assert not any(turn["problem"] for turn in turns)
         parts = [turns[0]["swing"][part] for part in ("choice", "read", "dice", "rest")]
+        assert each["preview"]["options"] and any(turn["replacement"] for turn in turns)
         assert sum(parts) == pytest.approx(turns[1]["win_chance"] - turns[0]["win_chance"])
     for path in Path(found["page"]), Path(found["reviews"][0]["page"]):
         page, source = as_written(path), path.read_text(encoding="utf-8")
@@ -100,12 +105,14 @@ def test_what_cannot_be_reviewed_says_why(review, games, dex, teams):
         OpenedReplay.of(log, load_usage(dex), "Nobody")
     other = next(team for team in teams if team not in games[0].match.spec.teams)
     with pytest.raises(UserError, match="not the team that was played"):
-        OpenedReplay.of(log, load_usage(dex), "me", other)
+        OpenedReplay.of(log, load_usage(dex), "me", given(dex, other))
 
 
 def test_my_team_finds_my_side_and_gives_its_true_stats(games, dex):
     game = games[1]
-    opened = OpenedReplay.of(spectator_log(game), load_usage(dex), None, game.match.spec.teams[1])
+    opened = OpenedReplay.of(
+        spectator_log(game), load_usage(dex), None, given(dex, game.match.spec.teams[1])
+    )
     true = game.seats[1].steps[0].request["side"]["pokemon"]
     rebuilt = opened.decisions[1][0].state.request["side"]["pokemon"]
     assert opened.side == 1
@@ -135,36 +142,52 @@ def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(cont
     assert hit.played == "Garchomp: Healing Wish; Jolteon: Ember on Lucario"
     assert "mistake" in hit.verdict and "Garchomp: Healing Wish" in hit.faults
     assert (hit.options, hit.swing.choice) == (blocked.options, blocked.swing.choice)
-    [point] = Review("", "", "lost", True, [], "", [], False, [hit]).turning_points()
+    [point] = turning_points(SimpleNamespace(turns=[hit]))
     assert point.turn == 1 and "Your choice cost you" in point.text and hit.best in point.text
+    assert re.search(r"With your choice, Garchomp is knocked out in \d+ of 10 cases", hit.reason)
     assert blocked.swing.read > hit.swing.read
 
 
-def test_the_dice_are_named_for_whom_they_favoured(dex):
+SCALD = """|move|p2a: Incineroar|Fake Out|p1a: Garchomp
+|cant|p1a: Garchomp|flinch
+|move|p2b: Milotic|Scald|p1b: Rotom
+|-damage|p1b: Rotom|{}/100"""
+
+
+def luck(dex, real, chance, *trials):
+    """Each trial is the lines of a turn, and the chance after it."""
+    courses = [
+        Trial(Course.of(dex, lines.split("\n")), c) for lines, c in [(real, chance), *trials]
+    ]
+    return Luck(courses[0], courses[1:], "p1")
+
+
+def test_the_dice_are_what_a_turns_events_were_worth(dex):
+    quiet, crit = SCALD.format(60), SCALD.format(40) + "\n|-crit|p1b: Rotom"
+    found = luck(dex, crit, 0.2, *[(quiet, 0.6)] * 3, (crit, 0.2))
+    assert (found.dice, found.misfit) == pytest.approx((-0.3, 0))
+    assert found.causes() == ["a critical hit on Rotom"]
+    assert luck(dex, crit, 0.2, (quiet, 0.6)).causes() == ["a critical hit on Rotom"]
+    spared = luck(dex, quiet, 0.6, *[(quiet, 0.6)] * 3, (crit, 0.2))
+    assert spared.dice == pytest.approx(0.1) and spared.causes() == ["no critical hit on Rotom"]
+
+
+def test_damage_that_no_roll_gives_is_not_blamed_on_the_dice(dex):
+    trials = (SCALD.format(62), 0.62), (SCALD.format(56), 0.58)
+    rolled, misguessed = (luck(dex, SCALD.format(hp), hp / 100, *trials) for hp in (55, 30))
+    assert rolled.dice == pytest.approx(-0.05) and rolled.causes() == ["damage rolls"]
+    assert (misguessed.dice, misguessed.misfit) == pytest.approx((0, -0.3))
+
+
+def test_only_what_chance_decides_is_a_misfortune(dex):
     lines = """|move|p2a: Incineroar|Fake Out|p1a: Garchomp
 |cant|p1a: Garchomp|flinch
 |move|p1b: Rotom|Hydro Pump|p2a: Incineroar|[miss]
 |-miss|p1b: Rotom|p2a: Incineroar
-|move|p2b: Milotic|Scald|p1b: Rotom
-|-crit|p1b: Rotom
-|-status|p1b: Rotom|brn""".split("\n")
-    bad = ["Rotom missed", "a critical hit on Rotom", "Rotom was burned"]
-    assert causes_of(dex, lines, "p1", is_good=False) == bad
-    assert causes_of(dex, lines, "p1", is_good=True) == [OTHERWISE]
-    assert causes_of(dex, lines, "p2", is_good=True)[0] == "the foe's Rotom missed"
-
-
-def test_a_difference_counts_only_if_it_is_both_steady_and_large():
-    best, weights, win_chance = np.array([0.2, -0.2, 0.4, 0.0]), np.full(4, 0.25), IN_ITS_FORMAT
-    assert not is_within_noise(best - 0.3, best, weights, win_chance)
-    assert is_within_noise(best - 0.01, best, weights, win_chance)
-    assert is_within_noise(best - [1.2, 0, 0, 0], best, weights, win_chance)
-    assert (win_chance(-1), win_chance(1.2)) == (0, 1) and win_chance(0.1) > win_chance(0)
-
-
-def test_a_judge_is_less_sure_in_a_format_that_it_never_trained_in(showdown):
-    at_home, away = (
-        find_judge(Config(format=format), load_dex(showdown, format), "pretrained").calibration
-        for format in (REG_MB, REG_I)
-    )
-    assert at_home(-0.8) < away(-0.8) < 0.5 < away(0.8) < at_home(0.8)
+|move|p2b: Sylveon|Play Rough|p1b: Rotom
+|-unboost|p1b: Rotom|atk|1
+|switch|p2a: Gyarados|Gyarados, L50|100/100
+|-ability|p2a: Gyarados|Intimidate|boost
+|-unboost|p1a: Garchomp|atk|1""".split("\n")
+    found = [(each.place, each.happened) for each in Course.of(dex, lines).misfortunes]
+    assert found == [("p1b", "{} missed"), ("p1b", "{} lost Attack")]

@@ -9,7 +9,9 @@ from support import DATA, as_written, configure
 
 from vgc_rl.cli import reviewing
 from vgc_rl.coach.review import pages
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.coach.review.replay import OpenedReplay
+from vgc_rl.coach.review.sets import sets_of
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.narration import describe_choice, narrate
@@ -26,9 +28,9 @@ def review(command):
     return lambda line: json.loads(command(f"review {line} --json --set review_outcomes=1"))
 
 
-def opened(context, log, side=None, team=None):
-    packed = team and context.teams.load_one(Path(team))
-    return OpenedReplay.of(log, context.teams.usage, side, packed)
+def opened(context, log, side=None, team=None, theirs=None):
+    given = GivenTeams.read(context.teams, team and Path(team), theirs and Path(theirs))
+    return OpenedReplay.of(log, context.teams.usage, side, given)
 
 
 def test_my_team_tells_the_sides_of_a_mirror_apart(review, context):
@@ -44,6 +46,24 @@ def test_my_team_tells_the_sides_of_a_mirror_apart(review, context):
     first, second = (line for line in log.split("\n") if line.startswith("|showteam|"))
     with pytest.raises(UserError, match=r"Both sides fit.*--side"):
         opened(context, log.replace(first, second.replace("p2", "p1")), None, "mirror-p2.txt")
+
+
+def test_guesses_are_marked_until_they_are_corrected(review, context):
+    found = review("ditto.log --side p1")
+    unseen = next(each for each in found["their_team"] if each["name"] not in found["foes"])
+    assert all(part.endswith("*") for part in (unseen["item"], unseen["spread"], *unseen["moves"]))
+    assert "*" in found["turns"][0]["foe_options"][0]["choice"]
+
+    Path("theirs.txt").write_text(f"{unseen['name']} @ Quick Claw\n- Rest", encoding="utf-8")
+    log = Path("ditto.log").read_text("utf-8")
+    replay = opened(context, log, "p1", theirs="theirs.txt")
+    [told] = (m for m in replay.at_turn(0, 1).state.foe.team if m.base.name == unseen["name"])
+    assert (told.item, list(told.pp)) == ("quickclaw", ["rest"])
+    [view] = (s for s in sets_of(replay.teams[1], context.teams.usage) if s.name == unseen["name"])
+    assert (view.item, view.moves[0], view.moves[1][-1]) == ("Quick Claw", "Rest", "*")
+    Path("theirs.txt").write_text("Pikachu @ Light Ball\n- Rest", encoding="utf-8")
+    with pytest.raises(UserError, match="--their-team is not the team that was played"):
+        opened(context, log, "p1", theirs="theirs.txt")
 
 
 def test_a_review_uses_plain_words(review):

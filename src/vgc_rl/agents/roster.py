@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vgc_rl.agents.fuzzy import FuzzyHeuristic
+from vgc_rl.agents.mixing import MixingAgent
 from vgc_rl.agents.neural import InferenceRequest, InferenceResponse, NeuralAgent
 from vgc_rl.agents.own import own_agent
 from vgc_rl.agents.random_agent import RandomAgent
@@ -37,6 +38,8 @@ class NeuralSpec:
     teams: OwnTeams = ()
     teaches: bool = False
     """Whether it gives its opinion with each action, as search always does."""
+    mixes: bool = False
+    """Whether it plays as it should against people. `greedy` then has no effect."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,13 @@ def own_teams(spec: AgentSpec) -> OwnTeams:
     return network.teams if isinstance(network, NeuralSpec) else ()
 
 
+def with_network(spec: AgentSpec, **changes: Any) -> AgentSpec:
+    """With those changes to its `NeuralSpec`, if it has one."""
+    if isinstance(spec, SearchSpec):
+        return replace(spec, network=replace(spec.network, **changes))
+    return replace(spec, **changes) if isinstance(spec, NeuralSpec) else spec
+
+
 class Link(NamedTuple):
     """From a worker to whoever waits for it."""
 
@@ -85,13 +95,17 @@ def build_agent(
 ) -> Chooser:
     """Search needs a `showdown` to think in, and shares its work with any `helpers`."""
     link = link or Link()
+    network = spec.network if isinstance(spec, SearchSpec) else spec
+    if isinstance(network, NeuralSpec) and network.mixes:
+        plain = with_network(spec, mixes=False, teaches=True)
+        return MixingAgent(build_agent(plain, dex, stopwatch, link, showdown, helpers))
     # torch and poke-env are slow to import, and many workers need only one of them.
     if isinstance(spec, NeuralSpec):
         from vgc_rl.agents.inference import respond
 
-        network = network_from(spec.checkpoint, dex, spec.device)
-        ask = functools.partial(respond, network)
-        encoder = network.architecture.encoder(dex)
+        loaded = network_from(spec.checkpoint, dex, spec.device)
+        ask = functools.partial(respond, loaded)
+        encoder = loaded.architecture.encoder(dex)
         return NeuralAgent(encoder, ask, spec.greedy, stopwatch, spec.teaches)
     if isinstance(spec, CentralSpec):
         assert link.ask

@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from vgc_rl.agents.roster import NeuralSpec, SearchSpec
 from vgc_rl.agents.search import is_in_mid_turn
-from vgc_rl.agents.search.determinization import Beliefs
-from vgc_rl.agents.search.forecast import A_PERSON
 from vgc_rl.agents.search.lookahead import Pair
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.scenarios import Situation
@@ -17,9 +15,11 @@ from vgc_rl.agents.search.thinking import finish
 from vgc_rl.api.opening import PathOrText
 from vgc_rl.battle.choices import MAX_OPTIONS, Choices, meaning_of
 from vgc_rl.battle.state import BattleState
+from vgc_rl.coach.analysis import Question
 from vgc_rl.coach.calibration import IN_ITS_FORMAT
 from vgc_rl.coach.judge import Judge
-from vgc_rl.coach.review.games import only_game_in
+from vgc_rl.coach.opening import open_game
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.envs.single_agent import SingleAgentEnv
 from vgc_rl.envs.stepped_battles import in_play
@@ -59,10 +59,10 @@ def position_in(
     if any(isinstance(path, str) and "\n" in path for path in (source, my_team)):
         raise UserError("Give the replay and the team as paths of files, and not as text.")
     if isinstance(source, str | os.PathLike):
-        team = context.teams.load_one(Path(my_team).expanduser()) if my_team else None
-        log = only_game_in(Path(source).expanduser()).log
-        replay = OpenedReplay.of(log, context.teams.usage, side, team, to_play_on=True)
-        return _in_replay(context, replay, 1 if turn is None else turn)
+        team = Path(my_team).expanduser() if my_team else None
+        given = GivenTeams.read(context.teams, team, None)
+        replay, first = open_game(context.teams, Path(source).expanduser(), side, given)
+        return _in_replay(context, replay, first if turn is None else turn)
     env = getattr(source, "unwrapped", source)
     if not isinstance(env, SingleAgentEnv) or (turn, side, my_team) != (None, None, None):
         raise UserError("Give a replay's path and a turn, or else a VGC-v0 environment alone.")
@@ -78,10 +78,8 @@ def _in_replay(context: RunContext, replay: OpenedReplay, turn: int) -> Position
     decisions = replay.decisions[replay.side]
     if turn == 0:
         return Position(decisions[0].state, decisions[0].choices, None)
-    if not (ours := replay.at_turn(replay.side, turn)):
-        raise UserError(f"That game has no turn {turn!r}. Its last is {decisions[-1].state.turn}.")
-    situation = Situation(Beliefs(ours.state, context.teams.usage), replay.shown(turn), A_PERSON)
-    return Position(ours.state, ours.choices, situation)
+    ours = replay.turn_to_play(turn)
+    return Position(ours.state, ours.choices, replay.question(ours, context.teams.usage).situation)
 
 
 def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> list[RatedChoice]:
@@ -93,7 +91,7 @@ def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> 
     values: dict[Pair, float] = {}
     if situation:
         try:
-            analysis = analyst.analyse(situation, choices, config.rng("analyse"))
+            analysis = analyst.rate(Question(situation, choices), config.rng("analyse"))
         except DeterminizationError as error:
             raise RunError(f"That position cannot be searched. {error}") from error
         values = {rated.pair: rated.value for rated in analysis.ratings}

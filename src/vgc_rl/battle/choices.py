@@ -9,10 +9,12 @@ An option also has a number that means the same in every turn. Networks and envi
 
 import functools
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Final, NamedTuple
 
+from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.simulator import Request
 
 MAX_OPTIONS: Final = 30
@@ -114,6 +116,18 @@ def meaning_of(option: Option, is_one_foe: bool) -> object:
     return option.move, option.gimmick, target, frozenset(option.members)
 
 
+def distinct(
+    state: BattleState, choices: Choices, pairs: Sequence[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    """Of those that have the same effect, the first."""
+    is_one_foe = len(state.foe.standing()) < 2
+    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    found: dict[object, tuple[int, int]] = {}
+    for pair in pairs:
+        found.setdefault((first[pair[0]], second[pair[1]]), pair)
+    return list(found.values())
+
+
 def legal_choices(request: Request) -> Choices:
     party = request["side"]["pokemon"]
     if request.get("teamPreview"):
@@ -189,20 +203,24 @@ def _actions(
     return options if active.get("trapped") else options + bench
 
 
-@functools.cache
-def _move_options(
-    number: int, move: str, reach: str | None, slot: int, gimmick: str
-) -> tuple[Option, ...]:
+def aims_of(reach: str | None, slot: int) -> tuple[int, ...]:
+    """The targets that a move may be given, as `Option.target` counts them."""
     own, ally = -(slot + 1), -(2 - slot)
-    targets = {
+    return {
         "normal": (1, 2, ally),
         "any": (1, 2, ally),
         "adjacentFoe": (1, 2),
         "adjacentAlly": (ally,),
         "adjacentAllyOrSelf": (ally, own),
     }.get(reach or "", (0,))
+
+
+@functools.cache
+def _move_options(
+    number: int, move: str, reach: str | None, slot: int, gimmick: str
+) -> tuple[Option, ...]:
     # A move that may be aimed at its user, or at nobody, is never aimed at the first foe.
-    aims = {2: 1, ally: 2}
+    aims = {2: 1, -(2 - slot): 2}
     options = [
         Option(
             Kind.MOVE,
@@ -211,7 +229,7 @@ def _move_options(
             target=target,
             number=3 * (number - 1) + aims.get(target, 0),
         )
-        for target in targets
+        for target in aims_of(reach, slot)
     ]
     if gimmick:
         options += [

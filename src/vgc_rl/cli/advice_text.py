@@ -15,8 +15,13 @@ OFTEN_IDLE = 0.1
 
 def lineups_text(found: Row, agent: str) -> str:
     labels = [_lineup(row) for row in found["lineups"]]
-    title = f"The best lineups against a foe who picks blindly, with {agent} playing both sides."
-    parts = [f"{title}\n\n{_table(found['lineups'], labels)}"]
+    habits = found.get("their_habits")
+    foe = "those lineups" if habits and habits["games"] else "a foe who picks blindly"
+    title = f"The best lineups against {foe}, with {agent} playing both sides."
+    parts = [_habits_text(habits)] if habits else []
+    parts.append(f"{title}\n\n{_table(found['lineups'], labels)}")
+    if answers := found.get("after_game_1"):
+        parts.append(_answers_text(answers))
     if adaptive := found.get("adaptive"):
         parts.append(_adaptive_text(adaptive))
     if found["lost_games"]["games"]:
@@ -26,6 +31,31 @@ def lineups_text(found: Row, agent: str) -> str:
         parts += [_damage_text(f"that change in {name}", rows, CHANGED_HITS_A_SIDE)] * bool(rows)
     parts.append(f"{DAMAGE_NOTE} --json has every row.\nHeat map: {found['heat_map']}")
     return "\n\n".join([*parts, _caveat(found, agent)])
+
+
+def _habits_text(habits: Row) -> str:
+    if games := habits["games"]:
+        lines = [f"What the foe brought in {games} game{'s' * (games > 1)} with this team."]
+    else:
+        lines = ["What people would bring with the foe's team, by the clone of their games."]
+    for title, key in (("Leads", "leads"), ("Four", "fours"), ("Mega or Tera", "gimmicks")):
+        lines += ["", f"{title}:"] * bool(habits[key])
+        lines += [f"{row['share']:>4.0%}  {row['name']}" for row in habits[key]]
+    return "\n".join(lines)
+
+
+def _answers_text(answers: list[Row]) -> str:
+    count = answers[0]["kept"]["battles"]
+    lines = [f"After game 1, by the leads that you then expect. Each rate is of {count} battles.\n"]
+    for row in answers:
+        leads = " + ".join(row["their_leads"]) + ", its best counter" * row["is_counter"]
+        kept, change = row["kept"]["win_rate"], row["change"]
+        if change:
+            advice = f"change to {_lineup(change)}, for {change['win_rate']:.0%} and not {kept:.0%}"
+        else:
+            advice = f"the first lineup wins {kept:.0%}, and no change did clearly better"
+        lines.append(f"- Against {leads}: {advice}.")
+    return "\n".join(lines)
 
 
 def _speeds_text(rows: list[Row]) -> str:

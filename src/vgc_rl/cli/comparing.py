@@ -21,7 +21,7 @@ from vgc_rl.cli.options import (
 from vgc_rl.cli.team_text import in_its_hands, points, span
 from vgc_rl.config import load_config
 from vgc_rl.errors import UserError
-from vgc_rl.runtime.agent_names import find_agent, ready_agent
+from vgc_rl.runtime.agent_names import find_player, ready_agent
 from vgc_rl.runtime.context import open_context
 from vgc_rl.teambuilding.comparison import NEGLIGIBLE, Comparison, PairedScore
 from vgc_rl.teambuilding.trials import Trials
@@ -68,7 +68,7 @@ def compare(
             raise UserError(f"Give from 2 to {len(LETTERS)} teams to compare, not {len(versions)}.")
         count = min(FIELD_TEAMS, battles or FIELD_TEAMS)
         foes = teams.load(field) if field else teams.like_peoples(count)
-        spec = find_agent(settings, context.dex, agent, mode is Mode.GREEDY)
+        spec = find_player(settings, context.dex, agent, mode)
         trials = Trials(settings, context.dispatcher, spec, foes, "comparison")
         comparison = Comparison(context.dex, trials, versions)
         if battles:

@@ -18,8 +18,6 @@ from vgc_rl.cli.options import (
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
-from vgc_rl.coach.review.games import only_game_in
-from vgc_rl.coach.review.replay import OpenedReplay
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
 from vgc_rl.reporting.search_tally import SearchTally
@@ -36,11 +34,11 @@ def duel(
         Path | None, typer.Option(help="Your team, or a folder. Default: one from teams.")
     ] = None,
     team: AgentTeam = None,
-    mode: ModeOption = Mode.GREEDY,
+    mode: ModeOption = Mode.MIXED,
     replay: Annotated[
-        Path | None, typer.Option("--from", help="Play on from a position in this replay.")
+        Path | None, typer.Option("--from", help="Play on from this position file, or replay.")
     ] = None,
-    turn: Annotated[int | None, typer.Option(min=1, help="That position. Default: 1.")] = None,
+    turn: Annotated[int | None, typer.Option(min=1, help="Of that replay. Default: 1.")] = None,
     side: Side = None,
     logs: Logs = BATTLES,
     config: ConfigFile = None,
@@ -49,16 +47,17 @@ def duel(
     """Battle an agent yourself, in the terminal. ? gives a hint, and `review` reads the game."""
     given = read_settings(config, overrides or ())
     settings = given.config()
-    if team if replay else (turn or side):
-        raise UserError("--turn and --side go with --from, and --team does not.")
+    if (turn or side) and not replay:
+        raise UserError("--turn and --side go with --from.")
     from vgc_rl.coach import duel as stage
+    from vgc_rl.coach.opening import open_game
+    from vgc_rl.coach.review.given_teams import GivenTeams
 
     with open_context(settings) as context:
         if replay:
-            saved = only_game_in(replay)
-            mine = context.teams.load_one(my_team) if my_team else None
-            opened = OpenedReplay.of(saved.log, context.teams.usage, side, mine, to_play_on=True)
-            match = stage.resumed_match(opened, turn or 1)
+            teams = GivenTeams.read(context.teams, my_team, team, "--team")
+            opened, first = open_game(context.teams, replay, side, teams)
+            match = stage.resumed_match(opened, turn or first)
         else:
             match = stage.fresh_match(context, agent, my_team, team or given.team_flag())
         judge = agent if is_neural(agent) else ready_agent(settings)
@@ -66,7 +65,7 @@ def duel(
             lambda seat: stage.hint(context, find_judge(settings, context.dex, judge), seat)
         )
         try:
-            with context.agent_on_all_cores(agent, mode is Mode.GREEDY) as opponent:
+            with context.agent_on_all_cores(agent, mode) as opponent:
                 game = stage.duel(context, match, person, opponent)
         except Forfeit:
             game = None

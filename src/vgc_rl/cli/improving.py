@@ -21,7 +21,7 @@ from vgc_rl.cli.spread_text import Row
 from vgc_rl.cli.team_text import in_its_hands, listed, points, span
 from vgc_rl.config import load_config, to_id
 from vgc_rl.errors import UserError
-from vgc_rl.runtime.agent_names import find_agent, ready_agent
+from vgc_rl.runtime.agent_names import find_player, ready_agent
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.context import RunContext, open_context
 from vgc_rl.teambuilding.changes import Kind, propose
@@ -74,7 +74,7 @@ def improve_team(
         if len(members) < TEAM_SIZE and Kind.MEMBER not in kinds:
             raise UserError(f"{team} needs a sixth Pokémon, so add --only member.")
         foes = teams.load(field) if field else teams.like_peoples(FIELD_TEAMS)
-        spec = find_agent(settings, dex, agent, mode is Mode.GREEDY)
+        spec = find_player(settings, dex, agent, mode)
         context.dispatcher.warm_up(settings, with_torch=not isinstance(spec, str))
         if not (changes := propose(context.showdown, teams.team_usage, members, kinds, locked)):
             raise UserError("The usage statistics suggest no change that --lock and --only allow.")

@@ -28,7 +28,7 @@ from vgc_rl.evaluation.matches import Pairing, play_pairing, with_workers_for
 from vgc_rl.evaluation.score import A, B
 from vgc_rl.evaluation.value_error import PLAYS, measure_value_error
 from vgc_rl.reporting.heat_map import heat_map_png, table_text
-from vgc_rl.runtime.agent_names import find_agent, is_neural
+from vgc_rl.runtime.agent_names import find_agent, find_player, is_neural
 from vgc_rl.runtime.context import open_context
 from vgc_rl.runtime.outputs import require_replaceable, write_output
 from vgc_rl.teams.library import default_teams_name
@@ -59,7 +59,7 @@ def evaluate(
     with open_context(with_workers_for(settings, (a, b), battles)) as context:
         context.dispatcher.warm_up(settings, with_torch=is_neural(a) or is_neural(b))
         dex, teams = context.dex, context.teams
-        first, second = (find_agent(settings, dex, name, mode is Mode.GREEDY) for name in (a, b))
+        first, second = (find_player(settings, dex, name, mode) for name in (a, b))
         pairing = Pairing.of(first, second, teams, team_a, team_b)
         pairing, keep = pairing._replace(counts_blunders=blunders), None
         if save_replays:
@@ -100,9 +100,7 @@ def rate(
     settings = load_config(config, overrides or ())
     require_replaceable(heat_map, "rate")
     with open_context(settings) as context:
-        table = cross_play(
-            context, agents or default_agents(settings), battles, mode is Mode.GREEDY
-        )
+        table = cross_play(context, agents or default_agents(settings), battles, mode)
     path, rates = heat_map or settings.run_dir / "ratings.png", table.win_rates()
     title = f"How often the row wins: {battles} battles a pair, {mode.value}"
     if as_json:

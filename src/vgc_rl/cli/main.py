@@ -8,6 +8,7 @@ import typer
 
 from vgc_rl.cli import (
     advising,
+    analysing,
     comparing,
     duelling,
     experiments,
@@ -43,6 +44,7 @@ app.add_typer(duelling.app)
 app.add_typer(advising.app)
 app.add_typer(comparing.app)
 app.add_typer(reviewing.app)
+app.add_typer(analysing.app)
 app.add_typer(viewing.app)
 app.add_typer(experiments.app)
 app.add_typer(tools.app)

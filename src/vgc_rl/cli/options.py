@@ -14,6 +14,7 @@ MAX_RUNS = 10_000
 class Mode(StrEnum):
     GREEDY = "greedy"
     SAMPLED = "sampled"
+    MIXED = "mixed"
 
 
 def positive(value: float | None) -> float | None:
@@ -52,6 +53,17 @@ MINUTES = typer.Option(callback=positive, help="The time budget.")
 Side = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Your name in the replay, or p1 or p2. Default: p1."),
+]
+MyTeam = Annotated[
+    Path | None, typer.Option(help="Your team's paste, in place of guesses at your sets.")
+]
+TheirTeam = Annotated[
+    Path | None,
+    typer.Option(help="What you know of the foe's sets, as a paste of any part of them."),
+]
+JudgeName = Annotated[
+    str | None,
+    typer.Option("--agent", help="The judge. Default: pretrained or, outside Reg M-B, any latest."),
 ]
 AgentTeam = Annotated[
     Path | None,

@@ -75,7 +75,7 @@ def play(
         int, typer.Option(min=1, help="Seconds to wait for a lost server or a challenged player.")
     ] = 120,
     logs: Logs = BATTLES,
-    mode: ModeOption = Mode.GREEDY,
+    mode: ModeOption = Mode.MIXED,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -110,7 +110,7 @@ def play(
     waits = " Waiting for challenges; Ctrl-C stops." * accept + " Searching." * ladder
     try:
         # Search starts Showdown again.
-        with context.showdown, context.agent_on_all_cores(agent, mode is Mode.GREEDY) as chooser:
+        with context.showdown, context.agent_on_all_cores(agent, mode) as chooser:
             entries = draw_entries(
                 chooser, teams, Sheets(sheets) if sheets else None, settings.open_team_sheets
             )

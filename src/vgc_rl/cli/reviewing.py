@@ -1,4 +1,4 @@
-"""The command that reviews real games."""
+"""The commands that review real games, and that fit the judge to their results."""
 
 import json
 from pathlib import Path
@@ -6,8 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from vgc_rl.cli.options import ConfigFile, Json, Overrides, Side
-from vgc_rl.coach.review.games import Batch, games_in
+from vgc_rl.cli.options import (
+    AgentName,
+    ConfigFile,
+    Json,
+    JudgeName,
+    MyTeam,
+    Overrides,
+    Side,
+    TheirTeam,
+)
+from vgc_rl.coach.review.games import LEAST_GAMES, MAX_GAMES, Batch, games_in
 from vgc_rl.config import load_config
 from vgc_rl.runtime.agent_names import ready_agent
 from vgc_rl.runtime.context import open_context
@@ -20,13 +29,9 @@ app = typer.Typer()
 def review(
     replay: Annotated[Path, typer.Argument(help="A replay of any kind, or a folder of them.")],
     side: Side = None,
-    my_team: Annotated[
-        Path | None, typer.Option(help="Your team's paste, for its true sets and stats.")
-    ] = None,
-    agent: Annotated[
-        str | None,
-        typer.Option(help="The judge. Default: pretrained or, outside Reg M-B, any latest."),
-    ] = None,
+    my_team: MyTeam = None,
+    their_team: TheirTeam = None,
+    agent: JudgeName = None,
     out: Annotated[Path | None, typer.Option(help="Default: reviews/REPLAY.html.")] = None,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -39,12 +44,33 @@ def review(
     settings = settings.model_copy(update={"num_envs": min(settings.num_envs, len(saved))})
     with open_context(settings) as context:
         context.dispatcher.warm_up(settings, with_torch=True)
+        from vgc_rl.coach.review.given_teams import GivenTeams
         from vgc_rl.coach.review.pages import review_games  # torch loads while the workers start.
 
-        team = context.teams.load_one(my_team) if my_team else None
+        teams = GivenTeams.read(context.teams, my_team, their_team)
         batch = Batch.of(context.dex, replay, saved)
-        found = review_games(context, batch, side, team, agent or ready_agent(settings), out)
+        found = review_games(context, batch, side, teams, agent or ready_agent(settings), out)
     print(json.dumps(found) if as_json else _text(found))
+
+
+@app.command()
+def calibrate(
+    agent: AgentName,
+    replays: Annotated[Path, typer.Argument(help="A file or a folder of people's games.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to export the fitted agent.")],
+    games: Annotated[
+        int, typer.Option("-n", "--games", min=LEAST_GAMES, max=MAX_GAMES, help="The most to use.")
+    ] = 400,
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
+    """Fit the chances and the losses that an agent gives as a judge to the results of games."""
+    settings = load_config(config, overrides or ())
+    from vgc_rl.coach.calibrating import export_calibrated
+
+    with open_context(settings) as context:
+        fit = export_calibrated(context, agent, games_in(replays, first=games), out)
+    print(f"Fitted to {fit.games:,} games. To judge by it: vgc-rl review REPLAY --agent {out}")
 
 
 def _text(found: dict[str, Any]) -> str:

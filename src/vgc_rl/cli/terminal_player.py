@@ -1,10 +1,12 @@
 """A person in the terminal, as an agent."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 
 from vgc_rl.agents.seat import JointAction, Seat
-from vgc_rl.battle.choices import Kind, Option, meaning_of
+from vgc_rl.battle.choices import Kind, Option, aims_of, meaning_of
+from vgc_rl.battle.state import BattleState
 from vgc_rl.reporting.board import board
 from vgc_rl.reporting.narration import describe_option, narrate
 
@@ -54,30 +56,48 @@ def _ask_lineup(seat: Seat, ask: Ask) -> JointAction:
 
 def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
     """The option's index, or None to start the turn's choices again."""
-    options = seat.choices.slots[slot]
+    options, numbers = seat.choices.slots[slot], _menu_numbers(seat.state, slot)
+    free = [option for option in options if not option.claims & claimed]
     is_one_foe, by_effect = len(seat.state.foe.standing()) < 2, dict[object, Option]()
-    for option in options:
-        if not option.claims & claimed:
-            by_effect.setdefault(meaning_of(option, is_one_foe), option)
-    free = list(by_effect.values())
-    if len(free) == 1:
+    for option in free:
+        by_effect.setdefault(meaning_of(option, is_one_foe), option)
+    if len(by_effect) == 1:
         return options.index(free[0])
-    listed = [option for option in free if not option.gimmick]
-    by_answer = {str(number): option for number, option in enumerate(listed, start=1)}
     print()
-    for number, option in by_answer.items():
-        print(f"{number:>3}  {_label(seat, slot, option)}")
-    prompt = "Number"
-    for option in (option for option in free if option.gimmick):
-        plain, _, gimmick = option.text.rpartition(" ")
-        number = str(1 + [each.text for each in listed].index(plain))
-        by_answer[number + gimmick[0]] = option
-        prompt = f"Number; add {'m to Mega Evolve' if gimmick == 'mega' else 't to Terastallize'}"
+    listed = [option for option in by_effect.values() if not option.gimmick]
+    for option in sorted(listed, key=numbers):
+        print(f"{numbers(option):>3}  {_label(seat, slot, option)}")
+    by_answer, prompt = {}, "Number"
+    for option in free:
+        letter = option.text.rpartition(" ")[2][0] * option.gimmick
+        by_answer[f"{numbers(option)}{letter}"] = option
+        if letter:
+            prompt = f"Number; add {'m to Mega Evolve' if letter == 'm' else 't to Terastallize'}"
     while (answer := ask(prompt + "; b goes back" * slot).replace(" ", "")) != "b":
         if answer in by_answer:
             return options.index(by_answer[answer])
-        print(f"That is not on offer. Give a number from 1 to {len(listed)}.")
+        print("That is not on offer. Give one of the numbers in the list.")
     return None
+
+
+def _menu_numbers(state: BattleState, slot: int) -> Callable[[Option], int]:
+    """An option keeps its number all game, so a menu may have gaps. Switches follow the moves."""
+    party = state.mine.party
+    moves = [state.dex.moves[move] for move in party[slot].pp]
+    firsts = list(itertools.accumulate((len(aims_of(m.target, slot)) for m in moves), initial=1))
+    team = sorted(party, key=lambda mon: mon.index)
+
+    def number_of(option: Option) -> int:
+        if option.kind is Kind.SWITCH:
+            coming = team.index(party[option.members[0]])
+            return coming + (1 if "forceSwitch" in state.request else firsts[-1])
+        for move, first in zip(moves, firsts, strict=False):
+            if move.id == option.move:
+                aims = aims_of(move.target, slot)
+                return first + (aims.index(option.target) if option.target in aims else 0)
+        return 0
+
+    return number_of
 
 
 def _label(seat: Seat, slot: int, option: Option) -> str:

@@ -51,7 +51,7 @@ def watch(
             raise UserError("A recorded battle has its own opponent and teams.")
         print(watch_recorded(settings, Path(a), battle or 1, judge, out))
     else:
-        fixture = Fixture(a, b or "fuzzy_heuristic", mode is Mode.GREEDY, team_a, team_b)
+        fixture = Fixture(a, b or "fuzzy_heuristic", mode, team_a, team_b)
         print(watch_fresh(settings, fixture, battle, judge, out))
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -46,6 +47,8 @@ class Contest(NamedTuple):
     """Fillings of one team, of which each battle draws one."""
     lineup: Lineup | None = None
     """None leaves it to the agent."""
+    their_lineups: Mapping[Lineup, float] | None = None
+    """Weights to draw by. Without them, the agent chooses."""
 
 
 class Cost(NamedTuple):
@@ -89,35 +92,36 @@ class Adviser:
         self.lost: dict[str, LostGames] = {}
         """By the first filling of each opposing team, in the latest round of battles."""
 
-    def lineups(self, theirs: Sequence[str], battles: int) -> Advice:
+    def lineups(
+        self, theirs: Sequence[str], battles: int, habits: Mapping[Lineup, float] | None = None
+    ) -> Advice:
+        foe = Contest(theirs, None, habits)
         running = list(all_lineups(len(species_of(self.mine))))
         tried = {lineup: MatchScore() for lineup in running}
         if battles < (least := math.ceil(len(running) / ROUNDS[0][0])):
             raise UserError(f"Trying {len(running)} lineups takes at least {least} battles.")
         for share, survivors in ROUNDS:
-            self._race(theirs, running, share * battles, tried)
+            self._race(foe, running, share * battles, tried)
             running = sorted(running, key=lambda each: -_promise(each, tried))[:survivors]
-        final = self._race(theirs, running, battles * (1 - sum(s for s, _ in ROUNDS)), tried)
+        final = self._race(foe, running, battles * (1 - sum(s for s, _ in ROUNDS)), tried)
         return Advice(dict(sorted(final.items(), key=lambda item: -item[1].win_rate)), tried)
 
     def matchups(
         self, opponents: Mapping[str, Sequence[str]], battles: int
     ) -> dict[str, MatchScore]:
         """Best first. `opponents` gives each team's fillings, and `battles` is for each."""
-        scores = self._play([Contest(fillings) for fillings in opponents.values()], battles)
+        scores = self.play([Contest(fillings) for fillings in opponents.values()], battles)
         return dict(sorted(zip(opponents, scores, strict=True), key=lambda item: -item[1].win_rate))
 
     def _race(
         self,
-        theirs: Sequence[str],
+        foe: Contest,
         lineups: list[Lineup],
         battles: float,
         tried: dict[Lineup, MatchScore],
     ) -> dict[Lineup, MatchScore]:
-        contests = [Contest(theirs, lineup) for lineup in lineups]
-        scores = dict(
-            zip(lineups, self._play(contests, round(battles / len(lineups))), strict=True)
-        )
+        contests = [foe._replace(lineup=lineup) for lineup in lineups]
+        scores = dict(zip(lineups, self.play(contests, round(battles / len(lineups))), strict=True))
         for lineup, score in scores.items():
             earlier = tried[lineup].counts()
             tried[lineup] = MatchScore(
@@ -125,17 +129,17 @@ class Adviser:
             )
         return scores
 
-    def _play(self, contests: Sequence[Contest], each: int) -> list[MatchScore]:
+    def play(self, contests: Sequence[Contest], each: int) -> list[MatchScore]:
         config, size = self.config, Pairing(self.agent, self.agent, ()).job_battles
         # The same seed for all: the foe then brings the same four against each lineup.
         matches = (
             Match(
                 draw_battle(config, config.rng("advice", number), [self.mine], theirs),
                 (A, B),
-                (lineup and lineup.choice, None),
+                (lineup and lineup.choice, _drawn(habits, config.rng("their lineup", number))),
             )
             for number in itertools.islice(self._draws, each)
-            for theirs, lineup in contests
+            for theirs, lineup, habits in contests
         )
         agents = {A: self.agent, B: self.agent}
         jobs = (
@@ -156,6 +160,10 @@ class Adviser:
         for score in scores:
             score.require_battles(of="one matchup")
         return scores
+
+
+def _drawn(weights: Mapping[Lineup, float] | None, rng: random.Random) -> str | None:
+    return rng.choices(list(weights), list(weights.values()))[0].choice if weights else None
 
 
 def costs_by_pokemon(teams: Sequence[tuple[Sequence[str], float]]) -> list[Cost]:

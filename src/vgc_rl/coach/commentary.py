@@ -10,8 +10,9 @@ from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.evaluation.score import A, B
 from vgc_rl.replays.shards import Replay
+from vgc_rl.reporting.board_view import board_of
 from vgc_rl.reporting.narration import describe_choice
-from vgc_rl.reporting.replay_page import Note, Player, replay_page
+from vgc_rl.reporting.replay_page import Note, Player, Step, replay_page
 from vgc_rl.rollout.jobs import Outcome
 from vgc_rl.runtime.agent_names import SEARCH, find_checkpoint, is_neural
 from vgc_rl.runtime.outputs import write_output
@@ -37,18 +38,17 @@ class Commentator:
     def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
         """From the first side whose view was kept. `names` replaces the players' stored names."""
         side, view = next((side, view) for side, view in enumerate(replay["views"]) if view)
-        seat, notes = Seat(self._dex, side, 0), []
+        seat, steps = Seat(self._dex, side, 0), []
         for step in view:
-            seat.receive(step["lines"], step["request"])
-            choice = step["choice"]
-            notes.append(
-                self._note(seat, choice) if choice and not seat.choices.only_pair() else None
-            )
+            lines, choice = step["lines"], step["choice"]
+            seat.receive(lines, step["request"])
+            board = board_of(seat.state, {}) if "active" in (step["request"] or ()) else None
+            note = self._note(seat, choice) if choice and not seat.choices.only_pair() else None
+            steps.append(Step(lines, board, note))
         players = [
             Player((names or {}).get(name, name), self._teams.name(team))
             for name, team in zip(replay["players"], replay["teams"], strict=True)
         ]
-        steps = list(zip((step["lines"] for step in view), notes, strict=True))
         write_output(path, replay_page(players, side, steps, self._judge).encode(), "watch")
 
     def _note(self, seat: Seat, choice: str) -> Note:

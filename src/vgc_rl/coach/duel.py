@@ -6,11 +6,15 @@ from pathlib import Path
 
 from vgc_rl.agents.search import is_in_mid_turn
 from vgc_rl.agents.search.description import describe
-from vgc_rl.agents.search.lookahead import distinct
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.thinking import finish
 from vgc_rl.agents.seat import Chooser, Seat
+from vgc_rl.battle.choices import distinct
+from vgc_rl.coach.analysis import Question
 from vgc_rl.coach.judge import Judge
+from vgc_rl.coach.judgement_text import judgement_text
+from vgc_rl.coach.review.findings import Judgement
+from vgc_rl.coach.review.judging import fill_in
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.files import write_atomically
@@ -71,14 +75,9 @@ def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
         pairs = distinct(state, choices, list(finish(lookahead.policy(state, choices))))[:HINTS]
         lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
         return "\n".join(["Its instinct, without search:", *lines])
-    situation = Notebook.of(seat).situation(lookahead.usage)
-    analysis = analyst.analyse(situation, choices, seat.rng)
-    lines = ["Your chance of winning, by choice (~ is as good as the best):"]
-    for rated in analysis.ratings[:HINTS]:
-        lines.append(f"{'~' if rated.is_best else ' '}{rated.win_chance:4.0%} {rated.choice}")
-    lines += ["The foe is likely to play:"] * bool(analysis.replies)
-    lines += [f" {chance:4.0%} {choice}" for choice, chance in analysis.replies]
-    return "\n".join(lines)
+    judged, situation = Judgement(), Notebook.of(seat).situation(lookahead.usage)
+    fill_in(judged, analyst.explain(Question(situation, choices), seat.rng))
+    return judgement_text(judged)
 
 
 def save_duel(folder: Path, match: Match, seat: Seat) -> Path:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from pydantic import TypeAdapter, ValidationError
+
 from vgc_rl.agents.roster import SearchSpec, build_lookahead
 from vgc_rl.coach.calibration import IN_ANOTHER_FORMAT, IN_ITS_FORMAT, Calibration
 from vgc_rl.config import Config
-from vgc_rl.errors import UserError
+from vgc_rl.errors import DamagedFileError, UserError
 from vgc_rl.runtime.agent_names import (
     PRETRAINED,
     PRETRAINED_FORMAT,
@@ -23,9 +25,7 @@ if TYPE_CHECKING:
 
 PRETRAINED_STRENGTH = (
     "Without search it beats our best scripted player 76% of the time in Reg M-B. It has not been "
-    "rated against people, so take it for a practice partner, and not for a champion. It charges "
-    "ladder players about 35 points a game for their choices, and about half of that shows in "
-    "their results."
+    "rated against people, so take it for a practice partner, and not for a champion."
 )
 
 
@@ -49,19 +49,33 @@ def find_judge(config: Config, dex: Dex, agent: str) -> Judge:
     settings = config.model_copy(update={"search_outcomes": config.review_outcomes})
     spec = find_agent(settings, dex, SEARCH + network, greedy=True)
     assert isinstance(spec, SearchSpec)
-    is_at_home = find_stored(config, network).format == dex.format
-    return Judge(spec, IN_ITS_FORMAT if is_at_home else IN_ANOTHER_FORMAT)
+    stored = find_stored(config, network)
+    if dex.format not in stored.calibrations:
+        return Judge(spec, IN_ITS_FORMAT if stored.format == dex.format else IN_ANOTHER_FORMAT)
+    try:
+        return Judge(
+            spec, TypeAdapter(Calibration).validate_python(stored.calibrations[dex.format])
+        )
+    except ValidationError as error:
+        raise DamagedFileError(f"The calibration of {network} is damaged.") from error
 
 
-def describe_judge(config: Config, agent: str) -> str:
+def describe_judge(config: Config, agent: str, calibration: Calibration) -> str:
     network = agent.removeprefix(SEARCH)
     if network != PRETRAINED:
-        strength = "Its strength and its chances are unmeasured here; `vgc-rl eval` rates it."
+        strength = "Its strength is unmeasured here; `vgc-rl eval` rates it."
     elif config.base_format != PRETRAINED_FORMAT:
         strength = f"It was trained for another format, and is weaker here. {PRETRAINED_STRENGTH}"
     else:
         strength = PRETRAINED_STRENGTH
+    if calibration.games:
+        fit = (
+            f"Its chances and its losses were fitted to the results of {calibration.games:,} games."
+        )
+    else:
+        fit = "Its chances have not been fitted to real results; `vgc-rl calibrate` does that."
     return (
-        f"The judge is {network}, which plays out about {config.review_outcomes:,} ways that each "
-        f"turn could go, and sees only one turn ahead. {strength}"
+        f"The judge is {network}. It plays out about {config.review_outcomes:,} ways that each "
+        "turn could go, and more if the verdict is close. It sees only one turn ahead until a side "
+        f"is down to its last Pokémon, so it undervalues slow plans. {strength} {fit}"
     )

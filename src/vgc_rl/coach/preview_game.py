@@ -28,17 +28,34 @@ class Equilibrium(NamedTuple):
     win_chance: float
 
 
-def solve_preview(
-    lookahead: Lookahead, spec: BattleSpec, blind: Mapping[Lineup, float]
-) -> Equilibrium:
-    """We are the first side. `blind` has our lineups' win rates, where the foe follows its policy.
+class PreviewGame(NamedTuple):
+    ours: list[Lineup]
+    theirs: list[Lineup]
+    payoffs: Floats
+    """Values [ours, theirs]."""
+
+
+def preview_game(
+    lookahead: Lookahead,
+    spec: BattleSpec,
+    blind: Mapping[Lineup, float],
+    habits: Mapping[Lineup, float] | None = None,
+) -> PreviewGame:
+    """We are the first side. `blind` has our lineups' win rates, where the foe follows its
+    `habits` or else its policy.
 
     Battles say best how good a lineup is; the value head adds how that changes with the foe's.
     """
     ours, theirs = (list(all_lineups(len(species_of(team)))) for team in spec.teams)
     payoffs = _payoffs(lookahead, spec, ours, theirs)
-    expected = payoffs @ _foes_habits(lookahead, spec, theirs)
+    habits = habits or foes_habits(lookahead, spec)
+    expected = payoffs @ np.array([habits.get(lineup, 0) for lineup in theirs])
     payoffs += (2 * np.array([blind[lineup] for lineup in ours]) - 1 - expected)[:, None]
+    return PreviewGame(ours, theirs, payoffs)
+
+
+def solve_preview(game: PreviewGame) -> Equilibrium:
+    ours, theirs, payoffs = game
     mine, foe = maximin(payoffs), maximin(-payoffs.T)
     leads: defaultdict[tuple[int, int], float] = defaultdict(float)
     for lineup, share in zip(theirs, foe.tolist(), strict=True):
@@ -60,19 +77,19 @@ def maximin(payoffs: Floats) -> Floats:
     return weights / float(weights.sum())
 
 
-def _foes_habits(lookahead: Lookahead, spec: BattleSpec, lineups: list[Lineup]) -> Floats:
-    """Its policy's chance of each."""
+def foes_habits(lookahead: Lookahead, spec: BattleSpec) -> dict[Lineup, float]:
+    """The policy's chance of each of the second side's lineups."""
     game = Game.of(Match(spec, ("", "")), lookahead.network.dex)
     game.deliver(*advance(lookahead.showdown, {0: spec}, {}))
     advance(lookahead.showdown, {}, {}, [0])
     seat = game.seats[1]
-    chances = dict.fromkeys(lineups, 0.0)
+    chances = dict.fromkeys(all_lineups(len(seat.state.mine.team)), 0.0)
     for pair, log_prob in finish(lookahead.policy(seat.state, seat.choices)).items():
         (a, b), (c, d) = (
             sorted(s[n].members) for s, n in zip(seat.choices.slots, pair, strict=True)
         )
         chances[Lineup((a, b), (c, d))] += math.exp(log_prob)
-    return np.array(list(chances.values()))
+    return chances
 
 
 def _payoffs(

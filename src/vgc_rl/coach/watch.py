@@ -11,7 +11,7 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.evaluation.score import A, B
 from vgc_rl.replays.shards import SUFFIX, read_header, read_replays
 from vgc_rl.rollout.jobs import Outcome
-from vgc_rl.runtime.agent_names import find_agent, is_neural
+from vgc_rl.runtime.agent_names import find_player, is_neural
 from vgc_rl.runtime.context import open_context
 
 BATTLE_NUMBERS = 10**6
@@ -20,7 +20,7 @@ BATTLE_NUMBERS = 10**6
 class Fixture(NamedTuple):
     a: str
     b: str
-    greedy: bool
+    mode: str
     team_a: Path | None
     team_b: Path | None
 
@@ -54,7 +54,7 @@ def watch_fresh(
     path, played = out or _page(config, f"battle-{number}"), list[Outcome]()
     with open_context(config.model_copy(update={"num_envs": 1})) as context:
         commentator = Commentator(config, context.dex, context.teams, judge)
-        a, b = (find_agent(config, context.dex, n, fixture.greedy) for n in (fixture.a, fixture.b))
+        a, b = (find_player(config, context.dex, n, fixture.mode) for n in (fixture.a, fixture.b))
         pairing = Pairing.of(a, b, context.teams, fixture.team_a, fixture.team_b)
         purpose = "watch", number
         play_pairings(config, context.dispatcher, [pairing], 1, None, played.append, purpose)

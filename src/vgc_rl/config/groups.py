@@ -281,7 +281,7 @@ class SearchSettings(SettingsGroup):
     """The time that it may take for a decision. Unset: no limit, and its play repeats. With both
     unset, `play` takes 5."""
     review_outcomes: int = Field(default=280, ge=1, le=20_000)
-    """About how many turns `review`, or a hint in `duel`, simulates for a decision."""
+    """About how many turns the coach simulates for a decision. A close one gets more."""
 
 
 class OutputSettings(SettingsGroup):

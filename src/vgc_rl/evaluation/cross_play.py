@@ -14,7 +14,7 @@ from vgc_rl.evaluation.score import MatchScore
 from vgc_rl.reporting.intervals import Estimate
 from vgc_rl.reporting.search_tally import SearchTally
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.agent_names import find_player
 from vgc_rl.runtime.context import RunContext
 from vgc_rl.runtime.dispatch import Dispatcher
 
@@ -53,10 +53,10 @@ def default_agents(config: Config) -> list[str]:
     return [*HEURISTICS, *(name for name, path in files.items() if path.exists())]
 
 
-def cross_play(context: RunContext, names: Sequence[str], battles: int, greedy: bool) -> CrossPlay:
+def cross_play(context: RunContext, names: Sequence[str], battles: int, mode: str) -> CrossPlay:
     """Every agent against every other; `battles` is for each pair."""
     config = context.config
-    agents = {name: find_agent(config, context.dex, name, greedy) for name in names}
+    agents = {name: find_player(config, context.dex, name, mode) for name in names}
     if len(agents) < 2:
         raise UserError("Name two or more different agents, or none for the usual ones.")
     pairings = {

@@ -59,6 +59,8 @@ class Checkpoint:
     """Optimizer, progress and pool: only in a checkpoint that training can resume."""
     teams: OwnTeams = ()
     """Empty unless it is a specialist."""
+    calibrations: dict[str, Any] = field(default_factory=dict)
+    """By format: how the coach turns these very weights' values into people's chances."""
     source: str = "The checkpoint"
     """Where it was read from, for messages. Not stored."""
 

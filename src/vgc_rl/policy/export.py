@@ -29,6 +29,7 @@ def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
         "architecture": asdict(checkpoint.architecture),
         "config": checkpoint.config,
         "teams": checkpoint.teams,
+        "calibrations": checkpoint.calibrations,
         "schema": checkpoint.schema,
     }
     return {
@@ -53,6 +54,7 @@ def read_export(folder: Path, source: str) -> Checkpoint:
             stored["showdown"],
             stored["config"],
             teams=tuple(map(str, stored["teams"])),
+            calibrations=dict(stored.get("calibrations", {})),
             source=source,
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError) as error:

@@ -46,7 +46,7 @@ def notes_on(dex: Dex, mon: Pokemon) -> list[str]:
         f"Tera {mon.tera_type}" if mon.terastallized else "",
         STATUSES.get(mon.status, ""),
         *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
-        *(_effect_name(dex, volatile) for volatile in mon.volatiles),
+        *(effect_name(dex, volatile) for volatile in mon.volatiles),
     ]
     return [note for note in notes if note and mon.hp]
 
@@ -74,10 +74,10 @@ def _set(state: BattleState, mon: Pokemon) -> str:
 
 
 def _timed(state: BattleState, effect: str, left: int) -> str:
-    return _effect_name(state.dex, effect) + (f" ({left})" if left else "")
+    return effect_name(state.dex, effect) + (f" ({left})" if left else "")
 
 
-def _effect_name(dex: Dex, effect: str) -> str:
+def effect_name(dex: Dex, effect: str) -> str:
     """Most are named for the move, the ability or the item that causes them."""
     move = dex.moves.get(effect)
     name = move.name if move else dex.names.get(effect)

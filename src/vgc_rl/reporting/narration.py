@@ -121,7 +121,7 @@ def narrate(lines: Iterable[str], role: str) -> list[str]:
 def _sentence(line: Line, role: str) -> str:
     words = [word(argument, role) for argument in line.args] + ["", "", ""]
     if line.kind == "move":
-        is_aimed = words[2] not in ("", words[0]) and "spread" not in line.tags
+        is_aimed = words[2] not in ("", words[0]) and not line.tags.keys() & {"spread", "notarget"}
         return f"{words[0]} used {words[1]}{f' on {words[2]}' if is_aimed else ''}."
     if line.kind == "cant" and "of" in line.tags:  # The first argument is then the blocker.
         return f"{words[0]}'s {words[1]} blocked {word(line.tags['of'], role)}'s {words[2]}."
@@ -152,9 +152,14 @@ def word(argument: str, role: str) -> str:
     return _WORDS.get(argument) or name or argument
 
 
-def health(condition: str) -> str:
+def share_of(condition: str) -> float:
+    """The HP in "51/100y par" or "0 fnt"."""
     current, _, maximum = condition.partition(" ")[0].rstrip("gyr").partition("/")
-    return f"{max(1, round(100 * int(current) / int(maximum)))}%" if maximum else "0%"
+    return int(current) / int(maximum) if maximum else 0.0
+
+
+def health(condition: str) -> str:
+    return f"{max(0.01, share):.0%}" if (share := share_of(condition)) else "0%"
 
 
 def describe_choice(
@@ -183,7 +188,7 @@ def describe_option(state: BattleState, slot: int, option: Option, whose: str = 
         mon, own = side.active[abs(option.target) - 1], "" if option.target > 0 else f"{whose} "
         if option.target > 0 and not (mon and mon.hp):  # Showdown aims at the other foe instead.
             mon = next(iter(side.standing()), None)
-        text += f" on {own}{mon.species.name if mon and mon.hp else 'empty slot'}"
+        text += f" on {own}{mon.species.name}" if mon and mon.hp else " on a fainted ally"
     if option.gimmick:
         text += " (Mega)" if option.text.endswith("mega") else " (Tera)"
     return text

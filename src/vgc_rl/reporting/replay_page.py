@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from vgc_rl.reporting.board_view import Board
 from vgc_rl.reporting.narration import narrate
 from vgc_rl.reporting.pages import render, signature
 from vgc_rl.showdown.protocol import is_battle_line
@@ -23,22 +24,31 @@ class Note(NamedTuple):
     likeliest: list[tuple[str, float]]
 
 
+class Step(NamedTuple):
+    """The lines that led to a request; the board then, if a turn began; and the answer."""
+
+    lines: list[str]
+    board: Board | None
+    note: Note | None
+
+
 @dataclass
 class Turn:
     title: str
+    board: Board | None = None
     parts: list[Note | str] = field(default_factory=list)
     """Decisions, and the sentences that tell what followed."""
 
 
-Steps = Sequence[tuple[list[str], Note | None]]
+Steps = Sequence[Step]
 
 
 def replay_page(players: Sequence[Player], side: int, steps: Steps, judge: str | None) -> str:
     role, turns = f"p{side + 1}", [Turn("Team preview")]
-    for lines, note in steps:
+    for lines, board, note in steps:
         for line in lines:
             if line.startswith("|turn|"):
-                turns.append(Turn(f"Turn {line.removeprefix('|turn|')}"))
+                turns.append(Turn(f"Turn {line.removeprefix('|turn|')}", board))
             turns[-1].parts += narrate([line], role)
         turns[-1].parts += [note] if note else []
     last = next((line for line in reversed(steps[-1][0]) if line.startswith("|win|")), "")
@@ -59,7 +69,7 @@ def _showdown_log(players: Sequence[Player], steps: Steps) -> Markup:
     """For Showdown's own player, which reads it from a script element, where no entity works."""
     names = {f"p{n}": f"{_one_field(p.name)} ({n})" for n, p in enumerate(players, start=1)}
     log = []
-    for lines, note in steps:
+    for lines, _, note in steps:
         for line in filter(is_battle_line, lines):
             parts = line.split("|")
             if parts[1] in ("player", "win"):

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.own import own_agent
-from vgc_rl.agents.roster import HEURISTICS, AgentSpec, NeuralSpec, SearchSpec, build_agent
+from vgc_rl.agents.roster import (
+    HEURISTICS,
+    AgentSpec,
+    NeuralSpec,
+    SearchSpec,
+    build_agent,
+    with_network,
+)
 from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import Config
 from vgc_rl.config.groups import PLUG_IN_NAME
@@ -83,6 +90,11 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
     if name not in HEURISTICS:
         own_agent(name, dex)  # A fault must show here, not in each worker.
     return name
+
+
+def find_player(config: Config, dex: Dex, name: str, mode: str) -> AgentSpec:
+    """`mode` is "greedy", "sampled" or "mixed"."""
+    return with_network(find_agent(config, dex, name, mode == "greedy"), mixes=mode == "mixed")
 
 
 def local_agent(config: Config, dex: Dex, showdown: Showdown, name: str, greedy: bool) -> Chooser:

@@ -10,7 +10,7 @@ from vgc_rl.agents.roster import SearchSpec, build_agent, own_teams
 from vgc_rl.agents.seat import Chooser
 from vgc_rl.config import Config
 from vgc_rl.rollout.workers import Workers
-from vgc_rl.runtime.agent_names import find_agent
+from vgc_rl.runtime.agent_names import find_agent, find_player
 from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.runtime.own_showdown import open_showdown
 from vgc_rl.showdown.dex import Dex, load_vgc_dex
@@ -42,10 +42,10 @@ class RunContext:
         return self.teams.for_playing(path, own)
 
     @contextlib.contextmanager
-    def agent_on_all_cores(self, name: str, greedy: bool) -> Iterator[Chooser]:
+    def agent_on_all_cores(self, name: str, mode: str) -> Iterator[Chooser]:
         """For battles that are played in this process. Only a long search starts workers."""
         config, helpers = self.config, None
-        spec = find_agent(config, self.dex, name, greedy)
+        spec = find_player(config, self.dex, name, mode)
         with contextlib.ExitStack() as stack:
             if isinstance(spec, SearchSpec) and _is_long(spec) and config.num_envs > 1:
                 from vgc_rl.rollout.search_helpers import WorkerHelpers  # It imports torch.

@@ -78,7 +78,9 @@ class Dispatcher:
         central = self.central
         networks = {n: spec for n, spec in job.agents.items() if isinstance(spec, NeuralSpec)}
         placed = {name: replace(spec, device=self._device) for name, spec in networks.items()}
-        hosted = {name: central.host(spec) for name, spec in networks.items()} if central else {}
+        hosted = {
+            n: central.host(spec) for n, spec in networks.items() if central and not spec.mixes
+        }
         wait = self.workers.start(replace(job, agents={**job.agents, **placed, **hosted}))
 
         def finish() -> Report:

@@ -2,20 +2,20 @@
 
 import functools
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec, own_teams
+from vgc_rl.agents.roster import AgentSpec, NeuralSpec, SearchSpec, own_teams, with_network
 from vgc_rl.config import Config
 from vgc_rl.errors import UserError
-from vgc_rl.runtime.agent_names import find_agent, mention_other_format
+from vgc_rl.runtime.agent_names import find_player, mention_other_format
 from vgc_rl.showdown.dex import Dex
 
 if TYPE_CHECKING:
     from vgc_rl.policy.checkpoint import Checkpoint
     from vgc_rl.policy.network import PolicyNetwork
 
-Mode = Literal["greedy", "sampled"]
+Mode = Literal["greedy", "sampled", "mixed"]
 
 
 @dataclass(frozen=True)
@@ -59,17 +59,15 @@ def name_of(agent: AgentOrName) -> str:
 def spec_of(agent: AgentOrName, config: Config, dex: Dex, mode: Mode) -> AgentSpec:
     """For playing with those settings, which may be of another format than the agent's."""
     if mode not in get_args(Mode):
-        raise UserError(f'mode is "greedy" or "sampled", not {mode!r:.80}.')
+        raise UserError(f'mode is "greedy", "sampled" or "mixed", not {mode!r:.80}.')
     if not isinstance(agent, LoadedAgent):
-        return find_agent(config, dex, name_of(agent), greedy=mode == "greedy")
+        return find_player(config, dex, name_of(agent), mode)
     if isinstance(spec := agent._spec, str):
         return spec
     mention_other_format(agent.name, agent._dex.format, dex.format)
-    changes: dict[str, Any] = {"greedy": mode == "greedy"}
+    changes: dict[str, Any] = {"greedy": mode == "greedy", "mixes": mode == "mixed"}
     if agent._dex.format != dex.format:  # A specialist's team is for its own format.
         changes["teams"] = ()
     if "_policy" in vars(agent):
         changes["checkpoint"] = checkpoint_of(agent).to_bytes()
-    if isinstance(spec, SearchSpec):
-        return replace(spec, network=replace(spec.network, **changes))
-    return replace(spec, **changes)
+    return with_network(spec, **changes)

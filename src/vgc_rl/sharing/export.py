@@ -34,16 +34,17 @@ def export(
     """Write the files into `folder`, and return them. The card gives the agent as `repo`'s."""
     if not is_neural(agent):
         raise UserError(f"{agent} has no weights to export. Name a neural agent.")
-    if (folder / DESCRIPTION).exists():
-        read_export(folder, str(folder))  # Only an earlier export is replaced.
-    elif (folder / CARD).exists():
-        raise UserError(f"{folder / CARD} would be overwritten. Give --out a folder of its own.")
+    require_room_for_export(folder)
     stored = find_stored(context.config, agent)
     require_format(stored, context.config)
-    settings = _portable(stored.config)
+    settings = portable(stored.config)
     teams = tuple(context.teams.for_agent(None, stored.teams) or ())
     checkpoint = Checkpoint.of(
-        stored.network(context.dex), config=settings, showdown=stored.showdown, teams=teams
+        stored.network(context.dex),
+        config=settings,
+        showdown=stored.showdown,
+        teams=teams,
+        calibrations=stored.calibrations,
     )
     flags = {"format": checkpoint.format, **checkpoint.architecture.code}
     card = render(
@@ -67,6 +68,13 @@ def export(
     return files
 
 
+def require_room_for_export(folder: Path) -> None:
+    if (folder / DESCRIPTION).exists():
+        read_export(folder, str(folder))  # Only an earlier export is replaced.
+    elif (folder / CARD).exists():
+        raise UserError(f"{folder / CARD} would be overwritten. Give --out a folder of its own.")
+
+
 def publish_latest(context: RunContext) -> None:
     """To `hub_repo`, if that is set."""
     config, repo = context.config, context.config.hub_repo
@@ -77,7 +85,7 @@ def publish_latest(context: RunContext) -> None:
     log.info("Uploaded the agent, as hf:%s.", repo)
 
 
-def _portable(settings: str) -> str:
+def portable(settings: str) -> str:
     """Paths and addresses are private, and would be wrong anywhere else."""
     private = {*MACHINE_KEYS, *OUTPUT_KEYS, *PATH_KEYS, "opponent"}
     lines = [line for line in settings.splitlines() if line.partition("=")[0] not in private]

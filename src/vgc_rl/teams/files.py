@@ -15,8 +15,9 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.completion import PARTS, complete_team
 from vgc_rl.teams.realistic import usage_for_teams
 from vgc_rl.teams.text import parse_teams
-from vgc_rl.teams.usage import Usage
+from vgc_rl.teams.usage import Moveset, Usage
 from vgc_rl.teams.usage_files import load_usage
+from vgc_rl.teams.usage_tally import Member, members_of
 from vgc_rl.teams.written import MAX_TEAMS, PokemonSet, TeamText
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -99,6 +100,31 @@ def typical_set(showdown: Showdown, usage: Usage, written: PokemonSet) -> str:
     if "problems" in verdict:
         raise UserError(" ".join(verdict["problems"]))
     return str(verdict["packed"])
+
+
+def written_members(showdown: Showdown, usage: Usage, text: TeamText) -> list[Member]:
+    """Only what `text` gives of each. They must be legal once the rest is filled in."""
+    dex = usage.dex
+    [filled] = _verdicts(showdown, dex.format, [text], lambda: usage, any_size=True)
+    if "problems" in filled:
+        raise UserError(" ".join(filled["problems"]))
+    [bare] = showdown.call(
+        "validateTeams", format=dex.format, anySize=True, teams=[text.packed or text.sets]
+    )
+    members = members_of(dex, filled["packed"])
+    for place, written in enumerate(bare.get("sets", ())):
+        species, whole, points = members[place]
+        is_mega = dex.species[to_id(written["species"])].is_mega
+        has_item = written["item"] or is_mega or place in text.itemless()
+        moveset = Moveset(
+            whole.item if has_item or (written["ability"] and written["moves"]) else None,
+            whole.ability if written["ability"] else None,
+            whole.nature if written["nature"] else None,
+            whole.tera_type if written["teraType"] else None,
+            whole.moves[: len(written["moves"])],
+        )
+        members[place] = Member(species, moveset, points if any(written["evs"].values()) else ())
+    return members
 
 
 def as_pastes(showdown: Showdown, packed: list[str]) -> list[str]:

@@ -11,12 +11,20 @@ from vgc_rl.config import Config, to_id
 from vgc_rl.errors import UserError
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.process import Showdown
-from vgc_rl.teams.files import LoadedTeam, bundled_teams, draw_fillings, load_teams, teams_in
+from vgc_rl.teams.files import (
+    LoadedTeam,
+    bundled_teams,
+    draw_fillings,
+    load_teams,
+    teams_in,
+    written_members,
+)
 from vgc_rl.teams.generation import generate_teams, mutate_teams
 from vgc_rl.teams.packed import OwnTeams, PackedSet, fingerprint, species_of, unpack
 from vgc_rl.teams.realistic import Roster, realistic_teams, roster_of, usage_for_teams
 from vgc_rl.teams.usage import Usage
 from vgc_rl.teams.usage_files import load_usage
+from vgc_rl.teams.usage_tally import Member, members_of
 from vgc_rl.teams.written import TeamText
 
 ENOUGH_TO_SET_ASIDE = 100
@@ -203,10 +211,21 @@ class TeamLibrary:
 
     def sets_in(self, path: Path) -> list[PackedSet]:
         """Of one team, which may have too few to be legal."""
+        return unpack(self._one_of_any_size(path).packed)
+
+    def as_written(self, path: Path) -> list[Member]:
+        """The same, with nothing filled in."""
+        team = self._one_of_any_size(path)
+        return self.members_in(team.partial) if team.partial else members_of(self.dex, team.packed)
+
+    def members_in(self, text: TeamText) -> list[Member]:
+        return written_members(self._showdown, self.team_usage, text)
+
+    def _one_of_any_size(self, path: Path) -> LoadedTeam:
         team, *more = load_teams(self._showdown, self.dex.format, path, self._config.usage, True)
         if more:
             raise UserError(f"{path} holds {len(more) + 1} teams. Give one.")
-        return unpack(team.packed)
+        return team
 
     def fillings(self, path: Path, count: int, rng: random.Random) -> dict[str, list[str]]:
         """For each team there, up to `count` draws of what it leaves out; or the team alone."""

@@ -5,6 +5,7 @@ Pokémon with no EVs. This one reads it, or names the line.
 """
 
 import difflib
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -121,6 +122,9 @@ def _rosters(lines: list[_Line]) -> list[TeamText]:
     texts = [_LIST_MARK.sub("", line.text, count=1) for line in lines]
     if any("|" in text or _is_detail(text) for text in texts):
         return []
+    for line, following in itertools.pairwise(lines):
+        if "@" in line.text and not _LIST_MARK.match(line.text) and _MOVE.fullmatch(following.text):
+            return []  # A set with no ability.
     texts = [text for text in texts if not (text.endswith(":") or _BACKUP_HEADING.fullmatch(text))]
     rows = [_names_in(text) for text in texts]
     names = [name for row in rows for name in row]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vgc_rl.agents.search.lookahead import Floats, Lookahead, Pair, distinct
+from vgc_rl.agents.search.lookahead import Floats, Lookahead, Pair
 from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.playouts import Helpers, Playouts
 from vgc_rl.agents.search.race import Race
@@ -15,7 +15,7 @@ from vgc_rl.agents.search.scenarios import Scenarios
 from vgc_rl.agents.search.solver import solve
 from vgc_rl.agents.search.thinking import Thinking, finish_together
 from vgc_rl.agents.seat import JointAction, Opinion, SearchNote, Seat
-from vgc_rl.battle.choices import replaces_fainted
+from vgc_rl.battle.choices import distinct, replaces_fainted
 from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.process import ShowdownCrashError
 

@@ -12,7 +12,7 @@ from vgc_rl.rules.status import LONGEST_FREEZE, turns_to_waking
 from vgc_rl.showdown.dex import STATS, Dex, Species
 from vgc_rl.showdown.lookahead import Determinization
 
-_TURNS = {
+VOLATILE_TURNS = {
     "disable": 4,
     "encore": 3,
     "healblock": 2,
@@ -156,8 +156,8 @@ class _Writer:
         assert mon.stats
         facts: Facts = {}
         age = self._age(mon, name)
-        if name in _TURNS:
-            facts["duration"] = max(1, _TURNS[name] - age)
+        if name in VOLATILE_TURNS:
+            facts["duration"] = max(1, VOLATILE_TURNS[name] - age)
         place = self._places.get(mon.captors[name]) if name in mon.captors else None
         if place and (name != "leechseed" or place[1] < 2):  # Seeds outlast their sower's stay.
             facts["captor"] = place

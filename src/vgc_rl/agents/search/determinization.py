@@ -28,6 +28,8 @@ class Beliefs:
     """The chance of each back pair, as foreseen at team preview."""
     recalled: Mapping[int, Moveset] = field(default_factory=dict)
     """What earlier games of the series showed."""
+    points: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    """The spreads that a user has given, as `Build` counts them."""
 
     def __post_init__(self) -> None:
         self.sets = functools.cache(self._sets)
@@ -62,6 +64,8 @@ class Beliefs:
         known = known._replace(item=known.item or self.evidence.items.get(index))
         barred = frozenset[str]() if known.item else barred_items(state, mon)
         sets = candidates(self.usage, mon.base, known, barred)
+        if points := self.points.get(index):
+            sets = [each._replace(build=each.build._replace(points=points)) for each in sets]
         fit = functools.cache(functools.partial(self.evidence.likelihood, state, mon))
         return sets, [fit(each.build) for each in sets]
 

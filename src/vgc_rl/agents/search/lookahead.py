@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vgc_rl.agents.search.thinking import Question, Thinking
-from vgc_rl.battle.choices import Choices, legal_choices, meaning_of
+from vgc_rl.battle.choices import Choices, legal_choices
 from vgc_rl.battle.state import BattleState
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.policy.network import PolicyNetwork
@@ -58,13 +58,3 @@ class Lookahead:
             observations = self.encoder.encode_situations(states)
         prediction = yield Question(self.network, observations)
         return prediction.values.clamp(-1, 1).tolist()
-
-
-def distinct(state: BattleState, choices: Choices, pairs: Sequence[Pair]) -> list[Pair]:
-    """Of those that have the same effect, the first."""
-    is_one_foe = len(state.foe.standing()) < 2
-    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
-    found: dict[object, Pair] = {}
-    for pair in pairs:
-        found.setdefault((first[pair[0]], second[pair[1]]), pair)
-    return list(found.values())

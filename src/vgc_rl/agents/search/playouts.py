@@ -117,7 +117,7 @@ class Playouts:
         own, *others = (scenarios[start:end] for start, end in itertools.pairwise(ends))
         helpers = self._helpers
         waits = [helpers.start(self._share(ours, each, turns)) for each in others if helpers]
-        payoffs = yield from self._play(ours, own, turns)
+        payoffs, _ = yield from self.trials(ours, own, turns)
         return np.hstack([payoffs, *(wait() for wait in waits)])
 
     def _share(self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int) -> Share:
@@ -127,9 +127,10 @@ class Playouts:
         steps = [(step.lines, step.request) for step in self._steps]
         return Share(self._known.role, steps, ours, list(worlds.values()), drawn, turns)
 
-    def _play(
-        self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int
-    ) -> Thinking[Floats]:
+    def trials(
+        self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1
+    ) -> Thinking[tuple[Floats, list[list[str]]]]:
+        """The `payoffs`, from this process alone, and the lines that we saw in each, row by row."""
         showdown = self._lookahead.showdown
         playouts = {
             next(_trial_ids): _Playout(self._roots(each)) for _ in ours for each in scenarios
@@ -142,7 +143,8 @@ class Playouts:
         except Exception:
             advance(showdown, {}, {}, list(playouts))  # Or Showdown would hold them for ever.
             raise
-        return np.array(values).reshape(len(ours), len(scenarios))
+        lines = [playout.lines[self._side] for playout in playouts.values()]
+        return np.array(values).reshape(len(ours), len(scenarios)), lines
 
     def _play_on(
         self, showdown: Showdown, playouts: dict[int, _Playout], updates: list[Update], turns: int

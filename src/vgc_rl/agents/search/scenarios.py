@@ -32,6 +32,15 @@ class Situation(NamedTuple):
     """The chance of each of the foe's."""
 
 
+class Reply(NamedTuple):
+    view: Decision
+    """The foe's, in one determinization that allows the `pair`."""
+    pair: Pair
+    chance: float
+    scenarios: list[Scenario]
+    """In which the foe plays it."""
+
+
 class Scenarios:
     """The foe's replies come in proportion to their chances."""
 
@@ -50,6 +59,7 @@ class Scenarios:
         self._replies, chances = np.zeros(len(foes), np.intp), np.full(len(foes), 1 / len(foes))
         if forecast:
             self._replies, chances = forecast.replies, styles @ forecast.chances
+        self._chances = chances
         self._reply_chances = np.bincount(self._replies, chances)
         self._order = np.lexsort((self._replies, self._reply_chances[self._replies]))
         self._cumulative = chances[self._order].cumsum()
@@ -83,14 +93,19 @@ class Scenarios:
         chances = np.maximum(self._reply_chances[replies], 1 / len(columns))
         return members / members.sum(0), chances / chances.sum()
 
-    def likeliest_replies(self, count: int) -> list[tuple[Decision, Pair, float]]:
+    def likeliest_replies(self, count: int, trials: int) -> list[Reply]:
         if not self.forecast:
             return []
         found = []
         for reply in np.argsort(-self._reply_chances)[:count]:
             if chance := float(self._reply_chances[reply]):
-                number, pair = self.forecast.entry(int((self._replies == reply).argmax()))
-                found.append((self.forecast.views[number], pair, chance))
+                entries = np.flatnonzero(self._replies == reply)
+                cumulative = self._chances[entries].cumsum()
+                points = (np.arange(trials) + 0.5) / trials * cumulative[-1]
+                drawn = entries[cumulative.searchsorted(points)].tolist()
+                number, pair = self.forecast.entry(drawn[0])
+                scenarios = [self._scenario(entry, dice) for dice, entry in enumerate(drawn)]
+                found.append(Reply(self.forecast.views[number], pair, chance, scenarios))
         return found
 
     def _scenario(self, entry: int, dice: int) -> Scenario:

@@ -4,13 +4,18 @@ from collections.abc import Iterable
 from typing import Final
 
 from vgc_rl.battle.state import BattleState
-from vgc_rl.battle.tracker import actions, conditions, field, possessions, roster
+from vgc_rl.battle.tracker import actions, conditions, field, possessions, roster, stated
 from vgc_rl.battle.tracker.line import Line
 from vgc_rl.battle.tracker.request import read_request
 from vgc_rl.showdown.simulator import Request
 
 _HANDLERS: Final = (
-    actions.HANDLERS | conditions.HANDLERS | field.HANDLERS | possessions.HANDLERS | roster.HANDLERS
+    actions.HANDLERS
+    | conditions.HANDLERS
+    | field.HANDLERS
+    | possessions.HANDLERS
+    | roster.HANDLERS
+    | stated.HANDLERS
 )
 
 

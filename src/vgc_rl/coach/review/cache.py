@@ -9,7 +9,7 @@ from vgc_rl.coach.review.findings import Review
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.files import write_atomically
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same game would be reviewed differently."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vgc_rl.coach.review.replay import explaining_faults
+from vgc_rl.coach.review.unreadable import explaining_faults
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human.files import Skip, files_in, logs_in_file
@@ -14,6 +14,8 @@ from vgc_rl.replays.human.games import heading_of, read_game
 from vgc_rl.showdown.dex import Dex
 
 MAX_GAMES = 2000
+LEAST_GAMES = 100
+"""To calibrate by. With fewer, the fit would be worse than the default."""
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +26,8 @@ class SavedGame(NamedTuple):
     """Its file, and its number there if the file holds several."""
 
 
-def games_in(path: Path) -> list[SavedGame]:
+def games_in(path: Path, first: int | None = None) -> list[SavedGame]:
+    """All of them, or only the `first` so many."""
     sources, skipped = dict[str, str](), Counter[str]()
     for file in files_in([path]):
         for number, found in enumerate(logs_in_file(file), start=1):
@@ -32,6 +35,8 @@ def games_in(path: Path) -> list[SavedGame]:
                 skipped[found.reason] += 1
             else:
                 sources.setdefault(found, f"{file}, game {number}" if number > 1 else str(file))
+            if len(sources) == first:
+                return [SavedGame(*each) for each in sources.items()]
             if len(sources) > MAX_GAMES:
                 raise UserError(f"{path} holds more than the limit of {MAX_GAMES:,} games.")
     if not sources:

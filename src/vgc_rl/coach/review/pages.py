@@ -14,8 +14,10 @@ from vgc_rl.coach.judge import describe_judge, find_judge
 from vgc_rl.coach.review.cache import ReviewCache
 from vgc_rl.coach.review.findings import Review
 from vgc_rl.coach.review.games import Batch, SavedGame, regular_player
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.coach.review.summary import summarise
+from vgc_rl.coach.review.turning_points import turning_points
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import progress_bar
 from vgc_rl.reporting.pages import render, signature
@@ -32,7 +34,7 @@ def review_games(
     context: RunContext,
     batch: Batch,
     player: str | None,
-    my_team: str | None,
+    teams: GivenTeams,
     agent: str,
     out: Path | None,
 ) -> dict[str, Any]:
@@ -42,9 +44,10 @@ def review_games(
     """
     config, games = context.config, [*batch.games.values()]
     is_one = len(games) == 1 and not batch.unusable
-    player = player or (None if my_team or len(games) == 1 else regular_player(games))
-    judge, about = find_judge(config, context.dex, agent), describe_judge(config, agent)
-    job = ReviewJob(config.base_format, judge, config.seed, player, my_team)
+    player = player or (None if teams.mine or len(games) == 1 else regular_player(games))
+    judge = find_judge(config, context.dex, agent)
+    about = describe_judge(config, agent, judge.calibration)
+    job = ReviewJob(config.base_format, judge, config.seed, player, teams)
     subject = _subject(batch)
     page = out or _default_page(batch.path, subject)
     if is_one:
@@ -63,6 +66,7 @@ def review_games(
         raise UserError(f"None of the {total} games can be reviewed.")
     summary, skipped = summarise(list(links.values())), total - len(links)
     values = {"summary": summary, "links": links, "skipped": skipped, "judge": about}
+    values["gimmick"] = "Mega Evolution" if context.dex.is_champions else "Terastallization"
     text = render("reviews.html", signature=signature(COMMAND, subject), **values)
     write_output(page, text.encode(), COMMAND)
     return asdict(summary) | {"skipped": skipped, "reviews": written, "page": str(page)}
@@ -119,7 +123,11 @@ def _default_page(path: Path, subject: str) -> Path:
 
 
 def _write(review: Review, judge: str, page: Path, subject: str) -> dict[str, Any]:
-    text = render("review.html", signature=signature(COMMAND, subject), review=review, judge=judge)
+    points = turning_points(review)
+    values = {"review": review, "turning_points": points, "judge": judge}
+    text = render("review.html", signature=signature(COMMAND, subject), **values)
     write_output(page, text.encode(), COMMAND)
-    points = [point._asdict() for point in review.turning_points()]
-    return asdict(review) | {"turning_points": points, "page": str(page)}
+    return asdict(review) | {
+        "turning_points": [point._asdict() for point in points],
+        "page": str(page),
+    }

@@ -1,27 +1,33 @@
 """A replay, opened at each of its turns from both sides."""
 
-import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from vgc_rl.agents.search.determinization import Beliefs
+from vgc_rl.agents.search.forecast import A_PERSON
+from vgc_rl.agents.search.scenarios import Situation
+from vgc_rl.battle.choices import is_choice_of_replacement
 from vgc_rl.battle.copying import copy_state
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker import track
-from vgc_rl.coach.review.my_team import side_holding, with_sets
+from vgc_rl.battle.tracker.line import Line
+from vgc_rl.coach.analysis import Question
+from vgc_rl.coach.review.given_teams import GivenTeams, side_holding, telling_of, with_sets
+from vgc_rl.coach.review.sets import known_of
+from vgc_rl.coach.review.unreadable import explaining_faults
 from vgc_rl.config import to_id
 from vgc_rl.errors import UserError
 from vgc_rl.replays.human.decisions import Decision, all_decisions, may_hide_illusion
 from vgc_rl.replays.human.games import (
-    ANOTHER_FORMAT,
     ROLES,
     Game,
     UnusableGameError,
     heading_of,
     read_game,
 )
-from vgc_rl.replays.human.jobs import UNREADABLE
-from vgc_rl.replays.human.log_text import early_end
+from vgc_rl.replays.human.log_text import date_of, early_end
 from vgc_rl.replays.human.reveals import RevealedTeam, revealed_teams
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import Usage
@@ -39,6 +45,8 @@ class OpenedReplay:
     """By side. Each has a state of its own."""
     early_end: str
     """What the loser did, such as "forfeited", if the game was not played to its end."""
+    date: str
+    open_sheets: bool
 
     @classmethod
     def of(
@@ -46,10 +54,10 @@ class OpenedReplay:
         log: str,
         usage: Usage,
         player: str | None,
-        my_team: str | None = None,
+        given: GivenTeams = GivenTeams(),  # noqa: B008
         to_play_on: bool = False,
     ) -> Self:
-        """`my_team` is packed. With no `player`, it is whoever holds that, or else the first.
+        """With no `player`, it is whoever holds the first of the `given` teams, or else p1.
 
         `to_play_on` accepts an unfinished game, and includes a last turn that was never played.
         """
@@ -63,14 +71,25 @@ class OpenedReplay:
             if player is not None:
                 side = _side_of(player, players)
             else:
-                side = side_holding(dex, teams, my_team) if my_team else 0
-            if my_team:
-                teams[side] = with_sets(dex, teams[side], my_team)
+                side = side_holding(dex, teams, given.mine) if given.mine else 0
+            open_sheets, told = bool(teams[1 - side].sheet), game
+            if given.mine:
+                teams[side] = with_sets(dex, teams[side], given.mine)
+            if given.theirs:
+                teams[1 - side] = with_sets(dex, teams[1 - side], given.theirs)
+                start, lines = game.lines.index("|start"), game.lines.copy()
+                lines[start:start] = telling_of(ROLES[1 - side], teams[1 - side], given.theirs, dex)
+                told = replace(game, lines=lines)
+            games = {side: told, 1 - side: game}
             decisions = [
                 [each._replace(state=copy_state(each.state)) for each in found]
-                for found in (all_decisions(game, n, teams, usage, to_play_on) for n in range(2))
+                for found in (
+                    all_decisions(games[n], n, teams, usage, to_play_on) for n in range(2)
+                )
             ]
-        return cls(dex, game, players, side, teams, decisions, early_end(log))
+        return cls(
+            dex, told, players, side, teams, decisions, early_end(log), date_of(log), open_sheets
+        )
 
     @property
     def may_hide_illusion(self) -> bool:
@@ -79,6 +98,60 @@ class OpenedReplay:
     def at_turn(self, side: int, turn: int) -> Decision | None:
         turns = (each for each in self.decisions[side] if each.phase == "turn")
         return next((each for each in turns if each.state.turn == turn), None)
+
+    def turn_to_play(self, turn: int) -> Decision:
+        if not (found := self.at_turn(self.side, turn)):
+            last = self.decisions[self.side][-1].state.turn
+            raise UserError(f"That game has no turn {turn!r}. Its last is {last}.")
+        return found
+
+    def decision_after(self, decision: Decision) -> Decision | None:
+        """The side's next turn, or its choice of replacements before that."""
+        own = self.decisions[self.side]
+        later = own[own.index(decision) + 1 :]
+        real = (d for d in later if d.phase == "turn" or is_choice_of_replacement(d.state.request))
+        return next(real, None)
+
+    def question(self, decision: Decision, usage: Usage) -> Question:
+        """The side's own stats may be guesses too, so damage and order are not taken as clues."""
+        state, lines = decision.state, self.game.lines
+        if decision.phase == "preview":
+            seen = lines[: lines.index("|start")]
+        else:
+            seen = self.lines_until(state.turn)
+        if decision.phase == "replacement":
+            seen = seen + list(itertools.takewhile("|upkeep".__ne__, self.lines_of(state.turn)))
+            seen.append("|upkeep")
+        points = {
+            index: tuple(n if self.dex.is_champions else (n + 4) // 8 for n in member.points)
+            for index, member in enumerate(self.teams[1 - self.side].members)
+        }
+        situation = Situation(Beliefs(state, usage, points=points), self._view_of(seen), A_PERSON)
+        known = known_of(self.teams[self.side])
+        return Question(situation, decision.choices, set(decision.fits), known=known)
+
+    def seen(self, side: int) -> list[str]:
+        """The Pokémon that came in, the leads first."""
+        team = self.teams[side]
+        return [self.dex.species[team.members[place].species].name for place in team.entered]
+
+    def gimmick(self, side: int) -> str:
+        """Who Mega Evolved or Terastallized. Empty if nobody did."""
+        for before, line in itertools.pairwise(self._lines_by(side)):
+            if line.kind == "-mega":
+                return before.args[1].partition(",")[0]
+            if line.kind == "-terastallize":
+                return f"{line.args[0].partition(': ')[2]} (Tera {line.args[1]})"
+        return ""
+
+    def moves(self, side: int) -> list[tuple[str, str]]:
+        """The user and the name of each move that was chosen and used."""
+        used = (line for line in self._lines_by(side) if line.kind == "move" and not line.source)
+        return [(line.args[0].partition(": ")[2], line.args[1]) for line in used]
+
+    def _lines_by(self, side: int) -> Iterator[Line]:
+        lines = (Line(text.split("|")) for text in self.game.lines)
+        return (line for line in lines if line.args and line.args[0].startswith(ROLES[side]))
 
     def lines_until(self, turn: int) -> list[str]:
         """Up to the line that begins it; or all, if none does."""
@@ -90,8 +163,11 @@ class OpenedReplay:
 
     def shown(self, turn: int) -> BattleState:
         """What the foe had seen by then."""
+        return self._view_of(self.lines_until(turn))
+
+    def _view_of(self, lines: list[str]) -> BattleState:
         state = BattleState(self.dex, ROLES[1 - self.side])
-        track(state, self.lines_until(turn))
+        track(state, lines)
         return state
 
 
@@ -105,24 +181,3 @@ def _side_of(player: str, players: Sequence[str]) -> int:
         if to_id(player) in names:
             return names.index(to_id(player))
     raise UserError(f"{player!r} did not play in it: {players[0]!r} and {players[1]!r} did.")
-
-
-@contextlib.contextmanager
-def explaining_faults(log: str, dex: Dex) -> Iterator[None]:
-    """Turns a failure to read `log` into a message for the player."""
-    try:
-        yield
-    except UnusableGameError as error:
-        raise UserError(_why_not(str(error), heading_of(log)[0], dex)) from error
-    except UNREADABLE as error:
-        raise UserError(f"It has a line that cannot be followed ({error!r:.100}).") from error
-
-
-def _why_not(reason: str, tier: str, dex: Dex) -> str:
-    if reason == ANOTHER_FORMAT:
-        return (
-            f"It is a game of {tier!r:.80}, and the format here is {dex.format}. If that is VGC "
-            f"too, add --set format={to_id(tier)[:60]}."
-        )
-    is_cut = reason in ("with no result", "with no beginning")
-    return f"It is a game {reason}." + " The file seems to be cut short." * is_cut

@@ -17,6 +17,7 @@ from vgc_rl.replays.human.reveals import RevealedTeam, revealed_teams
 from vgc_rl.showdown.dex import Dex
 from vgc_rl.showdown.simulator import Request
 from vgc_rl.teams.usage import Moveset, Usage
+from vgc_rl.teams.usage_tally import Member
 
 BROUGHT = 4
 
@@ -82,25 +83,19 @@ class _Player:
         team = teams[side]
         self._state, self._entered = BattleState(usage.dex, ROLES[side]), team.entered
         self._foe_sets = functools.cache(functools.partial(_completed, teams[1 - side], usage))
-        sets = _completed(team, usage)
-        names = [member.species for member in team.members]
+        members = completed_members(team, usage)
         own_sheet = f"|showteam|{ROLES[side]}|"
         self._texts = [text for text in game.lines if not text.startswith(own_sheet)]
-        packed = "]".join(map(_packed, names, sets))
-        self._texts.insert(self._texts.index("|start"), own_sheet + packed)
+        self._texts.insert(self._texts.index("|start"), own_sheet + sheet_of(members))
         self._lines = [Line(text.split("|")) for text in self._texts]
         self._transforms = [n for n, line in enumerate(self._lines) if line.kind == "-transform"]
         self._tracked = 0
 
         # Who stayed in the back is drawn, for the observations. No label rests on the draw.
-        unseen = [index for index in range(len(sets)) if index not in team.entered]
+        unseen = [index for index in range(len(members)) if index not in team.entered]
         random.Random(game.id).shuffle(unseen)
         lineup = sorted([*team.entered, *unseen][:BROUGHT])
-        spreads = [
-            member.points or usage.spread(member.species, each.nature)
-            for member, each in zip(team.members, sets, strict=True)
-        ]
-        self._requests = RequestWriter(self._state, lineup, spreads)
+        self._requests = RequestWriter(self._state, lineup, [each.points for each in members])
 
     def decisions(self, unplayed_turn: bool) -> Iterator[Decision]:
         lines = self._lines
@@ -200,6 +195,19 @@ def _simultaneous_switches(
         elif line.kind in ("move", "cant", "faint"):
             places = set()
     return groups
+
+
+def completed_members(team: RevealedTeam, usage: Usage) -> list[Member]:
+    """With the likeliest of whatever is not known. A spread stays empty if none was counted."""
+    return [
+        Member(species, each, points or usage.spread(species, each.nature) or ())
+        for (species, _, points), each in zip(team.members, _completed(team, usage), strict=True)
+    ]
+
+
+def sheet_of(members: Sequence[Member]) -> str:
+    """As a `showteam` line has it."""
+    return "]".join(_packed(member.species, member.moveset) for member in members)
 
 
 def _completed(team: RevealedTeam, usage: Usage) -> list[Moveset]:

@@ -3,12 +3,14 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 _PROTOCOL = re.compile(r"(?m)^[ \t]*\|(?:player|tier)\|")
 _TIER = re.compile(r"(?m)^[ \t]*\|tier\|")
 _RESULT = re.compile(r"(?m)^([ \t]*(?:\|win\|.*|\|tie\|?[ \t\r]*))$")
 _UNRATED_PLAYER = re.compile(r"(?m)^([ \t]*\|player\|p([12])\|[^|\r\n]+)(\|[^|\r\n]*)?\|?(?=\r?$)")
 _RATING = re.compile(r"(?m)^\|player\|(p[12])\|[^|\n]*\|[^|\n]*\|([0-9]{1,5})\b")
+_TIME = re.compile(r"(?m)^[ \t]*\|t:\|([0-9]{1,10})\b")
 _EARLY_END = re.compile(r"(?m)^[ \t]*\|-message\|.* (forfeited|lost due to inactivity)\b")
 
 
@@ -23,6 +25,12 @@ def is_unfinished(text: str) -> bool:
 def early_end(log: str) -> str:
     """What the loser did, such as "forfeited". Empty if the game was played to its end."""
     return match[1] if (match := _EARLY_END.search(log)) else ""
+
+
+def date_of(log: str) -> str:
+    """The day on which it began, in UTC. Empty if the log has no time."""
+    match = _TIME.search(log)
+    return f"{datetime.fromtimestamp(int(match[1]), UTC):%Y-%m-%d}" if match else ""
 
 
 def lower_rating(log: str) -> int:

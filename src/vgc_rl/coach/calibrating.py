@@ -1,0 +1,159 @@
+"""Fits an agent's calibration to the results of people's games."""
+
+import logging
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_expit
+
+from vgc_rl.agents.roster import Link
+from vgc_rl.agents.search.lookahead import Floats
+from vgc_rl.agents.search.thinking import finish
+from vgc_rl.coach.analysis import Analyst
+from vgc_rl.coach.calibration import Calibration, Curve, credible, log_odds
+from vgc_rl.coach.judge import Judge, find_judge
+from vgc_rl.coach.review.games import LEAST_GAMES, SavedGame
+from vgc_rl.coach.review.replay import OpenedReplay
+from vgc_rl.coach.review.unreadable import explaining_faults
+from vgc_rl.errors import UserError
+from vgc_rl.policy.export import export_files
+from vgc_rl.reporting.console import progress_bar
+from vgc_rl.rollout.backend import in_order
+from vgc_rl.runtime.agent_names import SEARCH, find_stored
+from vgc_rl.runtime.archive import write_keeping
+from vgc_rl.runtime.context import RunContext
+from vgc_rl.sharing.export import portable, require_room_for_export
+from vgc_rl.showdown.dex import load_dex
+from vgc_rl.showdown.lookahead import DeterminizationError
+from vgc_rl.showdown.process import Showdown
+
+DOUBTS = np.geomspace(0.05, 5, 60)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Samples:
+    """Values from both sides of games. Each is followed by 1 for a win, or -1 for a loss."""
+
+    searched: list[tuple[float, float, int]] = field(default_factory=list)
+    """Of the best choice, and of the one that was played."""
+    scored: list[tuple[float, int]] = field(default_factory=list)
+    """The value head's, where a turn ended."""
+    games: int = 0
+
+
+@dataclass(frozen=True)
+class SamplingJob:
+    format: str
+    judge: Judge
+    seed: int
+    log: str = ""
+    battles: int = 0
+
+    def run(self, showdown: Showdown, link: Link) -> Samples | UserError:
+        analyst, samples = self.judge.analyst(load_dex(showdown, self.format), showdown), Samples()
+        try:
+            replay = OpenedReplay.of(self.log, analyst.lookahead.usage, "p1")
+            with explaining_faults(self.log, replay.dex):
+                for side in range(2) if replay.game.winner is not None else ():
+                    self._sample(analyst, replace(replay, side=side), samples, link.heartbeat)
+        except (UserError, DeterminizationError) as error:
+            return UserError(str(error))
+        return samples
+
+    def _sample(
+        self, analyst: Analyst, replay: OpenedReplay, into: Samples, heartbeat: Callable[[], None]
+    ) -> None:
+        result, rng = 1 if replay.game.winner == replay.side else -1, random.Random(self.seed)
+        for decision in (each for each in replay.decisions[replay.side] if each.phase == "turn"):
+            heartbeat()
+            analysis = analyst.rate(replay.question(decision, analyst.lookahead.usage), rng)
+            best = analysis.ratings[0]
+            into.searched.append((best.value, (analysis.played or best).value, result))
+            if after := replay.decision_after(decision):
+                into.scored.append((finish(analyst.lookahead.values([after.state]))[0], result))
+
+
+def export_calibrated(
+    context: RunContext, agent: str, games: Sequence[SavedGame], folder: Path
+) -> Calibration:
+    """The agent keeps any fits that it has for other formats."""
+    judge = find_judge(context.config, context.dex, agent)
+    stored = find_stored(context.config, agent.removeprefix(SEARCH))
+    require_room_for_export(folder)
+    _require_enough(len(games))
+    samples = sample_games(context, judge, games)
+    _require_enough(samples.games)
+    calibration = fit(samples)
+    fits = stored.calibrations | {context.dex.format: asdict(calibration)}
+    teams = stored.teams
+    if isinstance(teams, str):  # An earlier release's specialist has only its team's path.
+        teams = tuple(context.teams.for_agent(None, teams) or ())
+    fitted = replace(stored, calibrations=fits, config=portable(stored.config), teams=teams)
+    write_keeping(folder, export_files(fitted))
+    return calibration
+
+
+def sample_games(context: RunContext, judge: Judge, games: Sequence[SavedGame]) -> Samples:
+    job, workers = (
+        SamplingJob(context.config.base_format, judge, context.config.seed),
+        context.dispatcher.workers,
+    )
+    starts = (workers.start(replace(job, log=game.log)) for game in games)
+    samples = Samples()
+    with progress_bar("Judging", len(games), " games") as bar:
+        for game, found in zip(games, in_order(starts, workers), strict=True):
+            if isinstance(found, UserError):
+                log.warning("Skipped %s. %s", game.source, found)
+            elif found.searched:
+                samples.searched += found.searched
+                samples.scored += found.scored
+                samples.games += 1
+            bar.update()
+    return samples
+
+
+def _require_enough(games: int) -> None:
+    if games < LEAST_GAMES:
+        raise UserError(f"A fit needs {LEAST_GAMES} finished games, and there are {games}.")
+
+
+def fit(samples: Samples) -> Calibration:
+    """Each part by maximum likelihood."""
+    (best, played, results), (scores, ends) = (
+        np.array(samples.searched).T,
+        np.array(samples.scored).T,
+    )
+    search = _curve(best, results)
+    top = search.log_odds(best)
+    gaps = top - search.log_odds(played)
+
+    def surprise(doubt: float) -> float:
+        """The curve already allows for an average loss, so this has an offset of its own."""
+        return _logistic(top, results, offsets=-credible(gaps, doubt))[1]
+
+    return Calibration(
+        search, _curve(scores, ends), float(min(DOUBTS, key=surprise)), samples.games
+    )
+
+
+def _curve(values: Floats, results: Floats) -> Curve:
+    (slope, intercept), _ = _logistic(log_odds(values), results, np.zeros(len(values)))
+    if slope <= 0:
+        raise UserError("The agent's values say nothing of who won these games.")
+    return Curve(slope, -intercept)
+
+
+def _logistic(inputs: Floats, results: Floats, offsets: Floats) -> tuple[list[float], float]:
+    """The slope and the intercept, and the mean cross-entropy with them."""
+
+    def cross_entropy(line: Floats) -> float:
+        return float(-log_expit(results * (line[0] * inputs + line[1] + offsets)).mean())
+
+    found = minimize(cross_entropy, np.array([1.0, 0.0]))
+    return found.x.tolist(), float(found.fun)

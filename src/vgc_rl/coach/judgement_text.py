@@ -1,0 +1,27 @@
+"""The analysis of one decision, as a terminal shows it."""
+
+from vgc_rl.coach.guesses import MARK
+from vgc_rl.coach.review.findings import Judgement, Option
+
+LETTERS = "ABC"
+
+
+def judgement_text(judged: Judgement) -> str:
+    columns = LETTERS[: len(judged.foe_options)]
+    rows = [each for n, each in enumerate(judged.options) if n < len(LETTERS) or each.is_yours]
+    lines = ["Your chance of winning, by choice. ~ marks those as good as the best.", ""]
+    lines.append("  Overall" + "".join(f"  vs {letter}" for letter in columns))
+    lines += map(_row, rows)
+    if columns:
+        lines += ["", "The foe is likely to play:"]
+    for letter, option in zip(columns, judged.foe_options, strict=True):
+        lines.append(f"  {letter} {option.chance:4.0%}  {option.choice}")
+    if any(MARK in line for line in lines):
+        lines.append(f"{MARK} marks a guess at a move, a Mega Stone or who was brought.")
+    return "\n".join([*lines, *(["", judged.reason] if judged.reason else [])])
+
+
+def _row(option: Option) -> str:
+    cells = "".join(f"{chance:6.0%}" for chance in option.against)
+    mark, yours = "~" if option.is_best else " ", "  (yours)" * option.is_yours
+    return f"{mark} {option.win_chance:7.0%}{cells}  {option.choice}{yours}"

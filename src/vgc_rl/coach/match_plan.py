@@ -1,0 +1,71 @@
+"""A plan for a match: what the foe tends to bring, and what to change once a game has shown it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from vgc_rl.coach.advice import Adviser, Contest, Lineup
+from vgc_rl.coach.preview_game import PreviewGame
+from vgc_rl.evaluation.score import MatchScore
+
+USUAL_LEADS = 3
+RIVALS = 2
+"""The lineups that are tried against each of those, beside the first game's."""
+CLEAR_GAIN = 2.0
+"""Standard errors."""
+
+Key = TypeVar("Key", bound=Hashable)
+Leads = tuple[int, int]
+
+
+class Answer(NamedTuple):
+    their_leads: Leads
+    is_counter: bool
+    """Whether those leads are the foe's best against our first lineup."""
+    kept: MatchScore
+    """Of our first lineup."""
+    change: tuple[Lineup, MatchScore] | None
+    """One that did clearly better."""
+
+
+def shares_by(habits: Mapping[Lineup, float], key: Callable[[Lineup], Key]) -> dict[Key, float]:
+    """The commonest first."""
+    shares = defaultdict[Key, float](float)
+    for lineup, share in habits.items():
+        shares[key(lineup)] += share
+    return dict(sorted(shares.items(), key=lambda item: -item[1]))
+
+
+def answers(
+    adviser: Adviser,
+    game: PreviewGame,
+    theirs: Sequence[str],
+    first: Lineup,
+    habits: Mapping[Lineup, float],
+    battles: int,
+) -> list[Answer]:
+    """The value head proposes the answers, and each plays `battles` battles."""
+    usual = list(shares_by(habits, lambda lineup: lineup.leads))[:USUAL_LEADS]
+    counter = game.theirs[int(game.payoffs[game.ours.index(first)].argmin())].leads
+    found = []
+    for leads in dict.fromkeys([*usual, counter]):
+        mix = {each: habits.get(each, 0) + 1e-6 for each in game.theirs if each.leads == leads}
+        payoffs = game.payoffs @ np.array([mix.get(each, 0) for each in game.theirs])
+        best_by_leads: dict[Leads, Lineup] = {}
+        for lineup in (game.ours[row] for row in np.argsort(-payoffs) if game.ours[row] != first):
+            best_by_leads.setdefault(lineup.leads, lineup)
+        tried = [first, *list(best_by_leads.values())[:RIVALS]]
+        kept, *scores = adviser.play([Contest(theirs, each, mix) for each in tried], battles)
+        change = max(zip(tried[1:], scores, strict=True), key=lambda each: each[1].win_rate)
+        found.append(
+            Answer(leads, leads == counter, kept, change if _is_clear(change[1], kept) else None)
+        )
+    return found
+
+
+def _is_clear(better: MatchScore, worse: MatchScore) -> bool:
+    variance = sum(0.25 / score.battles for score in (better, worse))
+    return better.win_rate - worse.win_rate > CLEAR_GAIN * math.sqrt(variance)

@@ -1,0 +1,1 @@
+"""Positions that a user describes in a text file, for games that leave no log."""
