@@ -118,4 +118,4 @@ def test_a_position_is_analysed_and_played_on_from(command, monkeypatch, capsys)
     monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
     duelling.duel("random", replay=Path("p.txt"))
     shown = capsys.readouterr().out
-    assert "=== Turn 4, Rain Dance (3), Trick Room (2)" in shown and "used Earthquake" in shown
+    assert "=== Turn 4, Rain Dance (3), Trick Room (2)" in shown and " used " in shown

@@ -43,14 +43,17 @@ def analyse(
     from vgc_rl.coach.one_turn import judge_turn
     from vgc_rl.coach.opening import open_game
     from vgc_rl.coach.review.given_teams import GivenTeams
+    from vgc_rl.coach.review.sets import sets_of
 
     with open_context(settings) as context:
         given = GivenTeams.read(context.teams, my_team, their_team)
         game, first = open_game(context.teams, position, side, given)
         judge = find_judge(settings, context.dex, agent or ready_agent(settings))
         judged = judge_turn(context, judge, game, turn or first, choice or ())
+        sets = sets_of(game.teams[game.side], context.teams.usage)
     if as_json:
         print(json.dumps({"turn": turn or first, **asdict(judged)}))
     else:
-        print(board(game.turn_to_play(turn or first).state), end="\n\n")
+        mine = [f"{each.ability} | {each.item} | {', '.join(each.moves)}" for each in sets]
+        print(board(game.turn_to_play(turn or first).state, mine), end="\n\n")
         print(judgement_text(judged))

@@ -9,16 +9,18 @@ LETTERS = "ABC"
 def judgement_text(judged: Judgement) -> str:
     columns = LETTERS[: len(judged.foe_options)]
     rows = [each for n, each in enumerate(judged.options) if n < len(LETTERS) or each.is_yours]
-    lines = ["Your chance of winning, by choice. ~ marks those as good as the best.", ""]
+    lines = [
+        f"Your chance of winning, by choice. ~ marks those as good as the best, and {MARK} a guess.",
+        "",
+    ]
     lines.append("  Overall" + "".join(f"  vs {letter}" for letter in columns))
     lines += map(_row, rows)
     if columns:
         lines += ["", "The foe is likely to play:"]
     for letter, option in zip(columns, judged.foe_options, strict=True):
         lines.append(f"  {letter} {option.chance:4.0%}  {option.choice}")
-    if any(MARK in line for line in lines):
-        lines.append(f"{MARK} marks a guess at a move, a Mega Stone or who was brought.")
-    return "\n".join([*lines, *(["", judged.reason] if judged.reason else [])])
+    lines += ["", judged.reason] * bool(judged.reason)
+    return "\n".join(lines)
 
 
 def _row(option: Option) -> str:

@@ -1,5 +1,7 @@
 """A battle as one side knows it, as text for a terminal."""
 
+from collections.abc import Sequence
+
 from vgc_rl.battle.state import BattleState, Pokemon, Side
 from vgc_rl.reporting.narration import STATS, STATUSES, word
 from vgc_rl.showdown.dex import Dex
@@ -17,7 +19,8 @@ _VOLATILES = {
 }
 
 
-def board(state: BattleState) -> str:
+def board(state: BattleState, my_sets: Sequence[str] = ()) -> str:
+    """`my_sets` are shown in place of what the state has, by `Pokemon.index`."""
     title = f"Turn {state.turn}" if state.turn else "Team preview"
     lines = [f"=== {', '.join([title, *field_effects(state)])} ==="]
     for label, side in (("The foe", state.foe), ("You", state.mine)):
@@ -28,7 +31,8 @@ def board(state: BattleState) -> str:
         for number, mon in enumerate([*standing, *bench], start=1):
             mark = ">" if mon in standing else " " if state.turn or side is state.foe else number
             lines.append(f" {mark} {_summary(state.dex, mon, side)}")
-            if (mon in standing or not state.turn) and (details := _set(state, mon)):
+            details = my_sets[mon.index] if my_sets and side is state.mine else _set(state, mon)
+            if details and (mon in standing or not state.turn):
                 lines.append(f"       {details}")
     return "\n".join(lines)
 
@@ -46,7 +50,8 @@ def notes_on(dex: Dex, mon: Pokemon) -> list[str]:
         f"Tera {mon.tera_type}" if mon.terastallized else "",
         STATUSES.get(mon.status, ""),
         *(f"{STATS[stat]} {stage:+d}" for stat, stage in mon.boosts.items() if stage),
-        *(effect_name(dex, volatile) for volatile in mon.volatiles),
+        *(effect_name(dex, volatile) for volatile in mon.volatiles if volatile != "perishsong"),
+        f"perish count {mon.perish_count}" * ("perishsong" in mon.volatiles),
     ]
     return [note for note in notes if note and mon.hp]
 
