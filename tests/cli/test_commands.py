@@ -1,11 +1,15 @@
 """What the commands print, load and refuse."""
 
 import json
+import shlex
 import subprocess
 import sys
 
 import pytest
+import typer
 from support import DATA, ROOT, vgc_rl
+
+from vgc_rl.cli.main import app
 
 
 def test_eval_prints_one_json_object(workspace):
@@ -49,3 +53,12 @@ def test_a_best_of_three_packs_as_its_base_format(workspace):
     clean = DATA / "pastes" / "clean.txt"
     packed = vgc_rl("teams", "pack", clean, "--set", "format=gen9championsvgc2026regmbbo3").stdout
     assert packed.startswith("Milotic|") and packed.count("\n") == 1
+
+
+def test_every_commands_example_is_accepted():
+    groups = [typer.main.get_command(app)]
+    groups += [groups[0].commands[name] for name in ("replays", "teams")]
+    leaves = (c for group in groups for c in group.commands.values() if c not in groups)
+    for command in leaves:
+        words = shlex.split(command.epilog.splitlines()[-1])
+        command.make_context(command.name, words[words.index(command.name) + 1 :])

@@ -68,7 +68,7 @@ def advise(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Find the best leads and back pairs against one team, or the best and worst of several."""
+    """Plan what to bring against one team, or find your best and worst matchups."""
     settings = load_config(config, overrides or ())
     require_replaceable(heat_map, "advise")
     if side and not their_games:

@@ -44,7 +44,7 @@ def duel(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Battle an agent yourself, in the terminal. ? gives a hint, and `review` reads the game."""
+    """Battle an agent yourself, in the terminal, with hints."""
     given = read_settings(config, overrides or ())
     settings = given.config()
     if (turn or side) and not replay:

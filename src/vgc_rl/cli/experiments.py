@@ -47,7 +47,7 @@ def repeat(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Train one config over several seeds, or compare two. Run again, it goes on."""
+    """Train one config with several seeds, or compare two configs."""
     paths = [*([config] if config else []), *(files or [])]
     if len(paths) > 2:
         raise UserError("Give one config, or two to compare.")
@@ -87,7 +87,7 @@ def sweep(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Search for the best values of some keys, with Optuna. Run again, it goes on."""
+    """Search for the best values of some settings, with Optuna."""
     require_extra("optuna", "`sweep`")
     from vgc_rl.experiments import sweep as experiment
     from vgc_rl.experiments.trial import Terms

@@ -21,6 +21,7 @@ from vgc_rl.cli import (
     tools,
     viewing,
 )
+from vgc_rl.cli.help_text import CommandsByJob
 from vgc_rl.config.cores import collect_garbage_seldom, let_idle_threads_sleep
 from vgc_rl.errors import RunError, UserError
 from vgc_rl.reporting.console import LOGGER, show_messages
@@ -30,6 +31,7 @@ from vgc_rl.runtime.interrupts import stop_on_signals
 INTERRUPTED = 130
 
 app = typer.Typer(
+    cls=CommandsByJob,
     help="Train Pokémon VGC agents on Pokémon Showdown. Start with `vgc-rl run`.",
     no_args_is_help=True,
     add_completion=False,
@@ -48,8 +50,8 @@ app.add_typer(analysing.app)
 app.add_typer(viewing.app)
 app.add_typer(experiments.app)
 app.add_typer(tools.app)
-app.add_typer(replays.app, name="replays")
-app.add_typer(teams.app, name="teams")
+app.add_typer(replays.app, name="replays", cls=CommandsByJob)
+app.add_typer(teams.app, name="teams", cls=CommandsByJob)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -71,7 +71,7 @@ def fetch(
     ] = None,
     site: Annotated[str, typer.Option(metavar="URL", help="The replay site.")] = SITE,
 ) -> None:
-    """Download a format's newest public replays, one a second. Run again, it goes on."""
+    """Download a format's newest public replays, at one a second."""
     if not (format_id := to_id(format_name)):
         raise UserError(f"{format_name!r} is not a format.")
     folder = output or Path("downloads", format_id)
@@ -97,7 +97,7 @@ def score(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Measure how well a network foresees people's choices, and who wins."""
+    """Measure how well a network predicts people's choices and results."""
     with open_context(load_config(config, overrides or ())) as context:
         reading, figures = human_games.score_agent(context, agent, paths, min_rating)
     if as_json:

@@ -37,7 +37,7 @@ def review(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Write a page on where a game was won or lost: by choice, by the read, or by the dice."""
+    """Write a page that shows where a game was won or lost, and why."""
     settings = load_config(config, overrides or ())
     require_replaceable(out, "review")
     saved = games_in(replay)
@@ -64,7 +64,7 @@ def calibrate(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Fit the chances and the losses that an agent gives as a judge to the results of games."""
+    """Fit an agent's win chances to the results of people's games, for use in reviews."""
     settings = load_config(config, overrides or ())
     from vgc_rl.coach.calibrating import export_calibrated
 

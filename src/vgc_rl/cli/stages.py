@@ -34,7 +34,7 @@ def run(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Record, clone and train within the budget, then give a verdict. Run again, it trains on."""
+    """Record, clone and train in the time given, and say what the agent gained."""
     started = time.monotonic()
     given = read_settings(config, overrides or ())
     given.config()  # A bad setting should not have to wait for torch.
@@ -111,7 +111,7 @@ def train(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Train by PPO self-play, from the checkpoint or else the clone. Ctrl-C saves and stops."""
+    """Train by PPO self-play. Ctrl-C saves, and the same command resumes."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     given = read_settings(config, overrides or ())
     given.config()  # A bad setting should not have to wait for torch.

@@ -27,7 +27,7 @@ def show_config(
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Print every resolved setting as key=value."""
+    """Print the value of every setting."""
     text = load_config(config, overrides or ()).as_text()
     lines = {line.partition("=")[0]: line for line in text.splitlines()}
     for title, meanings in describe_keys().items():
