@@ -11,7 +11,7 @@ from vgc_rl.learning.batches import select
 from vgc_rl.policy.architecture import ENTITY, PLANNING, RELATIONAL, Architecture
 from vgc_rl.policy.checkpoint import build_network
 from vgc_rl.policy.compiled_ops import CompiledOps
-from vgc_rl.policy.export import PRETRAINED_FOLDER, read_export
+from vgc_rl.policy.export import read_export
 from vgc_rl.policy.torch_ops import TorchOps
 
 ARCHITECTURES = {
@@ -24,8 +24,8 @@ ARCHITECTURES = {
 
 @pytest.fixture(scope="module")
 def stored():
-    """Three battles of `pretrained` against itself, one of them with closed sheets. The outputs are
-    those of its first implementation, which was all torch and worked on the padded arrays."""
+    """Three battles of an earlier `pretrained` against itself, one of them with closed sheets. The
+    outputs are those of its first implementation, which was all torch and used padded arrays."""
     return dict(np.load(DATA / "pretrained_in_torch.npz"))
 
 
@@ -36,7 +36,7 @@ def rows(stored):
 
 @pytest.fixture
 def pretrained(dex):
-    return read_export(PRETRAINED_FOLDER, "pretrained").network(dex)
+    return read_export(DATA / "v3" / "pretrained", "pretrained").network(dex)
 
 
 @pytest.mark.parametrize(("uses_kernels", "kind"), [(True, CompiledOps), (False, TorchOps)])

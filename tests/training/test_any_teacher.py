@@ -31,7 +31,7 @@ def recorded(context, name, battles=2):
     replay_gen.record(context, teacher, battles)
     replays = read_replays(usable_shards(context.config, teacher.name)[-1].path)
     network = find_checkpoint(context.config, context.dex, "pretrained").network(context.dex)
-    examples = examples_in(replays, context.dex, network.architecture)
+    examples = examples_in(replays, context.dex, network.architecture, is_search="search:" in name)
     return examples, predict(network, examples)
 
 
@@ -50,6 +50,7 @@ def test_a_searchs_labels_are_legal_and_differ_from_its_policy(context):
     assert not chances[~examples["legal"].reshape(len(chances), -1)].any()
     assert np.abs(chances - own.log_probs.exp().numpy()).max() > 0.1
     assert np.abs(examples["value"] - own.values.numpy()).max() > 0.02
+    assert examples["value"][examples["turn"] == 0].sum() == pytest.approx(0, abs=1e-6)
 
 
 def test_a_student_learns_the_chances_and_not_only_the_choices(context):

@@ -10,7 +10,7 @@ def judgement_text(judged: Judgement) -> str:
     columns = LETTERS[: len(judged.foe_options)]
     rows = [each for n, each in enumerate(judged.options) if n < len(LETTERS) or each.is_yours]
     lines = [
-        f"Your chance of winning, by choice. ~ marks those as good as the best, and {MARK} a guess.",
+        f"Your chance of winning. ~ marks choices as good as the best, and {MARK} guesses.",
         "",
     ]
     lines.append("  Overall" + "".join(f"  vs {letter}" for letter in columns))

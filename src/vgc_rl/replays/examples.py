@@ -1,5 +1,6 @@
 """Turns a shard's battles into examples to clone, through the tracker and encoder used in play."""
 
+import functools
 import io
 import itertools
 from collections.abc import Callable, Iterable
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vgc_rl.agents.roster import Link
 from vgc_rl.agents.seat import JointAction, Seat
@@ -24,6 +26,8 @@ from vgc_rl.showdown.process import Showdown
 from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
+SEARCH_PREFIX = "search-"
+"""Of a searching teacher's name."""
 GAE_LAMBDA = 0.5
 SURPRISE_STD = 0.33
 """About what it is in PPO, which scales the surprises by it. It is a turn head's unit of score."""
@@ -58,7 +62,13 @@ class EncodeJob:
                 )
             return _split(
                 read_replays(self.shard.path, self.contents),
-                lambda replays: examples_in(replays, dex, self.architecture, link.heartbeat),
+                functools.partial(
+                    examples_in,
+                    dex=dex,
+                    architecture=self.architecture,
+                    heartbeat=link.heartbeat,
+                    is_search=self.shard.provenance.teacher.startswith(SEARCH_PREFIX),
+                ),
             )
         except DamagedFileError as error:
             return Examples(b"", b"", 0, str(error))
@@ -97,6 +107,7 @@ def examples_in(
     dex: Dex,
     architecture: Architecture,
     heartbeat: Callable[[], None] = lambda: None,
+    is_search: bool = False,
 ) -> Arrays:
     """Observations, with the teacher's `action`, the battle's `outcome`, and where each one was.
 
@@ -136,16 +147,36 @@ def examples_in(
     places = [(views[label.view].battle, views[label.view].side, label.turn) for label in labels]
     examples |= human_examples.place_columns(places)
     if labels and "value" in labels[0].step:
-        examples |= _opinions(examples, labels, views)
+        values = _agreed_values(labels, views) if is_search else [x.step["value"] for x in labels]
+        examples |= _opinions(examples, labels, views, np.array(values, np.float32))
     return examples
 
 
-def _opinions(examples: Arrays, labels: list[_Label], views: list[_View]) -> Arrays:
+def _agreed_values(labels: list[_Label], views: list[_View]) -> list[float]:
+    """A search overrates its own side, and each round of students would add to that. The excess
+    cancels between the two seats. A decision with no counterpart takes the seat's next value."""
+    keys = [
+        (views[label.view].battle, label.turn, views[label.view].side)
+        if "forceSwitch" not in (label.step["request"] or ())
+        else None
+        for label in labels
+    ]
+    searched = {key: label.step["value"] for key, label in zip(keys, labels, strict=True) if key}
+    latest, values = {place: view.outcome for place, view in enumerate(views)}, []
+    for key, label in zip(reversed(keys), reversed(labels), strict=True):
+        if key and (theirs := searched.get((*key[:2], 1 - key[2]))) is not None:
+            latest[label.view] = (label.step["value"] - theirs) / 2
+        values.append(latest[label.view])
+    return values[::-1]
+
+
+def _opinions(
+    examples: Arrays, labels: list[_Label], views: list[_View], values: NDArray[np.float32]
+) -> Arrays:
     chances = np.zeros((len(labels), MAX_OPTIONS**2), np.float16)
     for row, label in zip(chances, labels, strict=True):
         for choice, chance in label.step["chances"].items():
             row[label.choices.action_of(*label.choices.find(choice))] = chance
-    values = np.array([label.step["value"] for label in labels], np.float32)
     estimates, replies = np.zeros_like(values), np.zeros((len(labels), 2), np.int64)
     for view, group in itertools.groupby(range(len(labels)), lambda row: labels[row].view):
         rows = list(group)
