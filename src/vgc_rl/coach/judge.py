@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from vgc_rl.coach.analysis import Analyst
 
 PRETRAINED_STRENGTH = (
-    "Without search it beats our best scripted player 76% of the time in Reg M-B. It has not been "
+    "Without search it beats our best scripted player 80% of the time in Reg M-B. It has not been "
     "rated against people, so take it for a practice partner, and not for a champion."
 )
 
