@@ -137,7 +137,8 @@ def fork_into(context, start=None, target=None, name=None, fresh=False):
     from vgc_rl.training.forked_runs import ForkedRun, open_forked_run
 
     given, fork = GivenSettings.of(context.config), ForkedRun(start, target, name)
-    given.flags.pop("width", None)  # The tests' small networks come from a file, not a flag.
+    for key in ("width", "attention_layers"):
+        given.flags.pop(key, None)  # The tests' small networks come from a file, not a flag.
     config = named_run(context.config, fork.run_name(context.config))
     switch(context, open_forked_run(config, given, context.dex, fork, fresh))
 

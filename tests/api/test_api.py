@@ -74,7 +74,10 @@ def test_train_goes_on_with_a_workspace_and_returns_its_agent(context, monkeypat
         (lambda: vgc_rl.load_agent("random", str(DATA / "absent")), "Cannot read"),
         (lambda: vgc_rl.evaluate("random", print), "module:attribute"),
         (lambda: vgc_rl.evaluate("random", "random", battles=0), "above 0"),
-        (lambda: vgc_rl.evaluate("random", "random", mode="best"), '"greedy" or "sampled"'),
+        (
+            lambda: vgc_rl.evaluate("random", "random", mode="best"),
+            '"greedy", "sampled" or "mixed"',
+        ),
         (lambda: vgc_rl.evaluate("random", "__main__:print"), "a file of its own"),
         (lambda: vgc_rl.train(minutes=float("nan")), "above 0"),
         (lambda: vgc_rl.train(callback=lambda metrics: None), "number and its metrics"),

@@ -30,7 +30,8 @@ def recorded(context, name, battles=2):
     teacher = Teacher.named(context.config, context.dex, name)
     replay_gen.record(context, teacher, battles)
     replays = read_replays(usable_shards(context.config, teacher.name)[-1].path)
-    network = find_checkpoint(context.config, context.dex, "pretrained").network(context.dex)
+    stored = find_checkpoint(context.config, context.dex, name.removeprefix("search:"))
+    network = stored.network(context.dex)
     examples = examples_in(replays, context.dex, network.architecture, is_search="search:" in name)
     return examples, predict(network, examples)
 
@@ -54,7 +55,8 @@ def test_a_searchs_labels_are_legal_and_differ_from_its_policy(context):
 
 
 def test_a_student_learns_the_chances_and_not_only_the_choices(context):
-    examples, own = recorded(context, "pretrained", battles=1)
+    shutil.copytree(DATA / "v3" / "pretrained", "teacher")  # Its one battle never changes.
+    examples, own = recorded(context, "teacher", battles=1)
     torch.manual_seed(0)
     student = build_network(context.dex, Architecture(32, 1, PLANNING))
     config = context.config.model_copy(update={"clone_epochs": 150})

@@ -82,12 +82,12 @@ def test_an_exploiter_meets_only_a_frozen_copy_of_its_target(context, monkeypatc
 
 def test_a_flag_for_another_shape_is_refused_and_a_line_of_the_file_is_mentioned(command, caplog):
     Path("short.txt").write_text("num_episodes=1\nrollouts_per_episode=2\neval_battles=0", "utf-8")
-    for flag in ("width=128", "network=large", "value_layers=4,4"):
+    for flag in ("width=96", "network=large", "value_layers=4,4"):
         with pytest.raises(UserError, match=f"--set {flag}: the agent has"):
             command(f"train --from pretrained --config short.txt --set {flag}")
     assert not Path("checkpoints/from-pretrained").exists()
     command("train --from pretrained --set num_episodes=1")
-    assert ".ppoconfig, line 2 does not apply to this run: the agent has width=64" in caplog.text
+    assert ".ppoconfig, line 2 does not apply to this run: the agent has width=128" in caplog.text
 
 
 @pytest.mark.parametrize(

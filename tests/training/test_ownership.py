@@ -137,7 +137,7 @@ def retired(monkeypatch):
     monkeypatch.setattr(train_loop, "Evaluator", evaluator)
     monkeypatch.setattr(monitor.Monitor, "record", lambda *_: None)
     monkeypatch.setattr(seed_pool, "_encode", lambda *_: ([dict], [], 1))
-    monkeypatch.setattr(seed_pool.cloning, "clone", lambda network, *_: learn(network))
+    monkeypatch.setattr(seed_pool.cloning, "clone", lambda network, *_, **__: learn(network))
     monkeypatch.setattr(Pool, "remove", lambda pool, name: (names.append(name), remove(pool, name)))
     return names
 

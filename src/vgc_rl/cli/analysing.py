@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from vgc_rl.cli.options import ConfigFile, Json, JudgeName, MyTeam, Overrides, Side, TheirTeam
+from vgc_rl.coach.judge import find_judge
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.config import load_config
 from vgc_rl.reporting.board import board
 from vgc_rl.runtime.agent_names import ready_agent
@@ -38,11 +40,9 @@ def analyse(
     settings = load_config(config, overrides or ())
     if len(choice or ()) > MOST_CHOICES:
         raise typer.BadParameter(f"give at most {MOST_CHOICES}.", param_hint="--choice")
-    from vgc_rl.coach.judge import find_judge
     from vgc_rl.coach.judgement_text import judgement_text
     from vgc_rl.coach.one_turn import judge_turn
     from vgc_rl.coach.opening import open_game
-    from vgc_rl.coach.review.given_teams import GivenTeams
     from vgc_rl.coach.review.sets import sets_of
 
     with open_context(settings) as context:

@@ -18,6 +18,7 @@ from vgc_rl.cli.options import (
 )
 from vgc_rl.cli.terminal_player import Forfeit, TerminalPlayer
 from vgc_rl.coach.judge import find_judge
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.config.file import read_settings
 from vgc_rl.errors import UserError
 from vgc_rl.reporting.search_tally import SearchTally
@@ -51,7 +52,6 @@ def duel(
         raise UserError("--turn and --side go with --from.")
     from vgc_rl.coach import duel as stage
     from vgc_rl.coach.opening import open_game
-    from vgc_rl.coach.review.given_teams import GivenTeams
 
     with open_context(settings) as context:
         if replay:

@@ -17,6 +17,7 @@ from vgc_rl.cli.options import (
     TheirTeam,
 )
 from vgc_rl.coach.review.games import LEAST_GAMES, MAX_GAMES, Batch, games_in
+from vgc_rl.coach.review.given_teams import GivenTeams
 from vgc_rl.config import load_config
 from vgc_rl.runtime.agent_names import ready_agent
 from vgc_rl.runtime.context import open_context
@@ -44,7 +45,6 @@ def review(
     settings = settings.model_copy(update={"num_envs": min(settings.num_envs, len(saved))})
     with open_context(settings) as context:
         context.dispatcher.warm_up(settings, with_torch=True)
-        from vgc_rl.coach.review.given_teams import GivenTeams
         from vgc_rl.coach.review.pages import review_games  # torch loads while the workers start.
 
         teams = GivenTeams.read(context.teams, my_team, their_team)
