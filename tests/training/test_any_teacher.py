@@ -55,8 +55,8 @@ def test_a_searchs_labels_are_legal_and_differ_from_its_policy(context):
 
 
 def test_a_student_learns_the_chances_and_not_only_the_choices(context):
-    shutil.copytree(DATA / "v3" / "pretrained", "teacher")  # Its one battle never changes.
-    examples, own = recorded(context, "teacher", battles=1)
+    examples, own = recorded(context, "pretrained", battles=1)
+    examples["surprise"][:] = 0  # The turn head would learn one battle's luck by heart.
     torch.manual_seed(0)
     student = build_network(context.dex, Architecture(32, 1, PLANNING))
     config = context.config.model_copy(update={"clone_epochs": 150})
