@@ -56,5 +56,5 @@ class Calibration:
 
 
 # For an agent with no fit of its own. In a format that it never trained in, a lead is less safe.
-IN_ITS_FORMAT = Calibration(Curve(0.75, 0.2), Curve(0.75, 0.0), 0.6)
-IN_ANOTHER_FORMAT = Calibration(Curve(0.55, 0.2), Curve(0.55, 0.0), 0.6)
+IN_ITS_FORMAT = Calibration(Curve(0.72, 0.4), Curve(0.75, -0.07), 0.6)
+IN_ANOTHER_FORMAT = Calibration(Curve(0.55, 0.3), Curve(0.55, -0.05), 0.6)
