@@ -112,7 +112,6 @@ class _Study:
         self._size = max(2, analyst.outcomes // OUTCOMES_A_SCENARIO)
         self._playouts = Playouts(self._lookahead, self._state)
         self._trials = Trials(self._candidates())
-        self._scenarios: list[Scenarios] = []
 
     def _candidates(self) -> list[Pair]:
         state, (_, choices, fits, named, _) = self._state, self._question
@@ -136,10 +135,9 @@ class _Study:
     def _play(self, count: int) -> None:
         worlds = math.ceil(count / SCENARIOS_A_DETERMINIZATION)
         situation, choices = self._question[:2]
-        scenarios = finish(Scenarios.of(self._lookahead, situation, worlds, self._rng))
-        self._scenarios.append(scenarios)
+        self._scenarios = finish(Scenarios.of(self._lookahead, situation, worlds, self._rng))
         texts = [choices.text(*pair) for pair in self._trials.runners]
-        played = self._playouts.trials(texts, scenarios.draw(count), _depth(self._state))
+        played = self._playouts.trials(texts, self._scenarios.draw(count), _depth(self._state))
         self._trials.add(*finish(played))
 
     def _drop_the_hopeless(self) -> None:
@@ -178,7 +176,7 @@ class _Study:
         )
 
     def explain(self, analysis: Analysis) -> Analysis:
-        replies = self._scenarios[-1].likeliest_replies(REPLIES, max(1, self._size // 4))
+        replies = self._scenarios.likeliest_replies(REPLIES, max(1, self._size // 4))
         rows = [
             rated.pair
             for place, rated in enumerate(analysis.ratings)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from vgc_rl.battle.tracker.line import Line, effect_id
-from vgc_rl.reporting.narration import STATS, STATUSES, share_of
+from vgc_rl.reporting.narration import STATS, STATUSES
 from vgc_rl.showdown.dex import Dex, Move
+from vgc_rl.showdown.protocol import share_of
 
 _STOPS = {
     "flinch": ("{} flinched", "{} did not flinch"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from vgc_rl.battle.choices import Choices, Kind, Option
 from vgc_rl.battle.state import BattleState
 from vgc_rl.battle.tracker.line import Line
+from vgc_rl.showdown.protocol import share_of
 
 STATUSES = {
     "brn": "burned",
@@ -150,12 +151,6 @@ def word(argument: str, role: str) -> str:
     if name and owner[:2] in ("p1", "p2"):
         return name if owner[:2] == role else f"the foe's {name}"
     return _WORDS.get(argument) or name or argument
-
-
-def share_of(condition: str) -> float:
-    """The HP in "51/100y par" or "0 fnt"."""
-    current, _, maximum = condition.partition(" ")[0].rstrip("gyr").partition("/")
-    return int(current) / int(maximum) if maximum else 0.0
 
 
 def health(condition: str) -> str:

@@ -1,6 +1,5 @@
 """What each Pokémon did in one battle, read from the first side's lines."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,8 +7,7 @@ from typing import NamedTuple, Self
 
 from vgc_rl.config import to_id
 from vgc_rl.showdown.dex import Dex
-
-_HP = re.compile(r"(\d+)(?:/(\d+))?")
+from vgc_rl.showdown.protocol import share_of
 
 
 class KnockOut(NamedTuple):
@@ -58,7 +56,7 @@ class BoxScore:
                     score.attacked_first[not user.is_mine] += attacks[not user.is_mine]
             elif kind in ("switch", "drag", "-damage", "-heal", "-sethp"):
                 pokemon, is_entry = _Pokemon.of(fields[0]), not kind.startswith("-")
-                before, hp[pokemon] = hp.get(pokemon, 1.0), _share(fields[1 + is_entry])
+                before, hp[pokemon] = hp.get(pokemon, 1.0), share_of(fields[1 + is_entry])
                 score.entered |= {pokemon.name} if is_entry and pokemon.is_mine else set()
                 if kind == "-damage":
                     is_attack = user.is_mine != pokemon.is_mine and "[from]" not in line
@@ -73,9 +71,3 @@ class BoxScore:
             self.losses.append(KnockOut(victim.name, attacker, move))
         elif attacker and not victim.is_mine:
             self.damage[attacker] = self.damage.get(attacker, 0.0) + lost
-
-
-def _share(condition: str) -> float:
-    match = _HP.match(condition)
-    assert match
-    return int(match[1]) / int(match[2] or 1)

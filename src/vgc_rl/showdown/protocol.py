@@ -10,3 +10,9 @@ def is_battle_line(line: str) -> bool:
     """Not chat, timers, errors or HTML."""
     before, kind, *_ = (*line.split("|", 2), "")
     return not before and (kind in _MAJOR_KINDS or kind.startswith("-"))
+
+
+def share_of(condition: str) -> float:
+    """The HP in "51/100y par" or "0 fnt"."""
+    current, _, maximum = condition.partition(" ")[0].rstrip("gyr").partition("/")
+    return int(current) / int(maximum) if maximum else 0.0

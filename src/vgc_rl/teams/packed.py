@@ -81,6 +81,11 @@ def pack(members: Iterable[PackedSet]) -> str:
     return "]".join(member.packed() for member in members)
 
 
+def stat_points(dex: Dex, spread: Iterable[int]) -> list[int]:
+    """What each stat gains at level 50, from the format's own stat points or EVs."""
+    return [each if dex.is_champions else (each + 4) // 8 for each in spread]
+
+
 def place_of(dex: Dex, members: Sequence[PackedSet], name: str) -> int:
     """Of the member that a user named, by any of its formes."""
     species = [dex.species[member.species] for member in members]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from vgc_rl.agents.search.clues import Build
 from vgc_rl.battle.stats import FULL_INVESTMENT, typical_shares
 from vgc_rl.showdown.dex import STATS, Dex, Move, Species
+from vgc_rl.teams.packed import stat_points
 from vgc_rl.teams.usage import Moveset, Usage
 from vgc_rl.teams.written import MOVES
 
@@ -48,7 +49,7 @@ def _points(
     kinds = sum(spread.nature == nature for spread in counted.spreads) if counted else 0
     is_counted = rng.random() < kinds / (kinds + UNCOUNTED_SPREADS)
     if spread := is_counted and usage.spread(species.id, nature, rng):
-        points = [each if dex.is_champions else (each + 4) // 8 for each in spread]
+        points = stat_points(dex, spread)
     else:  # Players mostly invest in a stat fully or not at all.
         shares = typical_shares(dex, species, nature)
         points = [FULL_INVESTMENT * (rng.random() < shares.get(stat, 0)) for stat in STATS]

@@ -30,6 +30,7 @@ from vgc_rl.replays.human.games import (
 from vgc_rl.replays.human.log_text import date_of, early_end
 from vgc_rl.replays.human.reveals import RevealedTeam, revealed_teams
 from vgc_rl.showdown.dex import Dex
+from vgc_rl.teams.packed import stat_points
 from vgc_rl.teams.usage import Usage
 
 
@@ -123,7 +124,7 @@ class OpenedReplay:
             seen = seen + list(itertools.takewhile("|upkeep".__ne__, self.lines_of(state.turn)))
             seen.append("|upkeep")
         points = {
-            index: tuple(n if self.dex.is_champions else (n + 4) // 8 for n in member.points)
+            index: tuple(stat_points(self.dex, member.points))
             for index, member in enumerate(self.teams[1 - self.side].members)
         }
         situation = Situation(Beliefs(state, usage, points=points), self._view_of(seen), A_PERSON)

@@ -81,7 +81,6 @@ class Reviewer:
             judged.verdict = "best" if judged.loss < LEAST_LINEUP_LOSS else "inaccuracy"
         for option in judged.options:
             option.is_best |= judged.options[0].win_chance - option.win_chance < LEAST_LINEUP_LOSS
-        judged.faults = []
         return judged
 
     def _turn(self, ours: Decision) -> TurnReview:

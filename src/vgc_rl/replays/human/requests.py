@@ -10,6 +10,7 @@ from vgc_rl.rules.fighter import Fighter
 from vgc_rl.rules.scene import Scene, mega_forme
 from vgc_rl.showdown.dex import STATS, Move
 from vgc_rl.showdown.simulator import Request
+from vgc_rl.teams.packed import stat_points
 
 _HOLDING = frozenset(
     "trapped partiallytrapped ingrain noretreat octolock commanded commanding".split()
@@ -69,7 +70,7 @@ class RequestWriter:
         spread = self._spreads[mon.index]
         if not spread:
             return dict(stats_of(dex, Pokemon(mon.index, species, mon.level, nature=mon.nature)))
-        points = spread if dex.is_champions else [(evs + 4) // 8 for evs in spread]
+        points = stat_points(dex, spread)
         return {
             stat: level_50_stat(
                 species.base_stats[stat], stat, bought, nature_factor(dex, mon.nature, stat)
