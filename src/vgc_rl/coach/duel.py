@@ -1,6 +1,7 @@
 """One battle of a person against an agent, from the start or from a turn of a real game."""
 
 import secrets
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from vgc_rl.coach.judgement_text import judgement_text
 from vgc_rl.coach.review.findings import Judgement
 from vgc_rl.coach.review.judging import fill_in
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
-from vgc_rl.errors import RunError, UserError
+from vgc_rl.errors import RunError
 from vgc_rl.files import write_atomically
 from vgc_rl.reporting.narration import describe_choice
 from vgc_rl.rollout.arena import Arena, Game, Match, Position
@@ -46,10 +47,8 @@ def fresh_match(
 
 def resumed_match(replay: OpenedReplay, turn: int) -> Match:
     """Each side has what the whole game showed of it, and the usage statistics give the rest."""
-    ours, theirs = (replay.at_turn(side, turn) for side in (replay.side, 1 - replay.side))
-    if not (ours and theirs):
-        last = max(decision.state.turn for decision in replay.decisions[replay.side])
-        raise UserError(f"That game has no turn {turn} to play from. Its last is {last}.")
+    ours = replay.turn_to_play(turn)
+    theirs = replace(replay, side=1 - replay.side).turn_to_play(turn)
     rng = secrets.SystemRandom()
     battle = describe(with_hindsight(ours.state, theirs.state), rng)
     spec = BattleSpec(replay.dex.format, ("", ""), rng.getrandbits(53), ours.state.foe.open_sheet)

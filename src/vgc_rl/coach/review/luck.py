@@ -58,7 +58,7 @@ class Luck:
         if sign * self._by_events >= NEGLIGIBLE / 2:
             found += self._happened(is_good) or self._averted(is_good) or ["small risks"]
         if sign * self._by_rolls >= NEGLIGIBLE / 2:
-            found.append("a Speed tie" if self._has_speed_tie() else "damage rolls")
+            found.append("a probable Speed tie" if self._has_speed_tie() else "damage rolls")
         return found
 
     def _happened(self, is_good: bool) -> list[str]:
@@ -87,6 +87,7 @@ class Luck:
         return bool(same)
 
     def _has_speed_tie(self) -> bool:
+        """Under the guessed Speeds. A log cannot tell a tie from a difference of one point."""
         real = self._real.course.order
         orders = (each.course.order for each in self._alike)
         return any(_among(order, real) != _among(real, order) for order in orders)
