@@ -1,1 +1,1 @@
-"""What one side knows: the tracker, legal choices and damage estimates."""
+"""What one side knows of a battle: its state, the tracker and the legal choices."""

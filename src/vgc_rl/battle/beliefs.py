@@ -1,4 +1,4 @@
-"""What a foe with a closed sheet probably carries, by usage statistics."""
+"""Guesses the sets of a foe with a closed sheet, from usage statistics."""
 
 from typing import Final
 
@@ -10,7 +10,8 @@ CHOICE_ITEMS: Final = frozenset({"choiceband", "choicescarf", "choicespecs"})
 
 
 def with_likeliest_sets(state: BattleState, usage: Usage) -> BattleState:
-    """A copy, unless the foe's sheet is open."""
+    """Returns a copy with the foe's likeliest sets filled in, or `state` itself if the foe's sheet
+    is open or there are no statistics."""
     if state.foe.open_sheet or not usage.species:
         return state
     believed = copy_state(state)
@@ -22,19 +23,19 @@ def with_likeliest_sets(state: BattleState, usage: Usage) -> BattleState:
 
 
 def known_set(mon: Pokemon) -> Moveset:
-    """A spent item and a Mega's ability say nothing of the set."""
+    """Returns the revealed part of its set, leaving out a lost item and a Mega's ability."""
     ability = None if mon.base.is_mega else mon.base_ability
     return Moveset(mon.item or None, ability, mon.nature, mon.tera_type, tuple(mon.pp))
 
 
 def barred_items(state: BattleState, mon: Pokemon) -> frozenset[str]:
-    """By Item Clause, and by a change of move."""
+    """Returns the items ruled out by Item Clause, plus Choice items if it has changed moves."""
     held = frozenset(each.item for each in state.foe.team if each.item)
     return held if mon.first_move == mon.last_move else held | CHOICE_ITEMS
 
 
 def give_set(state: BattleState, mon: Pokemon, guess: Moveset) -> None:
-    """Whatever of it is not known."""
+    """Fills in the unknown parts of `mon`'s set from `guess`."""
     if mon.item is None:
         mon.item = guess.item
     if guess.ability in mon.base.abilities:

@@ -18,11 +18,12 @@ from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.simulator import Request
 
 MAX_OPTIONS: Final = 30
-"""The ordered pairs among six. A turn has at most 4 moves x 3 targets x 2, and 2 switches."""
+"""Options per slot. Preview has 6 x 5 ordered pairs; a turn has at most 4 moves x 3 targets x 2
+(with or without the gimmick), and 2 switches."""
 GIMMICK_NUMBER: Final = 12
 SWITCH_NUMBER: Final = 24
 PASS_NUMBER: Final = 28
-"""The first number of each kind. Plain moves come before them."""
+"""The first option number of each kind. Moves without the gimmick start at 0."""
 
 _GIMMICK: Final = 1 << 6
 _STAY_EMPTY: Final = 1 << 7
@@ -42,10 +43,10 @@ class Option(NamedTuple):
     claims: int = 0
     move: str = ""
     target: int = 0
-    """As Showdown counts: foes are 1 and 2, our own slots -1 and -2, and 0 is none."""
+    """In Showdown's numbering: foes are 1 and 2, our own slots -1 and -2, and 0 is none."""
     gimmick: bool = False
     members: tuple[int, ...] = ()
-    """Who comes in, by place in the request's list of Pokémon."""
+    """The Pokémon that come in, as indices into the request's list of Pokémon."""
     number: int = PASS_NUMBER
 
 
@@ -68,14 +69,14 @@ class Choices:
         ]
 
     def only_pair(self) -> tuple[int, int] | None:
-        """The pair, if there is just one."""
+        """Returns the legal pair if there is exactly one, else `None`."""
         if len(self.slots[0]) > 2 or len(self.slots[1]) > 2:
             return None
         pairs = self.pairs()
         return pairs[0] if len(pairs) == 1 else None
 
     def action_of(self, first: int, second: int) -> int:
-        """The pair's place in a [30, 30] table of its options' numbers, flattened."""
+        """Returns the pair's flat index in a [30, 30] table of option numbers."""
         return self.slots[0][first].number * MAX_OPTIONS + self.slots[1][second].number
 
     def pair_of(self, action: int) -> tuple[int, int]:
@@ -111,7 +112,7 @@ def _place_of(number: int, options: tuple[Option, ...]) -> int:
 
 
 def meaning_of(option: Option, is_one_foe: bool) -> object:
-    """Equal for options that differ in no way that matters. A lone foe is hit at either aim."""
+    """Returns a key shared by equivalent options. With a lone foe, targets 1 and 2 are equal."""
     target = min(option.target, 1) if is_one_foe else option.target
     return option.move, option.gimmick, target, frozenset(option.members)
 
@@ -119,7 +120,7 @@ def meaning_of(option: Option, is_one_foe: bool) -> object:
 def distinct(
     state: BattleState, choices: Choices, pairs: Sequence[tuple[int, int]]
 ) -> list[tuple[int, int]]:
-    """Of those that have the same effect, the first."""
+    """Returns `pairs` with only the first of each group that has the same effect."""
     is_one_foe = len(state.foe.standing()) < 2
     first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
     found: dict[object, tuple[int, int]] = {}
@@ -141,13 +142,13 @@ def legal_choices(request: Request) -> Choices:
 
 
 def replaces_fainted(request: Request) -> bool:
-    """Of a forced switch, as against one in mid-turn."""
+    """Whether a forced switch replaces only fainted Pokémon, unlike one after U-turn, say."""
     asked = zip(request["forceSwitch"], request["side"]["pokemon"], strict=False)
     return all(_fainted(entry) for is_asked, entry in asked if is_asked)
 
 
 def is_choice_of_replacement(request: Request) -> bool:
-    """Of a forced switch: after a knock-out, and with more than one answer."""
+    """Whether a forced switch follows a knock-out and has more than one legal answer."""
     return replaces_fainted(request) and not legal_choices(request).only_pair()
 
 
@@ -197,14 +198,14 @@ def _actions(
         if not move.get("disabled"):
             # A locked move comes with no target, and must be sent with none.
             options += _move_options(number, move["id"], move.get("target"), slot, gimmick)
-    if not options:  # Imprison was found to leave nothing; any move now becomes Struggle.
+    if not options:  # Imprison has disabled every move, so any move becomes Struggle.
         first = active["moves"][0]
         options = _move_options(1, "struggle", first.get("target"), slot, "")[:1]
     return options if active.get("trapped") else options + bench
 
 
 def aims_of(reach: str | None, slot: int) -> tuple[int, ...]:
-    """The targets that a move may be given, as `Option.target` counts them."""
+    """Returns a move's legal targets, numbered as in `Option.target`."""
     own, ally = -(slot + 1), -(2 - slot)
     return {
         "normal": (1, 2, ally),
@@ -219,7 +220,7 @@ def aims_of(reach: str | None, slot: int) -> tuple[int, ...]:
 def _move_options(
     number: int, move: str, reach: str | None, slot: int, gimmick: str
 ) -> tuple[Option, ...]:
-    # A move that may be aimed at its user, or at nobody, is never aimed at the first foe.
+    # Self and no target share offset 0 with the first foe; no move offers two of these.
     aims = {2: 1, -(2 - slot): 2}
     options = [
         Option(

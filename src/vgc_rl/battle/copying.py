@@ -1,4 +1,4 @@
-"""A copy of a battle's state that can be tracked onward by itself.
+"""Copies a battle's state, so that the copy can be updated independently.
 
 Search makes thousands for a decision, and `deepcopy` or even `__init__` would take too long. So
 each field is written out, and a test finds any that is missing.

@@ -20,7 +20,7 @@ class Entrance(NamedTuple):
 @dataclass(slots=True, eq=False)
 class Pokemon:
     index: int
-    """Its place in the team as shown at preview."""
+    """Its index in the team as shown at preview."""
     base: Species
     """The forme that it has on the bench."""
     level: int
@@ -38,52 +38,52 @@ class Pokemon:
     stats: dict[str, int] | None = None
     brought: bool | None = None
     hp: float = 1.0
-    """As a share of the maximum."""
+    """Current HP, as a fraction of the maximum."""
     status: str = ""
     status_turns: int = 0
     may_have_recovered: bool = False
-    """It left with an unknown ability: Regenerator or Natural Cure may have healed it since."""
+    """Whether it switched out with an unknown ability that may be Regenerator or Natural Cure."""
     terastallized: bool = False
     stellar_spent: tuple[str, ...] = ()
-    """The types whose one boost from Tera Stellar it has used."""
+    """The types for which it has used up Tera Stellar's one-time boost."""
     times_hit: int = 0
     entrance: Entrance | None = None
     gender: str = ""
     aim: int = 0
-    """The target that was last chosen for it, where search has noted that. No line gives it."""
+    """Its last chosen target. The protocol does not report this, so only search sets it."""
 
-    # The rest lasts only while it is on the field.
+    # The remaining fields are reset when it leaves the field.
     species: Species = field(init=False)
     types: tuple[str, ...] = field(init=False)
-    """Before Terastallizing, and without `added_type`."""
+    """Its types, ignoring Terastallization and `added_type`."""
     added_type: str = field(init=False)
     ability: str | None = field(init=False)
     ability_replaced: bool = field(init=False)
     announced_pressure: bool = field(init=False)
-    """Pressure always announces itself, and an Illusion of its holder never does."""
+    """Whether it announced Pressure. A real holder always does; an Illusion of one never does."""
     boosts: dict[str, int] = field(init=False)
     volatiles: dict[str, int] = field(init=False)
-    """By id, with the turn from which each is timed."""
+    """Maps each volatile's id to the turn from which its duration is counted."""
     captors: dict[str, "Pokemon"] = field(init=False)
-    """For each volatile that depends on its source, that source."""
+    """Maps each volatile that depends on its source, such as a trap, to that Pokémon."""
     perish_count: int = field(init=False)
     stockpiles: int = field(init=False)
     paradox_stat: str = field(init=False)
     """The stat that Protosynthesis or Quark Drive is raising."""
     altered_stats: dict[str, int] = field(init=False)
-    """Set by Transform, Speed Swap and the like."""
+    """Stats overridden by Transform, Speed Swap and the like."""
     own_moves: tuple[dict[str, int], bool] | None = None
-    """`pp` and `moves_known`, put by during Transform or Mimic."""
+    """The original `pp` and `moves_known`, saved during Transform or Mimic."""
     transformed: bool = field(init=False)
     has_acted: bool = field(init=False)
     acted_turn: int = field(init=False)
     failed_turn: int = field(init=False)
-    """The latest on which its move missed, failed or was stopped."""
+    """The last turn on which its move missed, failed or was prevented."""
     lost_item: bool = field(init=False)
     last_move: str = field(init=False)
     disabled_move: str = field(init=False)
     first_move: str = field(init=False)
-    """Since it came in or its item changed: the one that a Choice item locks it into."""
+    """Its first move since it came in or its item changed. A Choice item locks it into this."""
     protect_streak: int = field(init=False)
     protect_turn: int = field(init=False)
 
@@ -105,7 +105,7 @@ class Pokemon:
         if self.own_moves is None:
             return
         own, self.moves_known = self.own_moves
-        if not self.transformed:  # Mimic borrowed one slot; the others went on being spent.
+        if not self.transformed:  # Mimic replaced one move; keep the PP that the others spent.
             own = {move: self.pp.get(move, pp) for move, pp in own.items()}
         self.pp, self.own_moves = own, None
 
@@ -140,11 +140,11 @@ class Pokemon:
 
 
 class DelayedMove(NamedTuple):
-    """It lands at the end of `turn`, on whoever then holds the slot."""
+    """A move such as Wish, which lands at the end of `turn` on whoever is then in `slot`."""
 
     move: str
     user: tuple[int, int]
-    """Its side, from 0, and its `index`."""
+    """The user's side (0 or 1) and `Pokemon.index`."""
     slot: int
     turn: int
 
@@ -157,15 +157,15 @@ class Side:
     party: list[Pokemon] = field(default_factory=list)
     """Our own side only: the team in the order of the latest request."""
     size: int = 0
-    """How many it brings."""
+    """The number of Pokémon that this side brings."""
     conditions: dict[str, int] = field(default_factory=dict)
-    """Turns left, or layers for entry hazards."""
+    """Each side condition's turns left, or its layers if it is an entry hazard."""
     delayed: tuple[DelayedMove, ...] = ()
     gimmick_used: bool = False
     faints: int = 0
     open_sheet: bool = False
     identity_guessed: bool = False
-    """Nothing said which was the Illusion and which its original, or who of two wore it."""
+    """Whether the tracker had to guess which Pokémon is, or was, disguised by Illusion."""
 
     def standing(self) -> list[Pokemon]:
         return [mon for mon in self.active if mon and mon.hp]
@@ -181,30 +181,30 @@ class Side:
 class BattleState:
     dex: Dex
     role: str
-    """Ours: "p1" or "p2"."""
+    """Our side's id: "p1" or "p2"."""
     mine: Side = field(default_factory=Side)
     foe: Side = field(default_factory=Side)
     turn: int = 0
     weather: str = ""
     terrain: str = ""
     turns_left: dict[str, int] = field(default_factory=dict)
-    """Of the weather, the terrain, the rooms and Gravity. Weather that never ends has 0."""
+    """Turns left of the weather, terrain, rooms and Gravity. Permanent weather has 0."""
     request: dict[str, Any] = field(default_factory=dict)
     mover: Pokemon | None = None
-    """Who used the latest move: the source of effects whose line does not name one."""
+    """The user of the latest move, taken as the source of effects whose line names none."""
     move: str = ""
     has_landed: bool = False
-    """That move has hit someone."""
+    """Whether the latest move has hit a target."""
     dancer: Pokemon | None = None
-    """Who is about to copy that move."""
+    """The Pokémon that is about to copy the latest move with Dancer."""
     struck: Pokemon | None = None
-    """Whom a move last damaged."""
+    """The Pokémon most recently damaged by a move."""
     is_chewing_cud: bool = False
-    """The next berry to be announced was eaten last turn."""
+    """Whether the next berry announced is Cud Chew repeating one that was eaten last turn."""
     turn_is_ending: bool = False
-    """A delayed attack is landing, after this turn's timers have run."""
+    """Whether a delayed attack is landing, after this turn's timers have counted down."""
     used_items: dict[Pokemon, str] = field(default_factory=dict)
-    """Used up since the latest move began."""
+    """Items that activate on receipt, such as White Herb, used up since the latest move began."""
 
     def side(self, ident: str) -> Side:
         return self.mine if ident.startswith(self.role) else self.foe
@@ -235,11 +235,11 @@ class BattleState:
         return ability
 
     def choice_lock(self, mon: Pokemon) -> str:
-        """The move that a known Choice item holds it to, or empty."""
+        """Returns the move that a known Choice item locks it into, or an empty string."""
         return mon.first_move if mon.first_move in mon.pp and self.is_choiced(mon) else ""
 
     def move_lock(self, mon: Pokemon) -> str:
-        """The same, or the move that Encore holds it to."""
+        """Returns the move that Encore or a known Choice item locks it into, or an empty string."""
         return mon.last_move if "encore" in mon.volatiles else self.choice_lock(mon)
 
     def is_choiced(self, mon: Pokemon) -> bool:

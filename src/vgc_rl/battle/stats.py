@@ -12,7 +12,7 @@ FAST_BASE_SPEED: Final = 85
 
 
 def stats_of(dex: Dex, mon: Pokemon, forme: Species | None = None) -> dict[str, int]:
-    """Its stats before boosts; in `forme`, if it is about to take one."""
+    """Returns its stats before boosts. With `forme`, returns those it would have in that forme."""
     if mon.stats is None:
         stats = _typical_stats(
             dex, forme or (mon.base if mon.transformed else mon.species), mon.nature
@@ -40,7 +40,7 @@ def nature_factor(dex: Dex, nature: str | None, stat: str) -> float:
 
 
 def typical_shares(dex: Dex, species: Species, nature: str | None) -> dict[str, float]:
-    """Of a full investment, in each stat that gets any."""
+    """Returns a typical spread, as a fraction of `FULL_INVESTMENT` for each invested stat."""
     base = species.base_stats
     raised, lowered = dex.natures[nature or "serious"]
     if raised == "spe" or (nature is None and base["spe"] >= FAST_BASE_SPEED):

@@ -10,7 +10,7 @@ class Member:
     """One Pokémon. `None` means not known to this side."""
 
     number: int
-    """In the Pokédex, so the same whatever its forme."""
+    """The Pokédex number, which is the same for every forme."""
     species: str
     types: tuple[str, ...]
     hp: float
@@ -22,7 +22,7 @@ class Member:
     boosts: dict[str, int]
     effects: tuple[str, ...]
     moves: tuple[str, ...]
-    """Showdown's ids, as are the effects, the item and the ability."""
+    """Showdown ids. `effects`, `item` and `ability` are ids too."""
     item: str | None
     ability: str | None
     tera_type: str | None
@@ -31,9 +31,9 @@ class Member:
 @dataclass(frozen=True, slots=True)
 class Team:
     members: tuple[Member, ...]
-    """Those that are, or for all that is known may be, in this battle."""
+    """The Pokémon that were brought to this battle, or may have been."""
     size: int
-    """How many are."""
+    """The number of Pokémon brought."""
     conditions: tuple[str, ...]
 
     @property
@@ -42,7 +42,7 @@ class Team:
 
     @property
     def hp(self) -> float:
-        """The sum over the team, with a whole Pokémon as 1."""
+        """The team's total HP, where a Pokémon at full HP counts as 1."""
         return self.size - sum(1 - member.hp for member in self.members)
 
 

@@ -1,4 +1,4 @@
-"""Moves used, the PP that they cost, and the HP that changes hands."""
+"""Tracks moves used, their PP cost, damage and healing."""
 
 from typing import Final
 
@@ -20,7 +20,7 @@ def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
         if mon.moves_known or move == "struggle":
             return
         mon.pp[move] = state.dex.full_pp(move, mon.transformed)
-        if mon.own_moves and not mon.transformed:  # First seen beside a move that Mimic borrowed.
+        if mon.own_moves and not mon.transformed:  # Revealed while Mimic is active, so save it too.
             mon.own_moves[0][move] = mon.pp[move]
     mon.pp[move] = max(0, mon.pp[move] - amount)
 
@@ -28,7 +28,7 @@ def spend_pp(state: BattleState, mon: Pokemon, move: str, amount: int) -> None:
 def _move(state: BattleState, line: Line) -> None:
     ident = line.args[0]
     move = state.dex.moves[to_id(line.args[1])]
-    # A copied dance that a Choice item stops has no source on its line.
+    # When a Choice lock stops a move copied by Dancer, its line has no `[from]` tag.
     source = "dancer" if state.find(ident) is state.dancer else effect_id(line.source)
     chosen = not source or source in _COMBINED_MOVES
     if chosen:
@@ -45,10 +45,10 @@ def _move(state: BattleState, line: Line) -> None:
     state.has_landed = bool(line.tags.get("spread"))
     if "still" in line.tags:
         if chosen and state.is_choiced(mon) and mon.first_move not in ("", move.id):
-            return  # Dancing locked it into another move, so this one was never used.
+            return  # Dancer Choice-locked it into another move, so this one was never used.
         if move.protects:
             mon.protect_streak = 0
-    elif move.id in ("wideguard", "quickguard"):  # A side's second one has no line of its own.
+    elif move.id in ("wideguard", "quickguard"):  # A side's second guard in a turn gets no line.
         mon.extend_protect_streak(state.turn)
     elif move.id in _DELAYS and "notarget" not in line.tags:
         side, slot = state.side(line.args[2]), int(line.args[2][2] == "b")
@@ -63,7 +63,7 @@ def _move(state: BattleState, line: Line) -> None:
 
 
 def _see_through_disguise(state: BattleState, ident: str, move: str) -> None:
-    """A move that is not on its sheet gives an Illusion away."""
+    """Unmasks an Illusion if the Pokémon uses a move that is not in its known set."""
     mon, side = state.find(ident), state.side(ident)
     if move not in mon.pp and mon.moves_known and move != "struggle":
         wearer = illusion.illusionist(side)
@@ -106,7 +106,7 @@ def _cant(state: BattleState, line: Line) -> None:
     mon, reason = state.find(line.args[0]), line.args[1]
     if reason.startswith("ability: "):
         mon.reveal_ability(effect_id(reason))
-    if "of" in line.tags:  # Armor Tail and its like name their holder, not who was stopped.
+    if "of" in line.tags:  # For Armor Tail and the like, `mon` is the holder, not the attacker.
         return
     _act(state, mon)
     if reason != "recharge":
@@ -116,7 +116,7 @@ def _cant(state: BattleState, line: Line) -> None:
 
 
 def _unaffected(state: BattleState, line: Line) -> None:
-    """A move has failed if it missed or found an immunity, and landed on nobody else."""
+    """Marks the latest move as failed on a miss or an immunity, unless it hit another target."""
     if state.mover and not state.has_landed and state.mover.acted_turn == state.turn:
         state.mover.failed_turn = state.turn
 
@@ -126,7 +126,7 @@ def _prepare(state: BattleState, line: Line) -> None:
 
 
 def _animation(state: BattleState, line: Line) -> None:
-    """Follows `-prepare` when sun or a Power Herb skips the charging turn."""
+    """Handles `-anim`, which follows `-prepare` if sun or a Power Herb skips the charging turn."""
     state.find(line.args[0]).volatiles.pop("twoturnmove", None)
 
 

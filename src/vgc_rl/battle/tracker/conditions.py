@@ -1,4 +1,4 @@
-"""What befalls one Pokémon: status, boosts and volatile effects."""
+"""Tracks each Pokémon's status, boosts and volatile effects."""
 
 from typing import Final
 
@@ -24,7 +24,7 @@ SINGLE_TURN: Final = (
 _PARADOX: Final = ("protosynthesis", "quarkdrive")
 _DELAYED_ATTACKS: Final = ("futuresight", "doomdesire")
 _TIMED_BY_MOVES: Final = ("disable", "encore", "taunt")
-"""A turn does not count for one that has already moved in it."""
+"""Volatiles that last a turn longer if the target has already moved this turn."""
 _SPLIT_STATS: Final = {"powersplit": ("atk", "spa"), "guardsplit": ("def", "spd")}
 
 

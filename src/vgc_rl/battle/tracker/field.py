@@ -28,7 +28,7 @@ def _duration(state: BattleState, line: Line, effect: str) -> int:
     setter: Pokemon | None = state.find(line.tags["of"]) if "of" in line.tags else state.mover
     extended = setter and state.working_item(setter) == EXTENDERS.get(effect)
     turns = _TURNS.get(effect, _USUAL_TURNS) + (EXTENSION if extended else 0)
-    return turns + state.turn_is_ending  # `_upkeep` will take that one back.
+    return turns + state.turn_is_ending  # `_upkeep` will subtract the extra turn.
 
 
 def _weather(state: BattleState, line: Line) -> None:
@@ -76,7 +76,7 @@ def _upkeep(state: BattleState, line: Line) -> None:
     for timers in (state.turns_left, state.mine.conditions, state.foe.conditions):
         for effect, left in timers.items():
             if left and effect not in HAZARDS:
-                # Still here after its last turn: an item that we had not seen extends it.
+                # If it outlasts its expected duration, an unseen item has extended it.
                 timers[effect] = left - 1 or EXTENSION
     for side in (state.mine, state.foe):
         if side.delayed:
@@ -92,7 +92,7 @@ def _upkeep(state: BattleState, line: Line) -> None:
 def _turn(state: BattleState, line: Line) -> None:
     state.turn = int(line.args[0])
     for mon in state.standing():
-        if mon.first_move not in mon.pp:  # A lock on a copied dance lasts only for the turn.
+        if mon.first_move not in mon.pp:  # A Choice lock on a move copied by Dancer lasts one turn.
             mon.first_move = ""
 
 

@@ -1,4 +1,4 @@
-"""Illusion: what was credited to a disguise goes to its wearer once the truth is out."""
+"""Tracks Illusion. On a reveal, what was recorded for the imitated Pokémon moves to the user."""
 
 from typing import Final
 
@@ -31,17 +31,18 @@ def _illusionists(side: Side) -> list[Pokemon]:
 
 
 def illusionist(side: Side) -> Pokemon | None:
-    """A member that may be standing in for another."""
+    """Returns a team member that may be disguised by Illusion, or `None`."""
     return next(iter(_illusionists(side)), None)
 
 
 def note_deduction(side: Side) -> None:
-    """A disguise was seen through. If two members could have worn it, which did is a guess."""
+    """Notes a deduced Illusion, whose user is a guess if two members could have the ability."""
     side.identity_guessed = side.identity_guessed or len(_illusionists(side)) > 1
 
 
 def enter_as_transformed(side: Side, slot: int, species: Species, name: str) -> Pokemon | None:
-    """One member's name on another species is a disguise as a partner that is transformed."""
+    """Puts the Illusion user in `slot` and returns it, if one member's name appears on another
+    species: that is a disguise as a transformed partner. Otherwise returns `None`."""
     wearer = illusionist(side)
     if wearer and any(m.name == name and m.base.number != species.number for m in side.team):
         side.active[slot], wearer.brought = wearer, True
@@ -51,7 +52,7 @@ def enter_as_transformed(side: Side, slot: int, species: Species, name: str) -> 
 
 
 def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: str) -> Pokemon:
-    """Put into `slot` the Pokémon that looks like `shown`, and return who that is."""
+    """Puts the Pokémon that looks like `shown` into `slot`, and returns who it really is."""
     mon, wearer = shown, illusionist(side)
     shown.name, shown.brought = name, True
     if wearer and wearer is not shown:
@@ -61,12 +62,12 @@ def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: st
                 mon = wearer
         elif shown is side.active[1 - slot]:
             note_deduction(side)
-            # A disguise is the party's last healthy member: the partner only if the bench is out.
+            # Illusion copies the last unfainted member: the partner only if the bench has fainted.
             if slot == 0 and side.remaining() <= 2:
                 mon, side.identity_guessed = wearer, True
             else:
                 unmask(dex, side, 1 - slot, wearer)
-        elif not shown.hp:  # It was the wearer that fainted, unmasked by nothing.
+        elif not shown.hp:  # The earlier faint was really the Illusion user's, never revealed.
             note_deduction(side)
             _restore(shown)
             wearer.hp, wearer.brought = 0.0, True
@@ -78,7 +79,7 @@ def enter(dex: Dex, side: Side, slot: int, shown: Pokemon, name: str, health: st
 
 
 def unmask(dex: Dex, side: Side, slot: int, wearer: Pokemon) -> None:
-    """The Pokémon in `slot` is really `wearer`."""
+    """Records that the Pokémon in `slot` is really `wearer`, the Illusion user."""
     disguise = side.active[slot]
     if disguise is wearer or disguise is None:
         return
@@ -105,7 +106,7 @@ def unmask(dex: Dex, side: Side, slot: int, wearer: Pokemon) -> None:
 
 
 def rule_out(state: BattleState, ident: str) -> None:
-    """The Pokémon at `ident` did what no Illusion can, so any suspicion moves to its lookalike."""
+    """Records that `ident` is not an Illusion. If it was the suspect, its lookalike now is."""
     side, slot = state.side(ident), int(ident[2] == "b")
     suspect, partner = side.active[slot], side.active[1 - slot]
     if not (suspect and partner):

@@ -21,7 +21,7 @@ class Line:
             name, _, value = self.args.pop()[1:].partition("]")
             self.tags[name] = value.strip()
         self.source = self.tags.get("from", "")
-        """What caused it, such as "ability: Static"."""
+        """The `[from]` tag, such as "ability: Static"."""
 
 
 Handler = Callable[[BattleState, Line], None]

@@ -20,7 +20,7 @@ def reveal_source(state: BattleState, line: Line) -> None:
     if kind not in ("ability", "item"):
         return
     effect = to_id(name)
-    # `[of]` names the owner, except where it names whom the effect was taken from.
+    # `[of]` names the owner, except on these lines, where it names the other Pokémon involved.
     subject_owns = (
         (line.kind == "-heal" and effect != "hospitality")
         or (line.kind == "-item" and effect != "frisk")
@@ -33,7 +33,7 @@ def reveal_source(state: BattleState, line: Line) -> None:
     if kind == "ability":
         owner.reveal_ability(effect)
     elif effect == "stickybarb" != owner.item:
-        # It may have changed hands unseen. Whoever still holds one is about to show it.
+        # Sticky Barb moves unannounced. A foe that still holds one is about to reveal it again.
         for holder in state.foe.standing():
             if holder.item == effect and not state.foe.open_sheet:
                 holder.item = None
@@ -73,7 +73,7 @@ def activate(state: BattleState, line: Line, mon: Pokemon, other: Pokemon | None
 
 
 def pass_sticky_barb(state: BattleState, struck: Pokemon) -> None:
-    """It clings to an empty-handed attacker, and no line says so."""
+    """Moves a Sticky Barb to an itemless attacker on contact, which Showdown does not announce."""
     attacker = state.mover
     if struck.item != "stickybarb" or not attacker or attacker.item != "":
         return
@@ -99,7 +99,7 @@ def _item(state: BattleState, line: Line) -> None:
         mon.first_move = ""
     if effect_id(line.source) in _TAKES_ITEM:
         _lose_item(state.find(line.tags["of"]))
-    # A White Herb or a seed that is used on arrival is announced as gone before it is as received.
+    # If a White Herb or a seed is used on receipt, its `-enditem` line precedes its `-item` line.
     if (
         effect_id(line.source) in _TAKES_ITEM + _SWAPS_ITEMS
         and state.used_items.get(mon) == mon.item
@@ -108,7 +108,8 @@ def _item(state: BattleState, line: Line) -> None:
 
 
 def _end_item(state: BattleState, line: Line) -> None:
-    # These three announce the effect of a berry that is already eaten, and may have been another's.
+    # Cud Chew, `[weaken]` and Micle Berry lines refer to a berry that was already eaten, and may
+    # have been another Pokémon's.
     if state.is_chewing_cud:
         state.is_chewing_cud = False
     elif "weaken" not in line.tags and (line.args[1] != "Micle Berry" or line.tags):
@@ -139,7 +140,7 @@ def _ability(state: BattleState, line: Line) -> None:
 
 def _end_ability(state: BattleState, line: Line) -> None:
     mon = state.find(line.args[0])
-    if line.source:  # Before 0.11.11, this named the ability that a move was replacing.
+    if line.source:  # Before Showdown 0.11.11, this named the ability being replaced.
         mon.reveal_ability(to_id(line.args[1]))
     else:
         mon.volatiles["gastroacid"] = state.turn
@@ -155,7 +156,7 @@ def _block(state: BattleState, line: Line) -> None:
 
 
 def _source_only(state: BattleState, line: Line) -> None:
-    """These change nothing, but their `[from]` has been read."""
+    """Does nothing. It is registered so that `track` reads the line's `[from]` tag."""
 
 
 HANDLERS: Final[dict[str, Handler]] = {

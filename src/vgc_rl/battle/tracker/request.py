@@ -1,4 +1,4 @@
-"""Our own side, as each request states it."""
+"""Updates our own side from each request."""
 
 from typing import Any
 

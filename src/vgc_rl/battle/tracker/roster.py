@@ -1,4 +1,4 @@
-"""Who is where, and in what forme: preview, sheets, switches, faints and gimmicks."""
+"""Tracks positions and formes: preview, sheets, switches, faints and gimmicks."""
 
 from typing import Final
 
@@ -100,7 +100,7 @@ def _switch(state: BattleState, line: Line) -> None:
 
 
 def _rest(state: BattleState, mon: Pokemon) -> None:
-    """What a Pokémon heals, unannounced, as it is called back. Champions does announce it."""
+    """Applies Regenerator and Natural Cure on switching out. Only Champions announces them."""
     ability = state.working_ability(mon)
     if mon.ability is None:
         could_heal = mon.ability_replaced or not _HEALS_ON_SWITCH.isdisjoint(mon.species.abilities)
@@ -161,7 +161,7 @@ def _forme_change(state: BattleState, line: Line) -> None:
 
 
 def _carry_stats(state: BattleState, mon: Pokemon, forme: Species) -> None:
-    """Until the next request states them, since Transform may copy them first."""
+    """Updates known stats for a new forme, as Transform may copy them before the next request."""
     if mon.stats and not mon.transformed:
         mon.altered_stats = {}
         mon.stats = stats_of(state.dex, mon, forme)
@@ -176,7 +176,7 @@ def _terastallize(state: BattleState, line: Line) -> None:
     state.side(line.args[0]).gimmick_used = True
     mon = state.find(line.args[0])
     mon.terastallized, mon.tera_type, mon.added_type = True, line.args[1], ""
-    if mon.species.id == "morpekohangry" and not mon.transformed:  # It stays so until it faints.
+    if mon.species.id == "morpekohangry" and not mon.transformed:  # Permanent until it faints.
         mon.base = mon.species
 
 

@@ -1,7 +1,7 @@
-"""Facts that a user has stated, and that no line of Showdown's can give without a history.
+"""Applies facts stated by a user, which Showdown's lines could convey only with a battle history.
 
-The lines are our own: `|-stated|p1|3|item|focussash` is about a side's fourth Pokémon, and
-`|-timer|p1|tailwind|2` about a side's condition or, with no side, the field's.
+These lines extend the protocol. `|-stated|p1|3|item|focussash` describes a side's fourth Pokémon.
+`|-timer|p1|tailwind|2` sets the turns left of a side condition or, with no side, a field effect.
 """
 
 from typing import Final
