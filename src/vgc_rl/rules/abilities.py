@@ -1,4 +1,4 @@
-"""Every ability that bears on a turn. To add one, add its entry here."""
+"""Every ability that affects a turn. To support a new one, add its entry here."""
 
 from typing import Final
 

@@ -1,4 +1,4 @@
-"""A move as one user has it: all that does not depend on stats or on the target."""
+"""A move as used by one Pokémon: everything that does not depend on stats or on the target."""
 
 import functools
 from typing import Final
@@ -29,7 +29,7 @@ _VOLATILE_BOOSTS: Final = {
 
 
 class ActiveMove:
-    """Shared among battles, so never changed once made."""
+    """Instances are cached and shared between battles, so they must not be modified."""
 
     def __init__(self, user: Traits, move: Move) -> None:
         self.user, self.data, self.id = user, move, move.id
@@ -41,7 +41,7 @@ class ActiveMove:
         self.tags = _tags(move, self.type, self.physical, self.is_spread)
         self.hits_ally, self.makes_contact = self.reach == "allAdjacent", "contact" in self.tags
         self.priority, self.accuracy = self._priority(), self._accuracy()
-        """The accuracy may pass 1, which offsets evasion."""
+        """`accuracy` may exceed 1, which offsets evasion."""
         self.moves_last = not self.tags.isdisjoint(user.ability.moves_last + user.item.moves_last)
         self.strike, self.ally_strike = self._strike(on_ally=False), self._strike(on_ally=True)
         self.ignores_abilities = "ignores abilities" in self.strike.flags
@@ -56,7 +56,7 @@ class ActiveMove:
         self.charges = "charge" in move.flags and not (
             is_charged or is_instant or self._has("skips charging")
         )
-        """It does nothing else this turn."""
+        """Whether it spends this turn charging."""
         self.boosts_first = move.id in moves.BOOSTS_WHILE_CHARGING and not is_charged
 
         self.hits = self.power = self.factor = 1.0
@@ -69,7 +69,7 @@ class ActiveMove:
             user.terrain == "grassyterrain" and move.id in ("earthquake", "bulldoze")
         ) or (user.terrain == "mistyterrain" and self.type == "Dragon")
         self.is_plain = self._is_plain()
-        """Its power is `power` against anyone, and it sets the usual stats against each other."""
+        """Whether it has the same `power` against every target, and uses the usual stats."""
 
         is_forceful = move.has_secondary and self._has("removes secondaries")
         self.effect_chance = 0.0 if is_forceful else move.effect_chance
@@ -85,17 +85,17 @@ class ActiveMove:
         heals = "heal" in move.flags and move.target in ("self", "allies") and move.id != "wish"
         self.heal = move.heal or 0.5 if heals and not move.switches_user else 0.0
         self.ally_heal = self.heal if move.target == "allies" else 0.0
-        """Like `heal` and `hp_cost`, a share of full HP."""
+        """HP restored to the ally. Like `heal` and `hp_cost`, a fraction of max HP."""
         orb_cost = user.item.hp_cost if self.is_attack and not is_forceful else 0.0
         self.hp_cost = 1.0 if move.faints_user else moves.HP_COSTS.get(move.id, 0.0) + orb_cost
         self.recoil = 0.0 if "recoil" in user.ability.immune else move.recoil
-        """A share of the damage dealt."""
+        """Recoil, as a fraction of the damage dealt."""
 
     def strike_at(self, user: Fighter, target: Fighter) -> Strike:
         return self.ally_strike if target.side is user.side else self.strike
 
     def ability_of(self, target: Fighter) -> Passive:
-        """The target's, unless this move ignores it."""
+        """Returns the target's ability, or `NO_EFFECT` if this move ignores it."""
         return NO_EFFECT if self.ignores_abilities and target.is_breakable else target.ability
 
     def accuracy_at(self, target: Fighter) -> float:
@@ -113,7 +113,7 @@ class ActiveMove:
         return flag in self.user.ability.flags or flag in self.user.item.flags
 
     def _take_form(self) -> float:
-        """Settle the type, category and reach; return the boost that a change of type brings."""
+        """Sets the type, category and reach. Returns the power multiplier from a type change."""
         user, move = self.user, self.data
         if rule := moves.TYPE.get(move.id):
             self.type = rule(user) or move.type
@@ -173,7 +173,7 @@ class ActiveMove:
         return strike_of(self.type, tags, tuple(flags), super_effective, resisted)
 
     def _hits(self) -> float:
-        """The mean number."""
+        """Returns the mean number of hits."""
         user, hits = self.user, self.data.hits
         if hits % 1:
             return max(user.ability.hits, user.item.hits)
@@ -242,7 +242,7 @@ def _tags(move: Move, kind: str, is_physical: bool, is_spread: bool) -> frozense
 
 @functools.cache
 def _with_tag(tags: frozenset[str], tag: str) -> frozenset[str]:
-    """Always the same object, which makes it quick to look up."""
+    """Returns `tags` plus `tag`. Caching reuses one object, which makes look-ups fast."""
     return tags | {tag}
 
 

@@ -1,6 +1,6 @@
-"""Choices that are plainly wrong by what their player knew, whatever then came of them.
+"""Choices that are plainly wrong given what the player knew, whatever the outcome.
 
-Training penalises these, so a choice that people make on purpose must never be one.
+Training penalises these, so a choice that people make on purpose must never count as a blunder.
 """
 
 from typing import Final
@@ -24,11 +24,11 @@ _MEANT_FOR_ALLIES: Final = ("beatup", "fling")
 
 
 class Blunders:
-    """Of one decision. `kinds` and `is_exposed` are by slot and option."""
+    """The blunders in one decision. `kinds` and `is_exposed` are indexed by slot, then option."""
 
     def __init__(self, choices: Choices, effects: OptionEffects) -> None:
         self.kinds = [[_kind(effect) for effect in slot] for slot in effects]
-        """Empty for no blunder. `ALLY_HARM` holds only if the ally is exposed."""
+        """Each option's blunder kind, or empty. `ALLY_HARM` counts only if the ally is exposed."""
         self.is_exposed = [
             [_is_exposed(option, effect) for option, effect in zip(options, slot, strict=True)]
             for options, slot in zip(choices.slots, effects, strict=True)
@@ -63,7 +63,7 @@ def _is_exposed(option: Option, effect: Effect | None) -> bool:
 
 
 def is_useful_on_ally(effect: Effect) -> bool:
-    """Whether it reaches the ally, and players would want it to."""
+    """Whether the move targets the user's ally in a way that players may intend."""
     for ally in effect.targets:
         if ally.side is effect.user.side:
             return _helps(effect, ally) or _helps(effect, _other_forme(effect, ally))
@@ -98,7 +98,7 @@ def _is_gain(boosts: Boosts) -> bool:
 
 
 def _other_forme(effect: Effect, fighter: Fighter) -> Fighter:
-    """Without the gimmick that it is expected to use, or with one that it is not."""
+    """Returns `fighter` with its expected gimmick use reversed, if it has a gimmick to use."""
     has_gimmick = fighter.uses_gimmick or bool(fighter.mon.tera_type)
     if fighter.side.gimmick_used or not has_gimmick:
         return fighter
@@ -125,14 +125,14 @@ def _must_fail(effect: Effect) -> bool:
 
 
 def _may_be_a_read(effect: Effect) -> bool:
-    """Whether a switch or a gimmick could make it work on a foe that it now does nothing to."""
+    """Whether a switch or a gimmick could make the move affect a foe that is now immune to it."""
     matchups, user, move = effect.matchups, effect.user, effect.move
     foes = [target for target in effect.targets if target.side is not user.side]
     if any(matchups.hit(move, user, _other_forme(effect, foe)).works for foe in foes):
         return True
     terrains = {each.terrain for each in matchups.mine}
     needs_terrain = move.priority > 0 or not move.is_attack or not move.power
-    if foes and needs_terrain and len(terrains) > 1:  # One of ours would come in with another.
+    if foes and needs_terrain and len(terrains) > 1:  # One of ours would set another terrain.
         return True
     return bool(foes) and any(_is_punished(effect, each) for each in matchups.foes)
 

@@ -13,16 +13,16 @@ ROLLS: Final = 16
 LOWEST_ROLL: Final = 0.85
 MEAN_ROLL: Final = (1 + LOWEST_ROLL) / 2
 ROLL_SPREAD: Final = 0.2
-"""Hits whose mean rolls just take all of a target's HP fall within this share of it."""
+"""Width of the damage range for a borderline knock-out, as a fraction of the target's HP."""
 ALL_BUT_ONE_HP: Final = 0.99
-"""What a hit takes from a Pokémon that a Focus Sash or Sturdy saves."""
+"""The fraction of max HP lost by a Pokémon that a Focus Sash or Sturdy saves."""
 SPREAD_FACTOR: Final = 0.75
 LEVEL_FACTOR: Final = 22
 """2 x level / 5 + 2, at level 50."""
 
 
 def damage(move: ActiveMove, user: Fighter, target: Fighter, spread: bool) -> float:
-    """HP dealt by the first hit at the highest roll. `spread` says that it has several targets."""
+    """Returns the first hit's damage in HP at the highest roll. `spread` means several targets."""
     factor = move.factor * target.multipliers.of(move.strike_at(user, target))
     if not factor:
         return 0.0
@@ -44,13 +44,13 @@ def damage(move: ActiveMove, user: Fighter, target: Fighter, spread: bool) -> fl
 
 
 def hit_factor(move: ActiveMove, user: Fighter, target: Fighter, earlier_hits: int) -> float:
-    """The damage of a later hit of the same move, over that of the first."""
+    """Returns the damage of a later hit of the same move, relative to the first hit's."""
     if not earlier_hits:
         return 1.0
     factor = 0.25 if move.data.hits == 1 and move.hits == 2 else 1.0  # Parental Bond.
     factor *= earlier_hits + 1 if move.id in moves.GROWING else 1
     tags, ability = target.multipliers.tags(move.strike_at(user, target)), move.ability_of(target)
-    # A berry and a guard that needs full HP weaken only the first hit.
+    # Resist berries and full-HP abilities such as Multiscale weaken only the first hit.
     factor /= factor_for(target.item.takes, tags) or 1.0
     if "full HP" in ability.when:
         factor /= factor_for(ability.takes, tags) or 1.0
@@ -68,14 +68,14 @@ def damage_range(
     if not most or move.id in moves.FIXED_DAMAGE:
         return round(most), round(most)
     later = hit_factor(move, user, target, earlier_hits)
-    # It rounds before these multipliers, which magnify the error.
+    # Showdown rounds before applying these multipliers, which magnify the error.
     step = max(1.0, later * move.factor * target.multipliers.of(move.strike_at(user, target)))
     least, most = most * later * (LOWEST_ROLL - 0.005) - step, most * later * 1.005 + step / 2
     return max(1, int(least)), int(most + 0.2)
 
 
 def total_hits(move: ActiveMove, user: Fighter, target: Fighter) -> float:
-    """The mean damage of all of a move's hits, over that of the first."""
+    """Returns the mean total damage of all of a move's hits, relative to the first hit's."""
     hits = len(moves.beat_up_powers(user)) if move.id == "beatup" else move.hits
     total = 0.0
     for earlier in range(math.ceil(hits)):
@@ -86,8 +86,9 @@ def total_hits(move: ActiveMove, user: Fighter, target: Fighter) -> float:
 def estimate(
     move: ActiveMove, user: Fighter, target: Fighter, spread: bool
 ) -> tuple[float, float, float]:
-    """The share of the target's full HP at the highest roll, which may pass 1; the same at the mean
-    roll, and no more than it has; and the chance of a knock-out."""
+    """Returns the damage at the highest roll (which may exceed 1), the damage at the mean roll
+    (capped at the HP left) and the knock-out chance. Damage is a fraction of the target's max
+    HP."""
     most, hp = damage(move, user, target, spread) / target.max_hp, target.hp
     if not most:
         return 0.0, 0.0, 0.0

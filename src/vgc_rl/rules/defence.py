@@ -17,12 +17,12 @@ _IMMUNE_TYPES: Final = {
     "sheercold": "Ice",
 }
 _NUMBERS: Final[dict[float, Any]] = {}
-"""One object for each multiplier. `Any` keeps mypyc from making a new one."""
+"""Interned multipliers. The `Any` type stops mypyc from allocating a new float on each use."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Strike:
-    """All that a defence needs to know of a move. `strike_of` makes equal ones the same one."""
+    """The properties of a move that affect a defender's multiplier. `strike_of` interns them."""
 
     type: str
     tags: frozenset[str]
@@ -35,7 +35,7 @@ strike_of = functools.cache(Strike)
 
 
 class Defence(NamedTuple):
-    """A plain value that recurs from battle to battle, so its multipliers can be cached."""
+    """A Pokémon's defensive properties. Hashable, so multipliers are cached across battles."""
 
     dex: Dex
     types: tuple[str, ...]
@@ -48,12 +48,12 @@ class Defence(NamedTuple):
     in_psychic_terrain: bool
     screens: tuple[str, ...]
     exposed: bool
-    """After Glaive Rush."""
+    """Whether it takes double damage, after using Glaive Rush."""
 
 
 class Multipliers:
-    """One defence's multiplier for each strike, worked out when first asked for. For a status
-    move, only 0 has a meaning."""
+    """One defence's damage multiplier for each strike, computed lazily. For a status move, it
+    matters only whether the multiplier is 0 (immune)."""
 
     def __init__(self, defence: Defence) -> None:
         self._defence = defence
@@ -68,7 +68,7 @@ class Multipliers:
         return known
 
     def tags(self, strike: Strike) -> frozenset[str]:
-        """The strike's own, and those of its effectiveness here."""
+        """Returns the strike's tags, plus those for its type effectiveness against this defence."""
         tags = self._tags.get(strike)
         if tags is None:
             tags = self._tags[strike] = self._tags_of(strike)

@@ -26,14 +26,15 @@ class Effect:
         aim: Fighter | None,
         is_at_ally: bool = False,
     ) -> None:
-        """With no `aim`, a single-target move picks a foe, unless it `is_at_ally`, who is gone."""
+        """With no `aim`, a single-target move picks a foe, unless `is_at_ally` says that it was
+        aimed at an empty ally slot."""
         self.matchups, self.user, self.move, self.aim = matchups, user, move, aim
         self.chance_to_act = chance_to_act(user.scene.dex, user.mon, move.data)
         self.protect_chance = 3.0**-user.mon.protect_streak if move.data.protects else 0.0
         self.targets = self._targets(is_at_ally)
-        """After redirection. A move on its user or on the field has none."""
+        """The targets after redirection. Empty for a move on its user or on the field."""
         self.hits: list[Hit] = []
-        """On the targets that it affects."""
+        """One `Hit` for each target that the move affects."""
         self.accuracy = min(1.0, move.accuracy)
         self.failure = own_failure(user, move)
         if self.failure is None and (move.is_single or move.is_spread):
@@ -41,13 +42,13 @@ class Effect:
 
     @property
     def order(self) -> tuple[float, float]:
-        """The highest moves first."""
+        """A sort key for turn order: the highest moves first."""
         priority = self.move.priority - (0.1 if self.move.moves_last else 0.0)
         return priority, -self.user.speed if self.user.scene.trick_room else self.user.speed
 
     @property
     def failure_chance(self) -> float:
-        """That it still fails when it runs, if nobody switches."""
+        """The chance that `failure` still applies when the move runs, if nobody switches."""
         if self.failure is None:
             return 0.0
         is_unhurt = self.failure is Failure.FULL_HP
@@ -102,7 +103,7 @@ class Effect:
 
 
 OptionEffects: TypeAlias = list[list[Effect | None]]
-"""By slot and option. An option that is not a move has none."""
+"""Each option's effect, indexed by slot, then option. `None` if the option is not a move."""
 
 
 def follows_powder(user: Fighter) -> bool:
@@ -111,7 +112,7 @@ def follows_powder(user: Fighter) -> bool:
 
 
 def effect_of(matchups: Matchups, user: Fighter, option: Option) -> Effect | None:
-    """`user` is one of `matchups.fighters`."""
+    """Returns the option's effect, or `None` for a non-move. `user` is in `matchups.fighters`."""
     move = matchups.state.dex.moves.get(option.move)
     if move is None:
         return None

@@ -1,4 +1,4 @@
-"""Why a move would fail. Showdown decides that when the move runs, so most causes can pass."""
+"""Why a move would fail. Showdown checks only when it runs, and most causes may be gone by then."""
 
 from enum import Enum, auto
 from typing import Final
@@ -15,18 +15,18 @@ MOST_STOCKPILES: Final = 3
 
 class Failure(Enum):
     CERTAIN = auto()
-    """Nothing that happens earlier in the turn can help."""
+    """The move fails whatever happens earlier in the turn."""
     WEATHER = auto()
     SCREEN_IS_UP = auto()
     FULL_HP = auto()
     TARGET_HAS_NOT_MOVED = auto()
     UNAFFECTED = auto()
-    """It does nothing to any of its targets."""
+    """The move affects none of its targets."""
     OTHER = auto()
 
 
 def own_failure(user: Fighter, move: ActiveMove) -> Failure | None:
-    """A cause that does not depend on the target."""
+    """Returns a cause of failure that does not depend on the target, or `None`."""
     data, mon = move.data, user.mon
     if move.is_attack:
         return Failure.CERTAIN if mon.has_acted and move.id in FIRST_TURN_ONLY else None

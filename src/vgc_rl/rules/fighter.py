@@ -12,20 +12,20 @@ from vgc_rl.showdown.dex import STATS, Dex, Species
 
 STAGES: Final = {stage: (2 + max(stage, 0)) / (2 - min(stage, 0)) for stage in range(-6, 7)}
 SURE_HIT: Final = 100.0
-"""An accuracy that nothing brings below 1."""
+"""An accuracy so high that no modifier brings it below 1."""
 
 _EMBODIED_STAT: Final = {"Grass": "spe", "Fire": "atk", "Water": "spd", "Rock": "def"}
 
 
 class Traits(NamedTuple):
-    """All that shapes a Pokémon's moves whatever their target. It recurs from battle to battle, so
-    what follows from it can be cached."""
+    """Everything about a Pokémon that affects its moves, whatever their target. Hashable, so
+    results can be cached across battles."""
 
     dex: Dex
     species: Species
     types: tuple[str, ...]
     native_types: tuple[str, ...]
-    """Those that it would have without Terastallizing."""
+    """The types that it would have without Terastallizing."""
     tera_type: str
     """Empty until it Terastallizes."""
     stellar_spent: tuple[str, ...]
@@ -48,7 +48,7 @@ class Traits(NamedTuple):
 class Fighter:
     """With `gimmick`, the Pokémon as it would be after Mega Evolving or Terastallizing.
 
-    `ability` and `item` are what they do now, so those whose condition is not met have no effect.
+    `ability` and `item` hold the current effects: `NO_EFFECT` if their condition is not met.
     """
 
     def __init__(self, scene: Scene, side: Side, mon: Pokemon, gimmick: bool = False) -> None:
@@ -75,7 +75,7 @@ class Fighter:
             for ally in side.active:
                 if ally and ally is not mon:
                     self.ally_ability = ability_named(scene.abilities.get(ally))
-        else:  # It brings its own with it.
+        else:  # A benched Pokémon would set its own weather, terrain or aura on entry.
             self.weather = ability.weather or self.weather
             self.terrain = ability.terrain or self.terrain
             auras = (*auras, ability.aura) if ability.aura else auras
@@ -92,11 +92,11 @@ class Fighter:
         self.paradox_stat = self._paradox_stat() if self.ability.paradox else ""
         self.factors = self._stat_factors()
         self.attack, self.special_attack = self._now("atk"), self._now("spa")
-        """These, and the next, are with boosts, item, ability and field."""
+        """These two, the defences and `speed` include boosts, item, ability and field."""
         self.defence, self.special_defence = self._now("def"), self._now("spd")
         self.speed = self._now("spe")
         self.hit_rate = self._hit_rate()
-        """Multiplies the accuracy of moves at it."""
+        """The accuracy multiplier for moves that target it."""
         self.ignores_boosts = self.has("ignores boosts")
         self.traits = self._traits(auras)
         self.multipliers = multipliers_of(self._defence())
@@ -169,7 +169,7 @@ class Fighter:
 
     def _paradox_stat(self) -> str:
         mon = self.mon
-        if mon.paradox_stat and mon.lost_item:  # Booster Energy outlasts the field.
+        if mon.paradox_stat and mon.lost_item:  # Booster Energy needs no weather or terrain.
             return mon.paradox_stat
         is_triggered = self.ability.paradox in (self.weather, self.terrain)
         if mon.transformed or not (is_triggered or self.has("triggers paradox")):

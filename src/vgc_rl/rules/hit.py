@@ -14,14 +14,14 @@ class Hit:
     def __init__(self, move: ActiveMove, user: Fighter, target: Fighter, spread: bool) -> None:
         self.target, self.accuracy = target, move.accuracy_at(target)
         self.most = self.dealt = self.ko = 0.0
-        """As `estimate` gives them."""
+        """Highest damage, mean damage and knock-out chance, as `estimate` returns them."""
         heals = move.id == "healpulse" or (move.id == "pollenpuff" and target.side is user.side)
         self.heal = 0.5 if heals else 0.0
         self.status = self.volatile = ""
         self.boosts: Boosts = {}
-        """It gets these three with the move's `effect_chance`."""
+        """The target gets `status`, `volatile` and `boosts` with the move's `effect_chance`."""
         self.flinch = self.stops = 0.0
-        """`stops` is the chance that it loses the move that it chose, by a flinch or otherwise."""
+        """`stops` is the chance that the target loses its move to a flinch, sleep or Encore."""
         self.works = target.multipliers.of(move.strike_at(user, target)) > 0
         is_hidden = target.has_substitute and not move.ignores_substitute
         if not self.works:

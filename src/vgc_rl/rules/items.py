@@ -1,4 +1,4 @@
-"""Every item that bears on a turn."""
+"""Every item that affects a turn."""
 
 import functools
 from typing import Final
@@ -58,7 +58,7 @@ ITEMS: Final = {name: passive for names, passive in _TABLE.items() for name in n
 
 @functools.cache
 def items_of(dex: Dex) -> dict[str, Passive]:
-    """By id. Showdown's data names the items that strengthen or weaken one type."""
+    """Returns every item's effect, by id. Type boosters and resist berries come from the dex."""
     passives = dict.fromkeys(dex.items, NO_EFFECT)
     for name, item in dex.items.items():
         if item.boosted_type:

@@ -1,4 +1,4 @@
-"""Who beats whom at one decision."""
+"""Damage and speed estimates between the two sides' Pokémon, for one decision."""
 
 from typing import Final
 
@@ -13,7 +13,8 @@ from vgc_rl.rules.scene import Scene, mega_forme
 from vgc_rl.showdown.dex import Move
 
 SPEED_CERTAINTY: Final = 8
-"""A foe's speed is only a guess, so a small lead in it counts for little."""
+"""Slope from relative speed lead to the chance of moving first. A foe's speed is only a guess, so a
+small lead counts for little."""
 
 # Stand-ins for a foe's unseen attacks: a physical and a special one of each type.
 _TYPICAL_ATTACKS: Final = {
@@ -45,13 +46,13 @@ class Threat:
         self.dealt = self.ko = 0.0
         self.attack: ActiveMove | None = None
         self.quick_dealt = self.quick_ko = 0.0
-        """The same among its attacks with priority."""
+        """`dealt` and `ko` for its priority attacks only."""
         self.flinches = False
-        """One of those is sure to make the other flinch."""
+        """Whether one of its priority attacks makes the target flinch, as Fake Out does."""
 
 
 class Matchups:
-    """Estimates are worked out when first asked for, and kept.
+    """Computes estimates lazily, and caches them.
 
     Every Pokémon that can still Mega Evolve is expected to, unless `expects_megas` is false.
     """
@@ -67,7 +68,7 @@ class Matchups:
         self._evolving = [mon for mon in state.standing() if mon in self._megas]
         self.scene = Scene(state, self._evolving)
         self.fighters: dict[Pokemon, Fighter] = {}
-        """Everyone who may still fight."""
+        """Every Pokémon that has not fainted and may have been brought."""
         self._variants: dict[Fighter, Fighter] = {}
         self._scenes: dict[str, Scene] = {}
         self._in_weather: dict[tuple[Fighter, str], Fighter] = {}
@@ -93,7 +94,7 @@ class Matchups:
         return team
 
     def variant(self, fighter: Fighter, gimmick: bool) -> Fighter:
-        """One of `fighters`, with its Mega Evolution or Terastallization or without it."""
+        """Returns `fighter`, one of `fighters`, with or without its gimmick applied."""
         if fighter.uses_gimmick == gimmick:
             return fighter
         if fighter not in self._variants:
@@ -104,7 +105,7 @@ class Matchups:
         return self._variants[fighter]
 
     def as_it_is(self, fighter: Fighter) -> Fighter:
-        """Before any gimmick, which is also how it comes in."""
+        """Returns `fighter` without any pending gimmick, which is also how it switches in."""
         return self.variant(self.fighters[fighter.mon], False)
 
     def in_weather(self, fighter: Fighter, weather: str) -> Fighter:
@@ -121,7 +122,7 @@ class Matchups:
         return known
 
     def possible_weathers(self) -> list[str]:
-        """The expected one, and then those that this turn's choices could leave instead."""
+        """Returns the expected weather, then the others that this turn's choices could cause."""
         weathers = [self.scene.sky, self.state.weather]
         for fighter in (*self.my_active, *self.foe_active):
             if fighter.uses_gimmick:
@@ -145,7 +146,7 @@ class Matchups:
         return None
 
     def aim(self, option: Option, side: Side) -> Fighter | None:
-        """Whom that side's option is aimed at. An aim at an empty slot finds the other foe."""
+        """Returns the target of `side`'s option. An empty foe slot retargets to the other foe."""
         is_ours = side is self.state.mine
         if option.target > 0:
             slots = self.foe_slots if is_ours else self.my_slots
@@ -154,7 +155,7 @@ class Matchups:
         return slots[-option.target - 1] if option.target else None
 
     def moves(self, user: Fighter) -> dict[str, ActiveMove]:
-        """Those that it can use, by id, with stand-ins for a foe's unseen attacks."""
+        """Returns its usable moves by id, with stand-ins for a foe's unseen attacks."""
         moves = self._moves.get(user)
         if moves is None:
             moves = self._moves[user] = active_moves(user.traits, self._usable_moves(user))
@@ -176,7 +177,7 @@ class Matchups:
         return (*usable, *(_TYPICAL_ATTACKS[kind][special] for kind in unseen))
 
     def is_spread(self, move: ActiveMove, user: Fighter) -> bool:
-        """Whether it has several targets."""
+        """Whether the move has several targets in this position."""
         if not move.is_spread:
             return False
         is_ours = user.side is self.state.mine

@@ -7,7 +7,7 @@ from vgc_rl.rules.fighter import Fighter, Traits
 from vgc_rl.rules.passive import RAIN, SAND, SNOW, SUN, Boosts
 
 Rule = Callable[[Fighter, Fighter, float], float]
-"""From the user, the target and the move's listed power."""
+"""Computes a move's power from the user, the target and the listed power."""
 
 REDIRECTING: Final = ("followme", "ragepowder")
 FIRST_TURN_ONLY: Final = ("fakeout", "firstimpression")
@@ -18,9 +18,9 @@ COUNTERS: Final = ("counter", "mirrorcoat", "metalburst", "comeuppance")
 BOOSTS_WHILE_CHARGING: Final = ("meteorbeam", "electroshot")
 SKIPS_CHARGING_IN: Final = {"solarbeam": SUN, "solarblade": SUN, "electroshot": RAIN}
 NEEDS: Final = {"suckerpunch": "attack", "thunderclap": "attack", "upperhand": "priority"}
-"""The tag that the target's move must have, and it must not have moved yet."""
+"""For each move, the tag that the target's move must have. The target must not have moved yet."""
 GUARDS: Final = {"wideguard": "spread", "quickguard": "priority"}
-"""The tag of the moves that each keeps from its side."""
+"""For each guard, the tag of the moves that it blocks for the user's side."""
 HP_COSTS: Final = {
     "bellydrum": 0.5,
     "clangoroussoul": 0.33,
@@ -70,7 +70,7 @@ def _by_boosts(user: Fighter, target: Fighter, power: float) -> float:
 
 
 def _by_party(user: Fighter, target: Fighter, power: float) -> float:
-    """The mean of Beat Up's hits."""
+    """Returns the mean power of Beat Up's hits."""
     return sum(beat_up_powers(user)) / len(beat_up_powers(user))
 
 
@@ -94,7 +94,7 @@ def _when(factor: float, applies: Callable[[Traits], object]) -> Callable[[Trait
 
 
 def _has_unused_move(user: Fighter, target: Fighter) -> bool:
-    """By its PP, which do not say whether a move was used since it last came in."""
+    """Whether Last Resort would fail. Approximate: PP do not show what it used since entry."""
     mon, moves = user.mon, user.scene.dex.moves
     is_unused = [name != "lastresort" and left == moves[name].pp for name, left in mon.pp.items()]
     return user.is_active and (not mon.has_acted or any(is_unused))
@@ -104,7 +104,7 @@ def _last_move_failed(user: Fighter, target: Fighter) -> bool:
     return user.mon.failed_turn == user.scene.state.turn - 1
 
 
-# These depend on the user's traits alone, so they are settled once for all targets.
+# These depend on the user's traits alone, so they are computed once for all targets.
 POWER_BY_TRAITS: Final[dict[str, Callable[[Traits, float], float]]] = {
     **dict.fromkeys(["solarbeam", "solarblade"], _when(0.5, lambda u: u.weather not in ("", SUN))),
     "expandingforce": _when(1.5, lambda u: u.terrain == "psychicterrain" and u.grounded),

@@ -11,8 +11,8 @@ SNOW: Final = "snowscape"
 Boosts: TypeAlias = dict[str, int]
 Factors: TypeAlias = dict[str, float]
 """Multipliers by stat, or by tag. A move's tags are its id, type, category and Showdown's flags,
-and those of these that fit: `attack`, `ally attack`, `critical`, `ohko`, `priority`, `recoil`,
-`secondary`, `resisted`, `super effective`, and the last with its type, `super effective Fire`."""
+plus any of these that apply: `attack`, `ally attack`, `critical`, `ohko`, `prankster`, `priority`,
+`recoil`, `secondary`, `spread`, `resisted`, `super effective` and `super effective <Type>`."""
 Flag: TypeAlias = Literal[
     "always hits",  # Moves by its holder and at its holder.
     "blocks berries",
@@ -39,7 +39,7 @@ Flag: TypeAlias = Literal[
     "suppresses weather",
     "takes move's type",
     "triggers paradox",
-    "welcomes hits",  # It gains something that no other field describes.
+    "welcomes hits",  # Being hit benefits its holder in a way that no other field describes.
 ]
 
 
@@ -66,16 +66,16 @@ class Passive:
     weight: float = 1.0
     boost_factor: int = 1
     keeps_stats: tuple[str, ...] = ()
-    """Others cannot lower these."""
+    """Stats that other Pokémon cannot lower."""
     when_lowered: Boosts = field(default_factory=dict)
     when_hit: dict[str, Boosts] = field(default_factory=dict)
-    """By tag."""
+    """Boosts that its holder gets when hit, by the move's tag."""
     after_knock_out: Boosts = field(default_factory=dict)
 
     # Its holder's moves.
     power: Factors = field(default_factory=dict)
     weak_power: float = 1.0
-    """For a power of 60 or less."""
+    """The power multiplier for moves with a power of 60 or less."""
     ally_power: Factors = field(default_factory=dict)
     aura: str = ""
     damage: Factors = field(default_factory=dict)
@@ -84,10 +84,10 @@ class Passive:
     moves_last: tuple[str, ...] = ()
     """Moves with these tags go last among those of their priority."""
     retypes: tuple[str, str, float] | None = None
-    """Moves with this tag take this type, and this multiplier."""
+    """(tag, type, multiplier): moves with the tag take that type and power multiplier."""
     same_type_bonus: float = 1.5
     hits: float = 3.1
-    """The mean, for a move that hits two to five times."""
+    """The mean number of hits of a move that hits two to five times."""
     own_weather: str = ""
     hp_cost: float = 0.0
 
@@ -98,13 +98,14 @@ class Passive:
     draws: str = ""
     """It redirects single-target moves of this type to its holder."""
     immune: tuple[str, ...] = ()
-    """Statuses, volatiles, weathers, `intimidate`, `recoil` and `secondary`."""
+    """What its holder is immune to: statuses, volatiles, weathers, `intimidate`, `recoil`,
+    `secondary` and `slowing` (from paralysis)."""
     team_immune: tuple[str, ...] = ()
     protects_type: str = ""
     """Its holder and its ally, if of this type, get no status or stat drop from others."""
     contact_damage: float = 0.0
 
-    # Shares of its holder's full HP.
+    # Healing, as fractions of its holder's max HP.
     residual_heal: float = 0.0
     half_hp_heal: float = 0.0
 

@@ -1,4 +1,4 @@
-"""What acts on every Pokémon at once."""
+"""Field-wide effects: weather, terrain, rooms and abilities that affect every Pokémon."""
 
 from collections.abc import Sequence
 
@@ -16,12 +16,12 @@ def mega_forme(dex: Dex, mon: Pokemon) -> Species | None:
 
 
 class Scene:
-    """The field once those who are `evolving` have Mega Evolved, which comes before any move."""
+    """The field after the `evolving` Pokémon have Mega Evolved, which happens before any move."""
 
     def __init__(
         self, state: BattleState, evolving: Sequence[Pokemon] = (), weather: str | None = None
     ) -> None:
-        """`weather` replaces the one that there would be."""
+        """`weather`, if given, overrides the resulting weather."""
         self.state, self.dex, self.items = state, state.dex, items_of(state.dex)
         self.gravity = "gravity" in state.turns_left
         self.trick_room = "trickroom" in state.turns_left
@@ -53,5 +53,5 @@ class Scene:
                 self.aura_factor = 0.75
 
     def entry_order(self, mon: Pokemon) -> int:
-        """Switches and Mega Evolutions go lowest first, so the slowest one's weather stays."""
+        """Sort key for switches and Mega Evolutions: lowest first. The last one's weather stays."""
         return stats_of(self.dex, mon)["spe"] * (1 if self.trick_room else -1)

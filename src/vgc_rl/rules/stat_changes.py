@@ -1,4 +1,4 @@
-"""What a change of stat stages comes to, after abilities and items."""
+"""Net changes to stat stages, after abilities and items."""
 
 from vgc_rl.rules.fighter import STAGES, Fighter
 from vgc_rl.rules.passive import Boosts, Passive
@@ -7,7 +7,8 @@ from vgc_rl.rules.passive import Boosts, Passive
 def stat_changes(
     target: Fighter, changes: Boosts, source: Fighter | None = None, ability: Passive | None = None
 ) -> Boosts:
-    """`source` is whoever else causes them. `ability` replaces the target's own."""
+    """Returns the net stage changes. `source` is the Pokémon that causes them, if not the target.
+    `ability` overrides the target's own."""
     ability = ability or target.ability
     kept = ability.keeps_stats + target.item.keeps_stats
     stages = dict(target.boosts)
@@ -25,7 +26,8 @@ def stat_changes(
 
 
 def intimidated(target: Fighter, source: Fighter) -> Boosts:
-    """Switches come before Mega Evolution, so give the target as it is now."""
+    """Returns Intimidate's stage changes. Pass `target` before it Mega Evolves, since switches
+    happen first."""
     if target.has_substitute:
         return {}
     if "intimidate" in target.ability.immune:
@@ -48,7 +50,7 @@ def is_protected_by_type(target: Fighter) -> bool:
 
 
 def stage_factor(fighter: Fighter, stat: str, change: int) -> float:
-    """What that change of stage multiplies the stat by."""
+    """Returns the factor by which that stage change multiplies the stat."""
     stage = fighter.boosts.get(stat, 0)
     return STAGES[clamped(stage + change)] / STAGES[stage]
 

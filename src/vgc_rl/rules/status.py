@@ -9,7 +9,7 @@ from vgc_rl.rules.stat_changes import is_protected_by_type
 from vgc_rl.showdown.dex import Dex, Move
 
 LONGEST_FREEZE: Final = 3
-"""In Champions, counting the turn on which it thaws."""
+"""The most turns that a freeze lasts in Champions, counting the turn of the thaw."""
 _USED_ASLEEP: Final = ("sleeptalk", "snore")
 _IMMUNE_TYPES: Final = {
     "brn": ("Fire",),
@@ -23,7 +23,7 @@ _SIXTEENTHS_LOST: Final = {"brn": 1, "psn": 2, "leechseed": 2, "partiallytrapped
 
 
 def is_immune(target: Fighter, ability: Passive, condition: str) -> bool:
-    """`ability` is the target's, unless the move ignores it."""
+    """Whether `target` is immune. `ability` is its own, or `NO_EFFECT` if the move ignores it."""
     for kind in _IMMUNE_TYPES.get(condition, ()):
         if kind in target.types:
             return True
@@ -43,13 +43,13 @@ def takes_status(target: Fighter, ability: Passive, status: str) -> bool:
 
 
 def turns_to_waking(dex: Dex, mon: Pokemon) -> list[int]:
-    """All equally likely. At 1, it wakes in time for its next move."""
+    """Returns the equally likely turns until it wakes. At 1, it wakes in time for its next move."""
     lengths = (2, 3, 3) if dex.is_champions else (2, 3, 4)
     return [length - mon.status_turns for length in lengths if length > mon.status_turns] or [1]
 
 
 def chance_to_act(dex: Dex, mon: Pokemon, move: Move) -> float:
-    """Champions softened sleep, freeze and paralysis."""
+    """Returns the chance that it can move. Sleep, freeze and paralysis are milder in Champions."""
     if "mustrecharge" in mon.volatiles:
         return 0.0
     if mon.status == "slp":
@@ -76,7 +76,7 @@ def is_forbidden(mon: Pokemon, move: Move) -> bool:
 
 
 def residual_hp(fighter: Fighter) -> float:
-    """The share of its full HP that the end of the turn gives it, or takes."""
+    """Returns its end-of-turn HP change as a fraction of max HP; -2 if Perish Song faints it."""
     mon = fighter.mon
     if "perishsong" in mon.volatiles and mon.perish_count <= 1:
         return -2.0
