@@ -1,1 +1,1 @@
-"""From what one side knows to the arrays that a network reads."""
+"""Encodes what one side knows as the arrays that a network reads."""

@@ -81,7 +81,8 @@ MOVE: Final = (
 )
 
 OTHER_WEATHERS: Final = 2
-"""A plan holds for the expected weather, number 0, and has its changes in this many others."""
+"""The number of alternative weathers. A plan gives its values in the expected weather (number 0),
+and how they differ in each alternative."""
 _OTHERS: Final = range(1, OTHER_WEATHERS + 1)
 PLAN: Final = (
     *"occupant hp able priority speed accuracy attacks needs_attack through_protection".split(),
@@ -93,7 +94,7 @@ PLAN: Final = (
     *(f"hits_{token}" for token in range(12)),
     *(f"hits_{foe}_in_{weather}" for weather in _OTHERS for foe in range(6)),
 )
-"""What the turn model reads. No weight does, so checkpoints do not store these."""
+"""The columns that the turn model reads. No weight of the built-in networks depends on them."""
 PLAN_PLACES: Final = {name: place for place, name in enumerate(PLAN)}
 
 REPLY: Final = (
@@ -102,4 +103,4 @@ REPLY: Final = (
 )
 
 BLUNDER: Final = ("always", "if_ally_is_exposed", "is_exposed")
-"""Not inputs: only training's loss reads these."""
+"""Columns that only the training loss reads; they are not network inputs."""

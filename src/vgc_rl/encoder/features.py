@@ -1,4 +1,4 @@
-"""Describes Pokémon, the field and moves by named numbers."""
+"""Computes the named features of Pokémon, the field and moves."""
 
 import math
 from typing import Final
@@ -20,7 +20,7 @@ _STATS: Final = [(stat, f"stat_{stat}") for stat in ("atk", "def", "spa", "spd",
 def describe_pokemon(
     table: FeatureTable, matchups: Matchups, side: Side, mon: Pokemon, known: Pokemon
 ) -> None:
-    """`known` is `mon` without any guesses at its set."""
+    """Writes one Pokémon's features. `known` is `mon` without any guesses at its set."""
     table.put("mine", side is matchups.state.mine)
     fighter = matchups.fighters.get(mon)
     if fighter is None:
@@ -71,7 +71,7 @@ def _describe_field_state(table: FeatureTable, matchups: Matchups, mon: Pokemon)
 
 
 def _describe_matchups(table: FeatureTable, matchups: Matchups, fighter: Fighter) -> None:
-    """How it fares against the opposing Pokémon on the field or, with none, all that remain."""
+    """Writes its matchups against the active opposing Pokémon or, if none, all that remain."""
     if fighter.side is matchups.state.mine:
         rivals = matchups.foe_active or matchups.foes
     else:

@@ -10,7 +10,7 @@ from vgc_rl.rules.matchups import Matchups
 
 
 class _Columns:
-    """The names for one direction of a matchup."""
+    """The column names for one direction of a matchup."""
 
     def __init__(self, whose: str) -> None:
         self.deals, self.ko = f"{whose}_deals", f"{whose}_ko"
@@ -24,7 +24,7 @@ _THEIRS: Final = _Columns("theirs")
 
 
 def describe_matchups(table: FeatureTable, first_row: int, matchups: Matchups) -> None:
-    """A row for each pair that may still meet, at six times our index plus theirs."""
+    """Writes a row for each pair that may still meet, at offset 6 x our index + their index."""
     our_chance, their_chance = (
         chance_brought(matchups.state.mine),
         chance_brought(matchups.state.foe),
@@ -40,7 +40,7 @@ def describe_matchups(table: FeatureTable, first_row: int, matchups: Matchups) -
 
 
 def chance_brought(side: Side) -> float:
-    """For a Pokémon of which that is not known."""
+    """Returns the chance that a Pokémon not yet seen in battle was brought."""
     seen = unknown = 0
     for mon in side.team:
         seen, unknown = seen + (mon.brought is True), unknown + (mon.brought is None)

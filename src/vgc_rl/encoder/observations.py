@@ -29,26 +29,26 @@ from vgc_rl.teams.usage import Usage
 IDS: Final = 3 + MOVES
 
 Index: TypeAlias = dict[str, dict[str, int]]
-"""By axis of the schema, each name's place."""
+"""For each axis of the schema, a map from name to index."""
 Feature: TypeAlias = Callable[[View], float]
 Arrays: TypeAlias = dict[str, NDArray[np.generic]]
-"""A batch of observations. After the batch's own axis:
+"""A batch of observations. The shapes below omit the batch axis:
 
 pokemon      [12, columns]
 pokemon_ids  [12, 7]        species, item, ability and four moves; species 0 marks an unused token
 field        [columns]
 active       [4]            the tokens in our two slots, then in theirs
-options      [60, columns]  the first slot's options by their numbers, then from 30 on the second's
+options      [60, columns]  by option number: rows 0-29 for the first slot, 30-59 for the second
 option_ids   [60, 3]        the user's token, the target's token, the move
 legal        [30, 30]       which pairs may be played; an action is an index into it, flattened
-matchups     [6, 6, columns] ours by theirs
+matchups     [6, 6, columns] indexed by our Pokémon, then the foe's
 blunders     [60, 3]        `columns.BLUNDER`, for each option
 extra        [columns]      only with `extra_features`
 
-Only `with_plans`, and all zero at a preview or a replacement:
+These are present only with `with_plans`, and are all zero at a preview or a replacement:
 
 plans        [60, columns]  what each option would do
-replies      [30, columns]  the foe's first slot's, then from 15 on its second's
+replies      [30, columns]  rows 0-14 for the foe's first slot, 15-29 for its second
 reply_ids    [30, 3]        as `option_ids`
 reply_plans  [30, columns]
 """
@@ -68,8 +68,8 @@ class Encoder:
         usage: Usage | None = None,
         with_plans: bool = True,
     ) -> None:
-        """`extras` are a user's own features, with their names. With `usage`, what is unseen of a
-        foe's set is taken to be the likeliest."""
+        """`extras` are a user's own features, with their names. With `usage`, the unseen parts of a
+        foe's set are filled in with the likeliest values."""
         self._dex, self._extras, self._index = dex, extras, index_for(dex)
         self._usage, self._with_plans = usage, with_plans
 
@@ -81,7 +81,7 @@ class Encoder:
         situations = _Situations(self._index, len(listed))
         options = _Options(self._index, len(listed))
         turns = TurnTables(self._index, len(listed)) if self._with_plans else None
-        # Each is finished before the next, while its objects are still in the processor's cache.
+        # Encode one decision at a time, while its objects are still in the CPU cache.
         for number, (state, choices) in enumerate(listed):
             matchups = self._matchups(state)
             situations.add(number, matchups, state)
@@ -93,7 +93,7 @@ class Encoder:
         return self._extra([state for state, _ in listed]) | arrays
 
     def encode_situations(self, states: Iterable[BattleState]) -> Arrays:
-        """All but the options, which the value head does not read."""
+        """Encodes everything except the options, which the value head does not read."""
         listed = list(states)
         situations = _Situations(self._index, len(listed))
         for number, state in enumerate(listed):

@@ -37,14 +37,14 @@ class _Risk:
 
 
 class OptionWriter:
-    """Of one decision that is not a preview."""
+    """Writes the option features of one decision, other than team preview."""
 
     def __init__(self, table: FeatureTable, matchups: Matchups) -> None:
         self._table, self._matchups = table, matchups
         self._risks: dict[Fighter | None, _Risk] = {}
 
     def describe(self, slot: int, option: Option, effect: Effect | None) -> None:
-        """In the table's current row."""
+        """Writes the option's features into the table's current row."""
         table, matchups = self._table, self._matchups
         table.put("second_slot", slot)
         if option.kind is Kind.MOVE:
@@ -140,7 +140,7 @@ class OptionWriter:
             table.put("speed_gain", speed_gain(effect, on_foes))
 
     def _menace(self, foe: Fighter) -> tuple[float, float]:
-        """The most damage, and the best chance of a knock-out, that it has on either of ours."""
+        """Returns the foe's highest damage and knock-out chance against our active Pokémon."""
         dealt = ko = 0.0
         for ours in self._matchups.my_active:
             threat = self._matchups.threat(foe, ours)
@@ -151,7 +151,7 @@ class OptionWriter:
 def describe_pairs(
     table: FeatureTable, first_row: int, matchups: Matchups, choices: Choices
 ) -> None:
-    """At a preview, how well two of ours cover the opposing team between them."""
+    """Writes, for team preview, how well each pair of our Pokémon covers the opposing team."""
     team, foes = [matchups.fighters[mon] for mon in matchups.state.mine.party], matchups.foes
     deals = [[matchups.threat(ours, foe).dealt for foe in foes] for ours in team]
     takes = [[matchups.threat(foe, ours).dealt for foe in foes] for ours in team]

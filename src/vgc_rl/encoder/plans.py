@@ -17,7 +17,8 @@ from vgc_rl.rules.stat_changes import intimidated, stage_factor
 from vgc_rl.rules.status import residual_hp
 
 SASH_SHARE: Final = 0.9
-"""The hit that a Focus Sash stops: the most that the turn model never takes for a knock-out."""
+"""Damage recorded for a hit that a Focus Sash stops: the largest fraction of HP that the turn model
+never counts as a knock-out."""
 MOST_OVERKILL: Final = 4.0
 SWITCH_PRIORITY: Final = 7
 ON_SWITCHING: Final = 1
@@ -34,7 +35,7 @@ _TYPE_NUMBERS: Final = {kind: number for number, kind in enumerate(TYPES, start=
 
 
 class PlanWriter:
-    """Of one decision. Each method fills the current row of the table that it is given."""
+    """Writes the plans of one decision. Each method fills the current row of the given table."""
 
     def __init__(self, matchups: Matchups) -> None:
         self._matchups = matchups
@@ -91,7 +92,7 @@ class PlanWriter:
         user, move = self._in_weather(effect.user, effect.move, self._weathers[0])
         self._occupy(table, user)
         is_evolving = user.species is not user.mon.species
-        if move.data.weather and move.priority > 0:  # A slower one is taken to come too late.
+        if move.data.weather and move.priority > 0:  # Without priority, assume it is too late.
             self._bring(table, move.data.weather, ON_MOVING, user)
         else:
             brought = ability_named(user.ability_id).weather if is_evolving else ""
@@ -115,8 +116,8 @@ class PlanWriter:
                     table.put(column, then[first + foe] - now[first + foe])
 
     def shares(self, move: ActiveMove, user: Fighter) -> list[float]:
-        """Of the HP that each has, at the mean roll. By token, for all who might be in its way once
-        the switches are made."""
+        """Returns the mean-roll damage by token, as a fraction of current HP, for every Pokémon
+        that the move might hit after switches."""
         shares = self._shares.get((move, user))
         if shares is None:
             matchups = self._matchups
@@ -141,7 +142,7 @@ class PlanWriter:
         return user, self._matchups.move(user, move.data)
 
     def _occupy(self, table: FeatureTable, occupant: Fighter | None) -> None:
-        """A slot's options share these columns, so they are worked out once."""
+        """Writes the occupant's columns, which are cached because a slot's options share them."""
         if occupant is None:
             table.put("occupant", NOBODY)
         elif occupant in self._occupants:
@@ -157,8 +158,8 @@ class PlanWriter:
             self._occupants[occupant] = table.copy()
 
     def _bring(self, table: FeatureTable, weather: str, step: int, timer: Fighter | None) -> None:
-        """Within that step of the turn, `timer`'s speed says when. With no weather, it leaves the
-        present one, at order 0."""
+        """Writes the weather that the plan sets, and when: by `step`, then by `timer`'s speed. A
+        plan that sets none gets the current weather, at order 0."""
         scene = self._matchups.scene
         if weather and timer:
             table.put("weather_order", step + 0.5 + scene.entry_order(timer.mon) / 1000)
@@ -177,7 +178,7 @@ class PlanWriter:
         table.put("ally_heal", move.ally_heal)
 
     def _aim(self, table: FeatureTable, effect: Effect) -> None:
-        """The turn model does the redirecting, since that depends on the other slots' plans."""
+        """Writes the targets before redirection, which depends on the other slots' plans."""
         matchups, user, move = self._matchups, effect.user, effect.move
         is_ours = user.side is matchups.state.mine
         for slot, rival in enumerate(matchups.foe_slots if is_ours else matchups.my_slots):
@@ -221,7 +222,7 @@ def _accuracy(effect: Effect, move: ActiveMove) -> float:
 
 
 def _strength(user: Fighter, move: ActiveMove) -> float:
-    """It differs between two weathers if the move's damage does."""
+    """Returns a number that differs between two weathers if the move's damage does."""
     if not move.is_attack or move.charges:
         return 0.0
     offence = user.attack if move.physical else user.special_attack

@@ -1,7 +1,7 @@
 """Lists what each foe on the field might do this turn, by what is known or guessed of it.
 
-A slot's replies have fixed places: each of four moves at either of our slots, a switch to each of
-its six, and anything else. A move that takes no aim has the first of its two places.
+Each foe slot has 15 fixed rows: 4 moves x our 2 slots, a switch to each of its 6 team members, and
+one for anything else. A move that takes no target uses the first of its two rows.
 """
 
 from typing import Final
@@ -23,7 +23,7 @@ REPLIES: Final = OTHER + 1
 
 
 class ReplyWriter:
-    """Of a batch. Its three tables have a row for each reply."""
+    """Writes the foe's replies for a batch. Each of its three tables has a row for each reply."""
 
     def __init__(
         self, plans: FeatureTable, features: FeatureTable, ids: IdTable, moves: dict[str, int]
@@ -101,7 +101,7 @@ def _chance_of(matchups: Matchups, coming: Fighter) -> float:
 
 
 def _targets(matchups: Matchups, foe: Fighter, move: Move) -> list[tuple[int, Fighter | None]]:
-    """Each with its place among the move's two."""
+    """Returns the move's possible targets, each with its offset (0 or 1) in the move's two rows."""
     if move.target in AIMED:
         return [(slot, ours) for slot, ours in enumerate(matchups.my_slots) if ours]
     if move.target == "adjacentAlly":

@@ -31,7 +31,7 @@ def schema_for(dex: Dex) -> Schema:
 
 
 def require_known_columns(stored: Schema, dex: Dex, source: str) -> None:
-    """A release may add columns, but never takes one away."""
+    """Raises if `stored` has an unknown column. Releases only add columns, so it must be newer."""
     for axis, names in stored.items():
         if axis.endswith("columns") and (
             unknown := set(names) - set(schema_for(dex).get(axis, ()))

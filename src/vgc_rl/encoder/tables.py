@@ -1,4 +1,4 @@
-"""From named numbers to an array."""
+"""Builds arrays from named features."""
 
 from typing import TypeAlias
 
@@ -8,13 +8,13 @@ from mypy_extensions import i64
 from numpy.typing import NDArray
 
 Copy: TypeAlias = tuple[int, int, int]
-"""Of a row: where its cells start in the table, and which entries are its own."""
+"""A reference to a row: its first cell's index, and the start and end of its stored entries."""
 
 
 class FeatureTable:
-    """Filled a row at a time, each at most once. What is never put is zero.
+    """A sparse table, filled one row at a time and each row at most once. Unset cells are zero.
 
-    Most cells are, so it lists only the others. Compiled, a `vec` holds plain numbers, not objects.
+    Only non-zero cells are stored. When compiled, a `vec` holds unboxed numbers.
     """
 
     def __init__(self, columns: dict[str, int], height: int) -> None:
@@ -30,17 +30,17 @@ class FeatureTable:
             self._add(self._row_start + self._columns[name], value)
 
     def copy(self) -> Copy:
-        """Of the current row, as it is now."""
+        """Returns a reference to the current row's entries so far, for `paste`."""
         return self._row_start, self._first_entry, len(self._cells)
 
     def paste(self, row: Copy) -> None:
-        """Into the current row, which must still be empty."""
+        """Copies `row` into the current row, which must still be empty."""
         shift = self._row_start - row[0]
         for entry in range(row[1], row[2]):
             self._add(self._cells[entry] + shift, self._values[entry])
 
     def array(self, *shape: int) -> NDArray[np.float16]:
-        """Half precision halves what workers send; the learner sees the very same numbers."""
+        """Returns a float16 array, to halve what workers send. The learner gets the same values."""
         table = np.zeros(self._height * self._width, np.float16)
         table[np.asarray(self._cells, np.int64)] = np.asarray(self._values, np.float32)
         return table.reshape(*shape, self._width)
@@ -50,7 +50,7 @@ class FeatureTable:
 
 
 class IdTable:
-    """Small whole numbers. What is never put is zero."""
+    """A sparse table of small integers. Unset cells are zero."""
 
     def __init__(self, height: int, width: int) -> None:
         self._height, self._width = height, width

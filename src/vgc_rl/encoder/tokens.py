@@ -1,4 +1,4 @@
-"""Each Pokémon's place in an observation: our team in the order of preview, then the foe's."""
+"""Each Pokémon's index in an observation: our team in preview order, then the foe's."""
 
 from typing import Final
 

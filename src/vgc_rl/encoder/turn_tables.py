@@ -23,7 +23,7 @@ class TurnTables:
     def add(
         self, number: int, matchups: Matchups, choices: Choices, effects: OptionEffects
     ) -> None:
-        """For a choice of moves."""
+        """Adds one decision, which must be a regular turn and not a preview or a replacement."""
         writer, table = PlanWriter(matchups), self._plans
         for slot, occupant in enumerate(matchups.my_slots):
             for place, option in enumerate(choices.slots[slot]):
