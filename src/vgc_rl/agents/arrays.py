@@ -1,4 +1,4 @@
-"""Between a seat and outside code that plays by arrays: observations out, and actions in."""
+"""Adapts a seat for external code that works with arrays: encodes observations, decodes actions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,10 +23,10 @@ _WIDER = {"f": np.float32, "i": np.int64, "b": np.int8}
 
 
 class Observer:
-    """Gives the arrays that a network would read, if it were trained with `config`."""
+    """Produces the observations that a network trained with `config` would read."""
 
     def __init__(self, config: Config, dex: Dex, keys: Sequence[str] | None = None) -> None:
-        """With `keys`, it gives only those."""
+        """With `keys`, observations contain only those arrays."""
         shape = Architecture.of(config, usage_text(dex, config.usage))
         needs_plans = keys is None or not _PLAN_KEYS.isdisjoint(keys)
         self.architecture = replace(shape, name=PLANNING if needs_plans else RELATIONAL)
@@ -34,7 +34,7 @@ class Observer:
         self._encoder = self.architecture.encoder(dex)
 
     def observe(self, seats: Sequence[Seat]) -> Observation:
-        """A batch. A seat that has no request, as at the end, sees its latest one again."""
+        """Returns a batch. A seat with no pending request, as at the end, repeats its last one."""
         arrays = self._encoder.encode([(seat.state, seat.choices) for seat in seats])
         sides = [int(seat.role == "p2") for seat in seats]
         arrays["seat"] = np.eye(2)[sides]
@@ -42,18 +42,18 @@ class Observer:
 
 
 def widened(arrays: Arrays) -> Observation:
-    """In the types of the observation space, and without what only our own loss reads."""
+    """Casts to the observation space's dtypes, and drops `blunders`, which only our loss reads."""
     kept = (name for name in arrays if name != "blunders")
     return {name: arrays[name].astype(_WIDER[arrays[name].dtype.kind]) for name in kept}
 
 
 def row_of(batch: Observation, row: int) -> Observation:
-    """A copy, so that keeping it does not keep the whole batch."""
+    """Returns a copy of one row, so that keeping it does not keep the whole batch in memory."""
     return {name: array[row].copy() for name, array in batch.items()}
 
 
 def slot_masks(choices: Choices | None) -> NDArray[np.bool_]:
-    """The two slots' masks end to end. With nothing to choose, a slot may only pass."""
+    """Returns the two slots' action masks, concatenated. With no `choices`, only pass is legal."""
     mask = np.zeros((2, MAX_OPTIONS), np.bool_)
     for slot, row in enumerate(mask):
         row[[option.number for option in choices.slots[slot]] if choices else PASS_NUMBER] = True
@@ -73,7 +73,7 @@ class Reading(NamedTuple):
 
 
 def read_action(choices: Choices, action: Any) -> Reading:
-    """The nearest legal pair, which keeps the first slot's wish before the second's."""
+    """Returns the legal pair nearest to `action`, matching the first slot before the second."""
     if isinstance(action, tuple) and len(action) == 2 and action[1] is None:
         raise ValueError("`predict` returns an action and a state. Give only the action, its [0].")
     given = np.asarray(action)
@@ -94,7 +94,7 @@ def read_action(choices: Choices, action: Any) -> Reading:
 
 
 def _distance(number: int, wish: int) -> int:
-    """The same action; the same move without the gimmick; the same kind of action; any other."""
+    """Returns 0 if equal, 1 for the move without its gimmick, 2 for the same kind, else 3."""
     if number == wish:
         return 0
     if GIMMICK_NUMBER + number == wish < SWITCH_NUMBER:

@@ -15,7 +15,7 @@ from vgc_rl.policy.network import PolicyNetwork
 
 
 class Prediction(NamedTuple):
-    """On the CPU."""
+    """A network's outputs for a batch, on the CPU."""
 
     log_probs: Tensor
     """[batch, 900]"""
@@ -29,7 +29,7 @@ class Prediction(NamedTuple):
 
 @torch.inference_mode()
 def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
-    """Observations without options have one action, a certain one."""
+    """Runs the network. Observations without options get values and one certain action."""
     if "options" not in observations:
         values = network.value(observations).cpu()
         return Prediction(torch.zeros(len(values), 1), values, {})
@@ -38,7 +38,7 @@ def predict(network: PolicyNetwork, observations: Arrays) -> Prediction:
 
 
 def predict_together(network: PolicyNetwork, parts: Sequence[Arrays]) -> list[Prediction]:
-    """For each batch, in one pass."""
+    """Returns a prediction for each batch, from a single forward pass."""
     if len(parts) == 1:
         return [predict(network, parts[0])]
     whole = predict(network, {name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
@@ -47,7 +47,7 @@ def predict_together(network: PolicyNetwork, parts: Sequence[Arrays]) -> list[Pr
 
 
 def made_ready(network: PolicyNetwork) -> PolicyNetwork:
-    """Frozen, and with its compiled loops loaded, so that no clock runs while they are."""
+    """Freezes the network and warms it up, so that its kernels load before any timer runs."""
     shapes = network.architecture.encoder(network.dex).encode([])
     empty = {name: np.zeros((1, *each.shape[1:]), each.dtype) for name, each in shapes.items()}
     empty["legal"][0, 0, 0], empty["active"][:], empty["option_ids"][..., :2] = 1, NOBODY, NOBODY
@@ -68,7 +68,7 @@ def select_actions(prediction: Prediction, request: InferenceRequest) -> Inferen
 
 
 def sample(log_probs: Tensor, uniforms: np.ndarray) -> Tensor:
-    """One action a row, each from its own draw in [0, 1), so that batching changes nothing."""
+    """Samples one action per row from its own draw in [0, 1), so batching changes nothing."""
     cumulative = log_probs.softmax(1).double().cumsum(1)
     thresholds = torch.from_numpy(uniforms)[:, None] * cumulative[:, -1:]
     return torch.searchsorted(cumulative, thresholds, right=True)[:, 0]

@@ -1,4 +1,4 @@
-"""Play against people: it varies among near-best choices, and it finishes a game that is won."""
+"""Play against people: varies among near-best choices, and finishes a won game quickly."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,12 @@ from vgc_rl.battle.choices import distinct
 from vgc_rl.rules.matchups import Matchups
 
 NEAR_BEST = 0.3
-"""Times the chance of the likeliest choice."""
+"""The lowest probability of a choice that may be sampled, relative to the likeliest choice's."""
 SURE = 0.9
-"""A value. Above it all choices are worth much the same, so nothing has taught the agent haste."""
+"""The value at which a game counts as won. Above it all choices are worth much the same, so the
+agent has not learnt to finish quickly and the heuristic chooses."""
 PLAUSIBLE = 0.01
-"""As `NEAR_BEST`. Even in a won game, a choice that the agent rules out may lose it."""
+"""Like `NEAR_BEST`, for a won game, which a choice that the agent rules out may still lose."""
 
 
 class MixingAgent:
@@ -27,7 +28,7 @@ class MixingAgent:
 def _varied(seat: Seat, action: JointAction) -> JointAction:
     assert action.opinion
     chances, value = action.opinion
-    if action.search:  # It has judged only the first of the pairs that have the same effect.
+    if action.search:  # Search evaluates only the first of each group of equivalent pairs.
         chances = {pair: chances[pair] for pair in distinct(seat.state, seat.choices, [*chances])}
     top = max(chances.values())
     near = {pair: chance for pair, chance in chances.items() if chance >= NEAR_BEST * top}

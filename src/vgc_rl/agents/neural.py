@@ -15,7 +15,7 @@ from vgc_rl.stopwatch import Stopwatch
 class InferenceRequest(NamedTuple):
     observations: Arrays
     draws: NDArray[np.float64] | None
-    """One in [0, 1) for each row, to sample with; none for the likeliest actions."""
+    """A uniform draw in [0, 1) for each row, for sampling; `None` to play greedily."""
     wants_chances: bool = False
 
 
@@ -24,13 +24,13 @@ class InferenceResponse(NamedTuple):
     log_probs: list[float]
     values: list[float]
     notes: Arrays
-    """What an update needs beside the observations."""
+    """Extra arrays that a PPO update needs besides the observations."""
     chances: NDArray[np.float32] | None = None
-    """[batch, 900], if they were asked for."""
+    """Action probabilities [batch, 900], if `wants_chances` was set."""
 
 
 class NeuralAgent:
-    """`ask` reaches the network, which may be in another process; then this one needs no torch."""
+    """Queries the network through `ask`. If that is in another process, this one needs no torch."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class NeuralAgent:
         watch: Stopwatch,
         teaches: bool = False,
     ) -> None:
-        """One that `teaches` gives its opinion with each action."""
+        """With `teaches`, each action carries an `Opinion`."""
         self._teaches = teaches
         self._encoder, self._ask, self._greedy, self._stopwatch = encoder, ask, greedy, watch
 

@@ -28,12 +28,12 @@ class Choice:
 
 @dataclass(frozen=True)
 class EnvPolicy:
-    """Makes an agent of a function that plays `VGC-v0`, such as a model trained elsewhere."""
+    """Wraps a function that plays `VGC-v0`, such as a model trained elsewhere, as an agent."""
 
     function: Callable[[Observation, NDArray[np.bool_]], Any]
-    """From one observation and its `action_masks()` to an action."""
+    """Maps one observation and its `action_masks()` to an action."""
     config: Config | None = None
-    """That of the environment, if it set `extra_features` or `usage`."""
+    """The environment's config. Needed only if it set `extra_features` or `usage`."""
 
 
 def own_agent(name: str, dex: Dex) -> Chooser:

@@ -1,6 +1,6 @@
-"""Has poke-env remember the fixed facts that it would work out again at every use.
+"""Patches poke-env to cache constant values that it would otherwise recompute on every use.
 
-It plays exactly as before. This changes poke-env for the whole process.
+Its players' choices are unchanged. The patch applies to the whole process.
 """
 
 import functools

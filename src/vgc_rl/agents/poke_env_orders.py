@@ -13,7 +13,8 @@ _BROUGHT = 4
 
 
 def read_order(message: str, seat: Seat, request: Request, mega: bool = False) -> JointAction:
-    """A slot whose order is not legal plays Showdown's default. `mega` evolves when it can."""
+    """Parses an order. A slot whose order is illegal plays Showdown's default. With `mega`, it Mega
+    Evolves whenever it can."""
     orders = [order.strip() for order in message.removeprefix("/choose ").split(",")]
     if len(orders) == 1:  # Showdown passes by itself for a slot that has nothing to do.
         orders = ["pass", *orders] if seat.choices.slots[0] == (PASS,) else [*orders, ""]
@@ -29,7 +30,7 @@ def read_order(message: str, seat: Seat, request: Request, mega: bool = False) -
 
 
 def read_lineup(message: str, seat: Seat) -> JointAction:
-    """As Showdown does, it takes the first four, and fills a shorter list from the top."""
+    """Parses a lineup as Showdown does: the first four, padded in team order if too short."""
     given = re.findall(r"\d", message)[:_BROUGHT]
     lineup = [*given, *(place for place in "1234" if place not in given)][:_BROUGHT]
     try:
@@ -56,7 +57,7 @@ def _names(request: Request, place: int) -> tuple[str, ...]:
 
 
 def _move(options: list[Option], words: list[str], mega: bool) -> Option | None:
-    """A move's name or number, then its target and its gimmick in either order."""
+    """Parses `words`: a move's name or number, then its target and gimmick in either order."""
     target, gimmick = 0, False
     while len(words) > 1 and (words[-1] in _GIMMICKS or re.fullmatch(r"[-+]?\d", words[-1])):
         word = words.pop()

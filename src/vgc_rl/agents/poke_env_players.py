@@ -31,7 +31,7 @@ _battle_numbers = itertools.count(1)
 
 
 class PokeEnvAgent:
-    """Without `teampreview`, it brings a random lineup."""
+    """Wraps a poke-env player's callbacks. Without `teampreview`, it brings a random lineup."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ def simple_heuristic(mega: bool = False) -> PokeEnvAgent:
 
 
 def users_player(found: object, name: str, format_id: str) -> PokeEnvAgent:
-    """`found` is what `name` stands for: a `Player` class, or a player."""
+    """Wraps `found`, the `Player` class or instance that `name` refers to, as an agent."""
     is_class = isinstance(found, type) and issubclass(found, Player)
     player = _unconnected(found, name, format_id) if is_class else found
     if not isinstance(player, Player):
@@ -102,12 +102,12 @@ def _awaited(answer: Any) -> Any:
 
 
 def _catch_up(seat: Seat) -> tuple[DoubleBattle, Request]:
-    if not seat.memory:  # A player may keep its notes on a battle by the tag.
+    if not seat.memory:  # Tags are unique, since a player may key its own state by them.
         tag = f"battle-{without_rules(seat.dex.format)}-{next(_battle_numbers)}"
         seat.memory = DoubleBattle(tag, seat.role, _silent, gen=9), 0
     battle, read = seat.memory
     for step in seat.steps[read:]:
-        # poke-env takes a joined Round for a move called by Round, and raises if it is unseen.
+        # poke-env reads a follow-up Round as a move called by Round, and raises if Round is unseen.
         messages = [line.replace("|[from] move: Round", "").split("|") for line in step.lines]
         for message in messages:
             if message[1] not in _PLAYER_LINES:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 YARDSTICK = "simple_heuristic_mega"
 HEURISTICS = ("random", "max_base_power", "simple_heuristic", YARDSTICK, "fuzzy_heuristic")
 TEACHERS = {"fuzzy_heuristic": 3, "simple_heuristic": 1, "max_base_power": 1}
-"""With each one's version. Raise it when its play changes: old replays then give way to new."""
+"""Each teacher's version. Increase it when its play changes, so that old replays are replaced."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class NeuralSpec:
     teaches: bool = False
     """Whether it gives its opinion with each action, as search always does."""
     mixes: bool = False
-    """Whether it plays as it should against people. `greedy` then has no effect."""
+    """Whether to wrap it in `MixingAgent`, for play against people. `greedy` then has no effect."""
 
 
 @dataclass(frozen=True)
@@ -66,20 +66,20 @@ AskParent = Callable[[int, InferenceRequest], InferenceResponse]
 
 
 def own_teams(spec: AgentSpec) -> OwnTeams:
-    """Empty unless it is a specialist."""
+    """Returns a specialist's own teams; empty for any other agent."""
     network = spec.network if isinstance(spec, SearchSpec) else spec
     return network.teams if isinstance(network, NeuralSpec) else ()
 
 
 def with_network(spec: AgentSpec, **changes: Any) -> AgentSpec:
-    """With those changes to its `NeuralSpec`, if it has one."""
+    """Returns `spec` with `changes` applied to its `NeuralSpec`, if it has one."""
     if isinstance(spec, SearchSpec):
         return replace(spec, network=replace(spec.network, **changes))
     return replace(spec, **changes) if isinstance(spec, NeuralSpec) else spec
 
 
 class Link(NamedTuple):
-    """From a worker to whoever waits for it."""
+    """A worker's callbacks to its parent: a heartbeat, and inference requests."""
 
     heartbeat: Callable[[], None] = lambda: None
     ask: AskParent | None = None
@@ -93,7 +93,7 @@ def build_agent(
     showdown: Showdown | None = None,
     helpers: "Helpers | None" = None,
 ) -> Chooser:
-    """Search needs a `showdown` to think in, and shares its work with any `helpers`."""
+    """Search needs a `showdown` to simulate in, and shares its work with any `helpers`."""
     link = link or Link()
     network = spec.network if isinstance(spec, SearchSpec) else spec
     if isinstance(network, NeuralSpec) and network.mixes:

@@ -31,14 +31,14 @@ class SearchNote(NamedTuple):
     fallback: str
     """Why the policy's move was played instead, or empty."""
     outcomes: int = 0
-    """The turns that it simulated."""
+    """The number of turns that the search simulated."""
 
 
 class Opinion(NamedTuple):
-    """What an agent makes of a decision, for a student to learn from."""
+    """An agent's action probabilities and value for a decision, for a student to learn from."""
 
     chances: dict[tuple[int, int], float]
-    """Of playing each pair. Those below `LEAST_CHANCE` may be left out."""
+    """The probability of playing each pair. Those below `LEAST_CHANCE` may be left out."""
     value: float
 
 
@@ -80,9 +80,9 @@ class Seat:
         self.memory: Any = None
         """The agent's own notes on this battle."""
         self.game_before: Seat | None = None
-        """In a series against one foe."""
+        """Our seat in the previous game of a series against the same foe."""
         self.seconds_to_think = math.inf
-        """What a server's timer can spare for this decision."""
+        """The seconds that a server's timer allows for this decision."""
         self._state = BattleState(dex, self.role)
         self._tracked = 0
 
@@ -104,12 +104,12 @@ class Seat:
         return step.choice
 
     def forget(self) -> None:
-        """Discard what was worked out from the steps, which a fault may have left half done."""
+        """Discards the state derived from `steps`, which an error may have left half updated."""
         self._state, self._tracked, self.memory = BattleState(self.dex, self.role), 0, None
 
     @property
     def state(self) -> BattleState:
-        """The battle as of the latest request. Agents that never ask pay for no tracking."""
+        """The battle as of the latest request. It is tracked lazily, only for agents that ask."""
         for step in self.steps[self._tracked :]:
             if step.request:
                 track(self._state, step.lines, step.request)
@@ -120,7 +120,7 @@ class Seat:
         return [step.action.search for step in self.steps if step.action and step.action.search]
 
     def current_state(self) -> BattleState:
-        """With the lines that no request has followed, too. It tracks the whole battle anew."""
+        """Returns the state including lines after the last request, by tracking the battle anew."""
         state = BattleState(self.dex, self.role)
         for step in self.steps:
             track(state, step.lines, step.request)
@@ -133,7 +133,7 @@ class Chooser(Protocol):
 
 
 def choose_each(agent: Chooser, seats: Sequence[Seat]) -> Sequence[JointAction | Exception]:
-    """If the agent raises, find the seats at fault, and let the others go on."""
+    """Returns each seat's action or exception. If the batch raises, each seat is retried alone."""
     try:
         return agent.choose(seats)
     except Exception as error:

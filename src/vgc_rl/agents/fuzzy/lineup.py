@@ -1,4 +1,4 @@
-"""Whom to bring, lead with and send in."""
+"""Scores which Pokémon to bring, lead with and send in."""
 
 from collections.abc import Sequence
 from typing import Final
@@ -17,7 +17,7 @@ SECOND_MEGA: Final = -0.25
 
 
 def standing(matchups: Matchups, fighter: Fighter, rivals: Sequence[Fighter]) -> float:
-    """How well it trades with `rivals`, on average."""
+    """Returns how well `fighter` trades damage with `rivals`, on average."""
     total = 0.0
     for rival in rivals:
         ours, theirs = matchups.threat(fighter, rival), matchups.threat(rival, fighter)

@@ -20,9 +20,9 @@ SWITCH_GAIN: Final = 0.4
 TERA_COST: Final = 0.2
 MEGA_GAIN: Final = 0.3
 FOE_FOCUS: Final = 4.0
-"""How surely a foe is expected to pick its better target."""
+"""Inverse temperature of the softmax that predicts a foe's choice of target."""
 SELDOM_WORKS: Final = {"suckerpunch": 0.8, "thunderclap": 0.8, "upperhand": 0.1, "focuspunch": 0.1}
-"""Guesses at how often these find what they need."""
+"""Estimated success rates of moves that depend on what the foe does."""
 
 
 @dataclass(slots=True, eq=False)
@@ -30,16 +30,16 @@ class Plan:
     place: int
     """0 and 1 are our slots, 2 and 3 the foes'."""
     fighter: Fighter | None
-    """Who stands there once switches and gimmicks are done."""
+    """The Pokémon in that slot after switches and gimmicks."""
     order: tuple[float, float] = (9.0, 0.0)
     move: ActiveMove | None = None
     targets: list[int] = field(default_factory=list)
     chance: float = 1.0
-    """That it is chosen, and then that it works."""
+    """The chance that the move is chosen and works."""
     payoff: float = 0.0
-    """Earned if it gets to act."""
+    """Score earned if the Pokémon gets to act."""
     upfront: float = 0.0
-    """Earned regardless."""
+    """Score earned whether or not it acts."""
 
 
 def our_plan(matchups: Matchups, slot: int, option: Option) -> Plan:
@@ -99,7 +99,7 @@ def _plan_attack(plan: Plan, effect: Effect) -> None:
 
 
 def foe_plans(matchups: Matchups) -> list[Plan]:
-    """Each foe's best attack on each of ours, likelier the more it would achieve."""
+    """Returns each foe's best attack on each of our Pokémon, with stronger ones likelier."""
     plans = []
     for slot, foe in enumerate(matchups.foe_slots):
         guesses: list[tuple[float, Effect]] = []
@@ -123,6 +123,6 @@ def _places(effect: Effect) -> list[int]:
 
 
 def _reliability(effect: Effect) -> float:
-    """The chance that it lands this turn. A move that must charge first counts for less."""
+    """Returns the chance that the move lands this turn, discounted if it must charge first."""
     chance = effect.chance_to_act * (effect.protect_chance or effect.accuracy)
     return chance * (0.35 if effect.move.charges else SELDOM_WORKS.get(effect.move.id, 1.0))

@@ -22,7 +22,7 @@ IDLE_TURN: Final = -0.03
 
 
 def side_effects(effect: Effect, hits: list[Hit]) -> float:
-    """`hits` are those on foes that live."""
+    """Returns the value of a move's non-damage effects. `hits` are those on foes that survive."""
     matchups, move = effect.matchups, effect.move
     # Lasting effects pay off only while there is a battle left to play.
     future = min(1.0, sum((foe.hp for foe in matchups.foes), 0.0) / 2.5)
@@ -38,7 +38,7 @@ def side_effects(effect: Effect, hits: list[Hit]) -> float:
 
 
 def stalling_value(matchups: Matchups) -> float:
-    """What a turn is worth in which we only protect."""
+    """Returns the value of a turn in which we only protect."""
     state = matchups.state
     gain = ("tailwind" in state.foe.conditions) - ("tailwind" in state.mine.conditions)
     if matchups.scene.trick_room:
@@ -52,7 +52,7 @@ def stalling_value(matchups: Matchups) -> float:
 
 
 def _menace(matchups: Matchups, foe: Fighter, stat: str | None = None) -> float:
-    """The most damage that it threatens; with `stat`, only if its best attack uses that one."""
+    """Returns the foe's highest damage to us; with `stat`, only from best attacks that use it."""
     threats = [matchups.threat(foe, mine) for mine in matchups.my_active]
     return max(
         (t.dealt for t in threats if t.attack and stat in (None, t.attack.attack_stat)), default=0
@@ -83,7 +83,7 @@ def _boosts(effect: Effect) -> float:
     for stat, change in stat_changes(user, move.self_boosts).items():
         room = 1 / (1 + max(0, user.boosts.get(stat, 0)))
         value += min(change, 3) * room * (1.0 if stat in stats_used else 0.15 * (stat != "spe"))
-    # A gain is only as good as the chance to live and use it.
+    # A boost is worth only as much as the chance of surviving to use it.
     danger = sum((matchups.threat(foe, user).dealt for foe in matchups.foe_active), 0.0)
     lasting = max(0.0, user.hp - 0.6 * danger) if value > 0 else 0.25
     return SELF_BOOST * value * lasting * move.effect_chance

@@ -13,7 +13,7 @@ SHORTLIST: Final = 5
 OWN_LOSSES: Final = 0.8
 """Weight of our losses, which are guessed, against theirs, which we choose."""
 ONLY_DELAYED: Final = 0.55
-"""Share of a blow that Protect puts off rather than prevents, while the partner acts."""
+"""The fraction of a hit that Protect only delays rather than prevents, while the partner acts."""
 
 
 def score_turn(matchups: Matchups, choices: Choices) -> Scores:
@@ -34,13 +34,13 @@ def score_turn(matchups: Matchups, choices: Choices) -> Scores:
 def _shortlist(
     matchups: Matchups, choices: Choices, plans: list[Plan], theirs: list[Plan]
 ) -> list[int]:
-    """The options that do best alone, and those that only make sense with a partner."""
+    """Returns the options that score best alone, plus those needed to combine with a partner."""
     slot = plans[0].place
     idle = Plan(1 - slot, matchups.my_slots[1 - slot])
     alone = [_Turn(matchups, plan, idle).play(theirs) for plan in plans]
     ranked = sorted(range(len(plans)), key=alone.__getitem__, reverse=True)
     options = choices.slots[slot]
-    unclaiming = [i for i in ranked if not options[i].claims][:2]  # These go with anything.
+    unclaiming = [i for i in ranked if not options[i].claims][:2]  # Legal with any partner.
     helping = [i for i in ranked if (move := plans[i].move) and move.helps]
     return list(dict.fromkeys(ranked[:SHORTLIST] + unclaiming + helping))
 
@@ -52,7 +52,7 @@ class _Turn:
         for plan in ours:
             self.fighters[plan.place] = plan.fighter
         self.hp = [fighter.hp if fighter else 0.0 for fighter in self.fighters]
-        """If still standing."""
+        """Each slot's expected HP, given that its Pokémon has not fainted."""
         self.standing = [float(fighter is not None) for fighter in self.fighters]
         self.able = [1.0] * 4
         self.protected = [0.0] * 4
@@ -64,7 +64,7 @@ class _Turn:
         self.delayed = ONLY_DELAYED
         shields = [plan for plan in ours if plan.move and plan.move.protects]
         if shields and all(plan in shields or plan.fighter is None for plan in ours):
-            # Nobody uses the turn, so it gains only what runs out meanwhile.
+            # We only protect, so the only gain is from timed effects running down.
             self.delayed = 1.0
             self.score += stalling_value(matchups) * min(plan.chance for plan in shields)
         data = one.move.data if one.move and other.move and one.move.id == other.move.id else None
@@ -101,7 +101,7 @@ class _Turn:
             target = self.decoy if plan.place >= 2 and self.decoy is not None else plan.targets[0]
             fallen = 1 - self.standing[target]
             self._strike(plan, target, chance)
-            if fallen and (target < 2) != (plan.place < 2):  # It turns on the other foe.
+            if fallen and (target < 2) != (plan.place < 2):  # Retarget to the other foe.
                 self._strike(plan, target ^ 1, chance * fallen)
 
     def _strike(self, plan: Plan, target: int, chance: float) -> None:

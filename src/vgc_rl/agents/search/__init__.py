@@ -20,18 +20,19 @@ from vgc_rl.battle.state import BattleState
 from vgc_rl.showdown.process import ShowdownCrashError
 
 BREADTH = 0.85
-"""Our candidates, and the determinizations, each number this times the root of the budget."""
+"""The numbers of candidate choices and of determinizations are each this times sqrt(budget)."""
 MOST_DETERMINIZATIONS = 64
 SEATS_AT_ONCE = 8
-"""With more, their battles would no longer stay in the processor's cache."""
+"""The number of searches run together. With more, their battles would not fit in the CPU cache."""
 THIRD_TURN_AFTER = 48
-"""Scenarios. Each further turn adds luck, and takes away more of the value head's error."""
+"""The number of scenarios after which playouts last three turns. Each extra turn adds variance, but
+removes more of the value head's error."""
 ENDGAME_POKEMON = 3
 ENDGAME_TURNS = 4
 SAME_FOUR = math.log(0.1)
 """Added to the log-probability of bringing the four that the foe saw in the game before."""
 FIRST_PACE = 0.002
-"""The seconds that an outcome is taken to need, until a search has been timed."""
+"""Assumed seconds per outcome (simulated turn), until a search has been timed."""
 
 
 class _OutOfBudgetError(Exception):
@@ -55,16 +56,16 @@ class SearchAgent:
         solve(np.zeros((1, 1)), np.zeros(1), np.zeros(1), 1, 1)  # Compiled before any clock runs.
 
     def choose(self, seats: Sequence[Seat]) -> list[JointAction]:
-        # Every seat's clock runs while any is thought about.
+        # All the seats' timers run at once, so the seats share the time.
         on_the_clock = min(seat.seconds_to_think for seat in seats) / len(seats)
         seconds = min(self._seconds, on_the_clock)
-        # A timed search needs the time to itself.
+        # A search with a time limit runs alone.
         size = SEATS_AT_ONCE if seconds == math.inf else 1
         groups = (seats[start : start + size] for start in range(0, len(seats), size))
         return [action for group in groups for action in self._choose_together(group, seconds)]
 
     def _choose_together(self, seats: Sequence[Seat], seconds: float) -> list[JointAction]:
-        """Each search's note gets an equal share of the time."""
+        """Runs the seats' searches together, and records an equal share of the time for each."""
         start = time.perf_counter()
         actions = finish_together([self._choose(seat, start + seconds) for seat in seats])
         each = (time.perf_counter() - start) / max(1, sum(bool(a.search) for a in actions))
@@ -83,7 +84,7 @@ class SearchAgent:
             fallback = "the budget ran out"
         except ShowdownCrashError:
             raise
-        except Exception as error:  # The policy's move is still good, and the note reports this.
+        except Exception as error:  # Fall back to the policy's move, and report why in the note.
             fallback, seat.memory = f"{type(error).__name__}: {error}", None
         return JointAction(*pair, search=SearchNote(0.0, fallback), opinion=instinct)
 
@@ -93,7 +94,7 @@ class SearchAgent:
         start, lookahead, state = time.perf_counter(), self._lookahead, seat.state
         outcomes = int(min(self._outcomes, (deadline - start) / self._pace))
         if outcomes < 2:
-            self._pace = min(self._pace, FIRST_PACE)  # Or one pause would end all search.
+            self._pace = min(self._pace, FIRST_PACE)  # Or one slow search would disable the rest.
             raise _OutOfBudgetError
         breadth = max(2, round(BREADTH * math.sqrt(outcomes)))
         priors = _priors(seat, policy)
@@ -130,7 +131,7 @@ class SearchAgent:
 
 
 def _priors(seat: Seat, policy: dict[Pair, float]) -> dict[Pair, float]:
-    """For the pairs that differ in effect, the likeliest first."""
+    """Returns the log-prior of each pair that has a distinct effect, likeliest first."""
     priors = {pair: policy[pair] for pair in distinct(seat.state, seat.choices, list(policy))}
     if seat.game_before and "teamPreview" in seat.state.request:
         before = {mon.index for mon in seat.game_before.state.mine.party}
@@ -143,14 +144,14 @@ def _priors(seat: Seat, policy: dict[Pair, float]) -> dict[Pair, float]:
 
 
 def _improved(policy: dict[Pair, float], pairs: list[Pair], strategy: Floats) -> dict[Pair, float]:
-    """The policy's chances, with those of the searched `pairs` shared out anew."""
+    """Returns the policy's probabilities, with the mass on `pairs` redistributed by `strategy`."""
     chances = {pair: math.exp(log_prob) for pair, log_prob in policy.items()}
     searched = sum(chances[pair] for pair in pairs)
     return chances | dict(zip(pairs, (searched * strategy).tolist(), strict=True))
 
 
 def _depth(state: BattleState, scenarios_played: int) -> int:
-    """The turns to play before the value head is asked."""
+    """Returns how many turns a playout lasts before the value head scores it."""
     if not scenarios_played:
         return 1
     if state.mine.remaining() + state.foe.remaining() <= ENDGAME_POKEMON:
@@ -159,7 +160,7 @@ def _depth(state: BattleState, scenarios_played: int) -> int:
 
 
 def is_in_mid_turn(seat: Seat) -> bool:
-    """Switching, while moves that we cannot see are under way."""
+    """Whether this is a mid-turn switch, when moves that we cannot see may be pending."""
     if "forceSwitch" not in seat.state.request:
         return False
     lines = (line for step in reversed(seat.steps) for line in reversed(step.lines))

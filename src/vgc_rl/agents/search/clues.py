@@ -13,13 +13,13 @@ from vgc_rl.rules.scene import Scene
 from vgc_rl.showdown.dex import STATS, Dex, Move
 
 HP_BLUR = 0.011
-"""A foe's HP is shown in hundredths."""
+"""Tolerance on a foe's HP fraction, which is shown only in hundredths."""
 DAMAGE_SLACK = 0.02
-"""For rounding that the estimate lacks."""
+"""Relative tolerance on damage, for rounding that the estimate does not model."""
 
 
 class Build(NamedTuple):
-    """The part of a set that clues speak of."""
+    """The parts of a set that clues give evidence about."""
 
     item: str | None
     ability: str | None
@@ -36,7 +36,7 @@ class Build(NamedTuple):
 
 
 class Act(NamedTuple):
-    """A move, by its user in the clue's `state`."""
+    """A move and its user, which belongs to the clue's `state`."""
 
     user: Pokemon
     move: Move
@@ -45,7 +45,7 @@ class Act(NamedTuple):
 @dataclass
 class Clue(ABC):
     state: BattleState
-    """A copy, from just before the event."""
+    """A copy of the battle from just before the event."""
     foe: Pokemon
     _verdicts: dict[Build, bool] = field(default_factory=dict, init=False)
 
@@ -89,9 +89,9 @@ class Blow(Clue):
     target: Pokemon
     is_spread: bool
     lost: float
-    """A share of the target's full HP."""
+    """The HP lost, as a fraction of the target's max HP."""
     is_cut_short: bool
-    """It had no more to lose, or held on."""
+    """Whether the damage may have been capped: the target fainted, or survived on about 1 HP."""
 
     def _fits(self, scene: Scene) -> bool:
         user, target = self._fighter(scene, self.act.user), self._fighter(scene, self.target)

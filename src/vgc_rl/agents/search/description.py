@@ -26,7 +26,7 @@ VOLATILE_TURNS = {
     "uproar": 3,
     "yawn": 2,
 }
-"""How long a volatile lasts, counting the turn from which it is timed."""
+"""Each volatile's duration in turns, counting the turn recorded in `Pokemon.volatiles`."""
 _FROM_A_FOE = ("leechseed", "octolock", "syrupbomb", "yawn", "attract", "saltcure", "curse")
 ALL_POINTS = 66
 
@@ -69,7 +69,7 @@ class _Writer:
         }
 
     def _delayed(self, delayed: DelayedMove) -> Facts | None:
-        """None if its user was an Illusion of somebody who is not here."""
+        """Describes a delayed move; `None` if it was credited to an Illusion's absent original."""
         move, (side, index), slot, turn = delayed
         user = self._places.get(self._sides[side].team[index])
         duration = turn - self._coming_turn + 1
@@ -118,7 +118,7 @@ class _Writer:
         }
 
     def _hp(self, side: Side, mon: Pokemon, most: int) -> int:
-        """A foe's is known to a hundredth: rounded down in Champions, and otherwise up."""
+        """Returns HP in points. A foe's is shown in percent, rounded down in Champions, else up."""
         share = mon.hp
         if side is self._state.foe and 0 < share < 1:
             share += 0.005 if self._state.dex.is_champions else -0.005
@@ -146,7 +146,7 @@ class _Writer:
         if "twoturnmove" in found:
             found[mon.last_move] = {"duration": 1, "targetLoc": mon.aim or self._rng.choice((1, 2))}
         elif side is state.mine and "active" in state.request:
-            # Only a request tells of a rampage, by offering its one move with no target.
+            # A locked move such as Outrage shows only in the request, as one move with no target.
             [first, *others] = state.request["active"][side.party.index(mon)]["moves"]
             if not others and "target" not in first and first["id"] in mon.pp:
                 found["lockedmove"] = {"move": first["id"], "duration": 1, "trueDuration": 1}
@@ -159,7 +159,7 @@ class _Writer:
         if name in VOLATILE_TURNS:
             facts["duration"] = max(1, VOLATILE_TURNS[name] - age)
         place = self._places.get(mon.captors[name]) if name in mon.captors else None
-        if place and (name != "leechseed" or place[1] < 2):  # Seeds outlast their sower's stay.
+        if place and (name != "leechseed" or place[1] < 2):  # Leech Seed outlasts its user.
             facts["captor"] = place
         elif name in _FROM_A_FOE:
             facts["captor"] = 1 - self._sides.index(side), self._rng.randrange(2)
@@ -190,7 +190,7 @@ class _Writer:
 
 
 def _nature_behind(dex: Dex, mon: Pokemon) -> str:
-    """A request gives stats but no nature, and a Mega's stats will depend on that."""
+    """Infers the nature from the stats. Requests omit it, but a Mega's stats depend on it."""
     if not (dex.is_champions and mon.stats) or mon.transformed:
         return ""
     return _nature_for(dex, mon.species, tuple(mon.stats[stat] for stat in STATS))
@@ -198,7 +198,7 @@ def _nature_behind(dex: Dex, mon: Pokemon) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _nature_for(dex: Dex, species: Species, stats: tuple[int, ...]) -> str:
-    """The one that leaves the fewest points unspent."""
+    """Returns the nature that fits `stats` with the fewest points unspent; empty if none fits."""
 
     def points_behind(stat: str, value: int, nature: str) -> float:
         base, factor = species.base_stats[stat], nature_factor(dex, nature, stat)

@@ -15,7 +15,7 @@ from vgc_rl.teams.usage import Moveset, Usage
 from vgc_rl.teams.written import MOVES
 
 ODD_BACK = 0.03
-"""Added to the chance of each back pair."""
+"""Added to the chance of each back pair, so that none is impossible."""
 ITEM_CLASH = 1e-9
 
 
@@ -27,15 +27,15 @@ class Beliefs:
     backs: Mapping[frozenset[int], float] = field(default_factory=dict)
     """The chance of each back pair, as foreseen at team preview."""
     recalled: Mapping[int, Moveset] = field(default_factory=dict)
-    """What earlier games of the series showed."""
+    """The sets revealed in earlier games of the series, by `Pokemon.index`."""
     points: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
-    """The spreads that a user has given, as `Build` counts them."""
+    """Spreads given by the user, in the units of `Build.points`."""
 
     def __post_init__(self) -> None:
         self.sets = functools.cache(self._sets)
 
     def draw(self, rng: random.Random) -> BattleState:
-        """A copy in which the foe's `party`, and all of its members' sets, are drawn."""
+        """Returns a copy of the state with the foe's `party` and its members' sets sampled."""
         state = copy_state(self.known)
         foe, held = state.foe, set[str | None]()
         foe.party = self._party(foe, rng) if state.turn else foe.team
@@ -55,7 +55,7 @@ class Beliefs:
         return state
 
     def _sets(self, index: int) -> tuple[list[Candidate], list[float]]:
-        """Those that it may have, and how well each fits the evidence."""
+        """Returns a foe's candidate sets, and the likelihood of the evidence under each."""
         state, mon = self.known, self.known.foe.team[index]
         known = known_set(mon)
         if earlier := self.recalled.get(index):

@@ -1,4 +1,4 @@
-"""Gathers what a battle's lines say of each foe's set, beyond what they name."""
+"""Gathers indirect evidence about each foe's set from a battle's lines."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from vgc_rl.rules.scene import Scene
 from vgc_rl.showdown.dex import Move
 
 CONTRADICTED = 0.03
-"""What a set's chance is multiplied by. Never 0, since an Illusion or a rare rule may mislead."""
+"""Multiplies a set's likelihood for each contradiction. Not 0, since an Illusion or a rare rule may
+mislead."""
 MEGA_HELD_BACK = 0.15
 
 _HERALDS = frozenset(
@@ -25,7 +26,8 @@ _HERALDS = frozenset(
 _WEATHER_SETTERS = {name for name, ability in ABILITIES.items() if ability.weather}
 _REORDERING = ("quickclaw", "quickdraw", "custapberry", "afteryou", "quash", "encore", "instruct")
 _SURELY_HURT = 0.8
-"""At a turn's end. Above it, all the damage may have come after Leftovers had their turn."""
+"""The end-of-turn HP fraction below which Leftovers would have shown. Above it, all the damage may
+have come after Leftovers' step."""
 
 
 class _Moment(NamedTuple):
@@ -38,14 +40,14 @@ class _Moment(NamedTuple):
 
 
 class Evidence:
-    """By `Pokemon.index`, so it may go on from one game of a series to the next."""
+    """Evidence about each foe, keyed by `Pokemon.index` so that it lasts through a series."""
 
     def __init__(self) -> None:
         self.clues: defaultdict[int, list[Clue]] = defaultdict(list)
         self.silent: defaultdict[int, set[str]] = defaultdict(set)
         """Items and abilities that would have shown by now."""
         self.items: dict[int, str] = {}
-        """What each held at first, where that has shown."""
+        """Each foe's original item, if it has been revealed."""
         self._passed_up_mega: set[int] = set()
         self._moves: list[_Moment] = []
         self._latest: _Moment | None = None
@@ -62,7 +64,7 @@ class Evidence:
         return CONTRADICTED**against * (MEGA_HELD_BACK if held_back else 1.0)
 
     def read(self, state: BattleState, text: str) -> None:
-        """Track one line in `state`, and take note of it."""
+        """Applies one line to `state`, and records any evidence in it."""
         if not text.startswith("|"):
             return
         line = Line(text.split("|"))
@@ -97,7 +99,7 @@ class Evidence:
 
     def _note_move(self, state: BattleState, line: Line) -> None:
         self._latest, self._odd_hits = None, set()
-        # Before any request, as in the replay that a duel goes on from, our own stats are unknown.
+        # Our own stats are unknown before any request, as in the replay that a duel resumes from.
         if line.source or state.dancer or not state.request:
             return
         ident, move = line.args[0], state.dex.moves[to_id(line.args[1])]
@@ -131,7 +133,7 @@ class Evidence:
     def _note_item(self, mon: Pokemon, line: Line) -> None:
         item = to_id(line.args[1]) if line.kind == "-enditem" else mon.item
         if line.kind == "-item" and line.source and "Frisk" not in line.source:
-            self.clues[mon.index].clear()  # It is another's, and the first is not known.
+            self.clues[mon.index].clear()  # It got another's item; its original is unknown.
         elif item:
             self.items.setdefault(mon.index, item)
             for clue in self.clues[mon.index]:
@@ -157,7 +159,7 @@ class Evidence:
         self._moves, self._latest, self._attackers, self._is_in_order = [], None, set(), True
         weathers = set() if state.weather else _WEATHER_SETTERS
         for mon in state.foe.standing():
-            if not self.silent[mon.index] >= _HERALDS:  # Later, the weather may only have run out.
+            if not self.silent[mon.index] >= _HERALDS:  # First entry only, as weather expires.
                 self.silent[mon.index] |= _HERALDS | weathers
 
 

@@ -1,4 +1,4 @@
-"""What the foe may choose, by each of several styles of play."""
+"""Predicts the foe's choice under each of several styles of play."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from vgc_rl.encoder import columns
 
 STYLES = np.array(
     [
-        # The logits' weights: our policy's, people's, and that of the harm that a pair does.
+        # Weights on our policy's log-probability, the human clone's, and the pair's damage score.
         [4.0, 0.0, 0.0],  # It plays our policy's likeliest choice.
         [0.9, 0.0, 0.0],  # It plays much as we would.
         [0.0, 1.0, 0.0],  # It plays as people do.
@@ -25,11 +25,11 @@ STYLES = np.array(
 )
 ANY_FOE = np.array([0.2, 0.25, 0.3, 0.25])
 A_PERSON = np.array([0.0, 0.1, 0.8, 0.1])
-"""Each style's chance, before anything has been seen."""
+"""Prior probabilities of the styles: for an unknown foe, and for a person."""
 OTHER_TARGET = 0.1
-"""How well a move fits the same move as seen on another target, where it may have been drawn."""
+"""The likelihood of a move that was seen on another target, as it may have been redirected."""
 LEAST_LIKELIHOOD = 0.01
-"""The chance that any style gives to whatever was seen."""
+"""Added to every style's likelihood, so that no observation rules a style out."""
 
 _HARM = [columns.OPTION.index(name) for name in ("deals", "ko", "ally_damage")]
 
@@ -39,11 +39,11 @@ class Intent(NamedTuple):
 
     move: str = ""
     target: int = 0
-    """One of ours, 1 or 2, if it has two to choose from."""
+    """Our targeted slot, 1 or 2, if there are two to choose from; else 0."""
     members: frozenset[int] = frozenset()
-    """Who comes in, by `Pokemon.index`."""
+    """The Pokémon that come in, by `Pokemon.index`."""
     manner: tuple[bool, bool] = (False, False)
-    """With the gimmick; at its own side."""
+    """Whether it uses the gimmick, and whether it targets its own side."""
 
     @classmethod
     def of(cls, state: BattleState, option: Option) -> Self:
@@ -59,13 +59,13 @@ class Intent(NamedTuple):
 
 @dataclass
 class Forecast:
-    """An entry is a legal pair in one determinization."""
+    """Each style's probabilities over entries. An entry is a legal pair in one determinization."""
 
     views: Sequence[Decision]
     intents: list[list[Intent]]
-    """By slot."""
+    """The distinct intents of each slot."""
     meanings: NDArray[np.intp]
-    """[2, entries], among each slot's `intents`."""
+    """[2, entries]: each entry's index into each slot's `intents`."""
     places: NDArray[np.intp]
     """[3, entries]: the determinization, and the two options' numbers."""
     chances: Floats
@@ -73,7 +73,7 @@ class Forecast:
 
     @classmethod
     def of(cls, lookahead: Lookahead, views: Sequence[Decision]) -> Thinking[Self]:
-        """`views` are the foe's, one for each determinization."""
+        """Builds the forecast from `views`, the foe's decision in each determinization."""
         observations = lookahead.encoder.encode(views)
         ours, people = lookahead.network, lookahead.people
         is_read_alike = ours.architecture.has_inputs_of(people.architecture)
@@ -103,22 +103,22 @@ class Forecast:
 
     @property
     def replies(self) -> NDArray[np.intp]:
-        """A number for each entry, which those that mean the same share."""
+        """Each entry's reply id. Entries with the same intents share one."""
         replies: NDArray[np.intp] = self.meanings[0] * len(self.intents[1]) + self.meanings[1]
         return replies
 
     def entry(self, entry: int) -> tuple[int, Pair]:
-        """Its determinization and its pair."""
+        """Returns the entry's determinization index and its pair."""
         number, first, second = self.places[:, entry].tolist()
         return number, self.views[number][1].pair_of(first * MAX_OPTIONS + second)
 
     def likelihoods(self, seen: Sequence[Intent | None]) -> Floats:
-        """By style, of what each slot was seen to do."""
+        """Returns each style's likelihood of what the two slots were seen to do."""
         likelihoods: Floats = self.chances @ self._fits(seen) + LEAST_LIKELIHOOD
         return likelihoods
 
     def backs(self, leads: Intent, styles: Floats) -> dict[frozenset[int], float]:
-        """Of a team preview: the chance of each back pair, behind those leads."""
+        """For a team preview, returns the probability of each back pair given the `leads`."""
         chances = np.bincount(self.meanings[1], (styles @ self.chances) * self._fits([leads, None]))
         shares = (chances / chances.sum()).tolist()
         return {back.members: share for back, share in zip(self.intents[1], shares, strict=False)}
@@ -126,7 +126,7 @@ class Forecast:
     def _fits(self, seen: Sequence[Intent | None]) -> Floats:
         fits = np.ones(self.meanings.shape[1])
         for intents, meanings, act in zip(self.intents, self.meanings, seen, strict=True):
-            # A move that no determinization had tells of the set, and not of the style.
+            # A move that is in no determinization is evidence about the set, not the style.
             if act and any(by_intent := [intent.fit(act) for intent in intents]):
                 fits *= np.array(by_intent)[meanings]
         return fits

@@ -1,4 +1,4 @@
-"""What search thinks with: a simulator, a network, and what it knows of how people play."""
+"""The resources that search uses: a simulator, a network, and models of how people play."""
 
 import functools
 from collections.abc import Sequence

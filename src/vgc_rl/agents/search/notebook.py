@@ -15,7 +15,7 @@ from vgc_rl.battle.tracker.line import Line
 from vgc_rl.teams.usage import Moveset, Usage
 
 CHANGE_OF_STYLE = 0.03
-"""The chance, at each choice, that the foe is not what it has seemed."""
+"""The chance, at each choice, that the foe's style is redrawn from the prior."""
 
 
 class Notebook:
@@ -28,14 +28,14 @@ class Notebook:
             self._recalled = earlier._sets_seen()
         self._state = BattleState(seat.dex, seat.role)
         self._shown = BattleState(seat.dex, "p1" if seat.role == "p2" else "p2")
-        """Our own lines, without our requests."""
+        """The foe's view of the battle, tracked from our lines without our requests."""
         self._steps_read = 0
         self._backs: dict[frozenset[int], float] = {}
         self.expect(None)
 
     @classmethod
     def of(cls, seat: Seat) -> Self:
-        """The seat's own, read up to its latest step."""
+        """Returns the seat's notebook, created if need be and updated to its latest step."""
         notebook: Self = seat.memory or cls(seat)
         seat.memory = notebook
         for number, step in enumerate(seat.steps[notebook._steps_read :], notebook._steps_read):
@@ -54,19 +54,19 @@ class Notebook:
         return Situation(beliefs, self._shown, self.styles)
 
     def expect(self, forecast: Forecast | None) -> None:
-        """Of the choice that the foe is making now."""
+        """Sets the forecast of the foe's current choice, to compare with what it then does."""
         self._forecast, self._has_turn_begun = forecast, False
         self._acts: list[Intent | None] = [None, None]
 
     def _note_aims(self, answered: Step) -> None:
-        """A move that charges keeps its target, which its line hides."""
+        """Records our chosen targets, since a charging move's line hides its target."""
         if answered.request and (action := answered.action) and "active" in answered.request:
             for slot, options in enumerate(legal_choices(answered.request).slots):
                 mon = self._state.mine.party[slot]
                 mon.aim = options[(action.first, action.second)[slot]].target or mon.aim
 
     def _watch(self, text: str) -> None:
-        """See what the foe chose, as far as a line that has been tracked shows it."""
+        """Records what an already tracked line reveals of the foe's choice."""
         if not (self._forecast and text.startswith("|")):
             return
         line, state = Line(text.split("|")), self._state
@@ -94,7 +94,7 @@ class Notebook:
         self.expect(None)
 
     def _sets_seen(self) -> dict[int, Moveset]:
-        """In this game and those before it."""
+        """Returns the foe's abilities and moves revealed in this game and earlier ones."""
         seen = {}
         for mon in self._state.foe.team:
             now, before = known_set(mon), self._recalled.get(mon.index, Moveset())

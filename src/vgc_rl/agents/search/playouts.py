@@ -28,15 +28,15 @@ from vgc_rl.showdown.simulator import Request, Update, advance
 MOST_REQUESTS_A_TURN = 20
 
 _trial_ids = itertools.count(-1, -1)
-"""Several searches may have trials in one Showdown at once."""
+"""Process-wide trial ids, since several searches may have trials in one Showdown at once."""
 
 
 class Scenario(NamedTuple):
-    """All that is not our choice."""
+    """Everything but our own choice: a determinization, the foe's reply and the dice."""
 
     battle: Determinization
     foe: BattleState
-    """What the foe knows there."""
+    """The foe's view of `battle`."""
     reply: str | None
     dice: tuple[int, int]
 
@@ -44,12 +44,12 @@ class Scenario(NamedTuple):
 @dataclass
 class _Playout:
     roots: list[BattleState]
-    """These three are by side."""
+    """The starting states. Like `lines` and `answers`, indexed by side."""
     lines: list[list[str]] = field(default_factory=lambda: [[], []])
     answers: list[str | None] = field(default_factory=lambda: [None, None])
 
     def key(self, side: int) -> tuple[object, ...]:
-        """Many playouts come to the same, as when the dice decide nothing."""
+        """Returns a cache key for that side's view. Playouts often coincide despite the dice."""
         return self.roots[side], *self.lines[side]
 
     def state(self, side: int, request: Request) -> BattleState:
@@ -59,15 +59,15 @@ class _Playout:
 
 
 class Share(NamedTuple):
-    """Some playouts, for another process. It tracks the battle anew, since states do not pickle."""
+    """Playouts for another process, which tracks `steps` again since states do not pickle."""
 
     role: str
     steps: list[tuple[list[str], Request | None]]
     ours: Sequence[str]
     worlds: list[tuple[Determinization, Request]]
-    """Each with the foe's request."""
+    """The determinizations, each with the foe's request."""
     scenarios: list[tuple[int, str | None, tuple[int, int]]]
-    """The world's number, the reply and the dice."""
+    """For each scenario: its index into `worlds`, the reply and the dice."""
     turns: int
 
     def payoffs(self, lookahead: Lookahead) -> Floats:
@@ -88,11 +88,11 @@ class Helpers(Protocol):
     count: int
 
     def start(self, share: Share) -> Callable[[], Floats]:
-        """Calling the result waits for the payoffs."""
+        """Starts `share` on a helper. Returns a function that waits for its payoffs."""
 
 
 class Playouts:
-    """From one decision. After the first choices, the policy chooses for both sides."""
+    """Runs playouts from one decision. After the first choices, the policy plays both sides."""
 
     def __init__(
         self,
@@ -111,7 +111,7 @@ class Playouts:
     def payoffs(
         self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1
     ) -> Thinking[Floats]:
-        """Values [ours, scenarios], at our first real decision once `turns` have been played."""
+        """Returns values [ours, scenarios], at our first real decision after `turns` turns."""
         parts = min(self.cores, len(scenarios))
         ends = [len(scenarios) * n // parts for n in range(parts + 1)]
         own, *others = (scenarios[start:end] for start, end in itertools.pairwise(ends))
@@ -130,7 +130,7 @@ class Playouts:
     def trials(
         self, ours: Sequence[str], scenarios: Sequence[Scenario], turns: int = 1
     ) -> Thinking[tuple[Floats, list[list[str]]]]:
-        """The `payoffs`, from this process alone, and the lines that we saw in each, row by row."""
+        """Returns the `payoffs`, without helpers, and our lines from each playout, row by row."""
         showdown = self._lookahead.showdown
         playouts = {
             next(_trial_ids): _Playout(self._roots(each)) for _ in ours for each in scenarios
@@ -141,7 +141,7 @@ class Playouts:
         except ShowdownCrashError:
             raise
         except Exception:
-            advance(showdown, {}, {}, list(playouts))  # Or Showdown would hold them for ever.
+            advance(showdown, {}, {}, list(playouts))  # Drop the trials, or they would leak.
             raise
         lines = [playout.lines[self._side] for playout in playouts.values()]
         return np.array(values).reshape(len(ours), len(scenarios)), lines

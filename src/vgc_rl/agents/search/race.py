@@ -1,4 +1,4 @@
-"""Sequential halving: all our candidates meet a few scenarios, and the better half meet more."""
+"""Sequential halving: every candidate plays a few scenarios, and the better half play more."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,11 +13,12 @@ from vgc_rl.agents.search.thinking import Thinking
 
 OUR_KL_COEF = 0.02
 NOISE_KL_COEF = 0.2
-"""Ours gains this, over the number of scenarios: the fewer, the more the policy is trusted."""
+"""Divided by the number of scenarios and added to `OUR_KL_COEF`, so that the policy is trusted more
+when there are few."""
 THEIR_KL_COEF = 1.0
-"""Each is in value, from -1 to 1, for each nat that a player strays from what was expected."""
+"""Each coefficient is a penalty in value (-1 to 1) per nat of KL divergence from the prior."""
 PLAYOUTS_AT_ONCE = 128
-"""On each core."""
+"""The batch size for each core, in simulated turns."""
 
 
 class Race:
@@ -36,7 +37,7 @@ class Race:
     def run(
         self, outcomes: int, depth: Callable[[int], int], has_time: Callable[[], bool]
     ) -> Thinking[None]:
-        """Simulate up to `outcomes` turns. `depth` is a playout's, by the scenarios so far."""
+        """Simulates up to `outcomes` turns. `depth` maps scenarios played to playout length."""
         for rounds_left in range(max(1, math.ceil(math.log2(len(self.runners)))), 0, -1):
             turns, size = depth(self.payoffs.shape[1]), len(self.runners)
             count = (outcomes - self.outcomes) // (rounds_left * size * turns)
@@ -51,7 +52,7 @@ class Race:
     def play(
         self, count: int, turns: int = 1, has_time: Callable[[], bool] = lambda: True
     ) -> Thinking[None]:
-        """Every runner meets `count` more scenarios."""
+        """Plays each remaining candidate in `count` more scenarios."""
         choices = [self._choices[runner] for runner in self.runners.tolist()]
         at_once = max(1, PLAYOUTS_AT_ONCE // (len(choices) * turns)) * self._playouts.cores
         for done in range(0, count, at_once):
@@ -63,13 +64,13 @@ class Race:
                 return
 
     def strategy(self) -> Floats:
-        """Over all the choices. One that has dropped out keeps the chance that it had then."""
+        """Returns our strategy over all the choices. An eliminated one keeps its last chance."""
         chances = self._chances.copy()
         chances[self.runners] = chances[self.runners].sum() * self.standing()[0]
         return chances
 
     def standing(self) -> tuple[Floats, Floats]:
-        """Our strategy over the runners, and the weight of each scenario, as the foe then plays."""
+        """Returns our strategy over `runners`, and the scenario weights of the foe's strategy."""
         averages, chances = self._scenarios.by_reply()
         ours, theirs = solve(
             self.payoffs @ averages,

@@ -20,7 +20,7 @@ from vgc_rl.showdown.lookahead import Determinization, requests_in
 from vgc_rl.showdown.simulator import Request
 
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-"""Its multiples, however many, spread evenly between 0 and 1."""
+"""Its multiples modulo 1 spread evenly over [0, 1), however many are taken."""
 REDRAWS = 3
 
 
@@ -29,20 +29,20 @@ class Situation(NamedTuple):
     shown: BattleState
     """What the foe has seen."""
     styles: Floats
-    """The chance of each of the foe's."""
+    """The probability of each of the foe's styles."""
 
 
 class Reply(NamedTuple):
     view: Decision
-    """The foe's, in one determinization that allows the `pair`."""
+    """The foe's decision, in one determinization in which `pair` is legal."""
     pair: Pair
     chance: float
     scenarios: list[Scenario]
-    """In which the foe plays it."""
+    """Scenarios in which the foe plays this reply."""
 
 
 class Scenarios:
-    """The foe's replies come in proportion to their chances."""
+    """Draws scenarios, with the foe's replies in proportion to their probabilities."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class Scenarios:
         styles: Floats,
         rng: random.Random,
     ) -> None:
-        """`foes` are what the foe knows in each battle. With no `forecast`, it has no choice."""
+        """`foes` are the foe's views of `battles`. `forecast` is `None` if it has no choice."""
         self._battles, self._foes, self.forecast = battles, foes, forecast
         self._seed, self._offset = rng.getrandbits(31), rng.random()
         self._drawn: list[int] = []
@@ -86,8 +86,8 @@ class Scenarios:
         return [self._scenario(*each) for each in zip(entries, numbers.tolist(), strict=True)]
 
     def by_reply(self) -> tuple[Floats, Floats]:
-        """Of those drawn: a matrix [scenarios, replies] that averages each reply's scenarios, and
-        the replies' chances. A rare reply stands for the rare ones that were not drawn, too."""
+        """Returns a matrix [scenarios, replies] that averages each drawn reply's scenarios, and
+        those replies' probabilities. A rare reply also stands in for the rare ones not drawn."""
         replies, columns = np.unique(self._replies[self._drawn], return_inverse=True)
         members = np.eye(len(replies))[columns]
         chances = np.maximum(self._reply_chances[replies], 1 / len(columns))
@@ -119,9 +119,10 @@ class Scenarios:
 def _determinizations(
     lookahead: Lookahead, beliefs: Beliefs, count: int, rng: random.Random
 ) -> list[tuple[Determinization, Request]]:
-    """Each with the foe's request. Those in which ours could not have been made are drawn again.
+    """Returns determinizations, each with the foe's request. Redraws those that contradict ours.
 
-    If none fits, the fault is in the rebuilding. A choice that one refuses is then made again.
+    If none fits, the fault is in rebuilding the battle, and the last draw is returned anyway.
+    A playout then chooses again if Showdown refuses a choice.
     """
     side, fitting = int(beliefs.known.role == "p2"), []
     for _ in range(REDRAWS):
@@ -136,7 +137,7 @@ def _determinizations(
 
 
 def _could_give(truth: Request, request: Request) -> bool:
-    """Whether a server would send `request`, where `truth` has what it may hide as well."""
+    """Whether a server could send `request`, given `truth`, which includes hidden restrictions."""
     if "active" not in request:
         return True
     allowed, offered = legal_choices(truth).slots, legal_choices(request).slots

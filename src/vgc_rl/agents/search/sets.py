@@ -1,4 +1,4 @@
-"""Whole sets that a foe may have, before any evidence but what has been named."""
+"""Samples complete sets that a foe may have, given only what has been revealed outright."""
 
 import functools
 import random
@@ -13,12 +13,12 @@ from vgc_rl.teams.written import MOVES
 
 CANDIDATES = 48
 UNCOUNTED_SPREADS = 2
-"""Spreads made by rule weigh as much as so many of the counted ones."""
+"""Pseudo-count of rule-based spreads, against the number of distinct spreads in the statistics."""
 ODD_SPEED = 0.25
-"""Players tune Speed to just pass a rival's, so it may be anything."""
+"""The chance of an unusual Speed investment, since players tune it to just outspeed a rival."""
 NO_SPEED_IVS = -15
 MOST_POWER = 95
-"""Stronger attacks have a catch, or are one species' own."""
+"""The highest power of a filler attack. Stronger ones have a drawback, or are signature moves."""
 
 
 class Candidate(NamedTuple):
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 def candidates(
     usage: Usage, species: Species, known: Moveset, barred_items: frozenset[str]
 ) -> list[Candidate]:
-    """Each is as likely as the next. An item that the usage statistics cannot give does nothing."""
+    """Returns equally likely sets. An item that the statistics cannot supply has no effect."""
     rng, found = random.Random(repr((species.id, known))), []
     for _ in range(CANDIDATES):
         moveset = usage.complete(species.id, known, barred_items, rng)

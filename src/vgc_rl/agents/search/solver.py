@@ -1,4 +1,4 @@
-"""Solves a turn's matrix game, with both players held near what was expected of them."""
+"""Solves a turn's matrix game, with a KL penalty that keeps each player near its prior."""
 
 import math
 
@@ -15,8 +15,8 @@ def solve(
 ) -> tuple[Floats, Floats]:
     """The two strategies at the equilibrium of `payoffs` [our actions, their actions].
 
-    `ours` and `theirs` are log-probabilities. Each player gives up its `kl_coef` in payoff for each
-    nat that it strays from them.
+    `ours` and `theirs` are the priors, as log-probabilities. Each player loses its `kl_coef` in
+    payoff per nat of KL divergence from its prior.
     """
     mine, foe = np.zeros(len(ours)), np.zeros(len(theirs))
     scratch = np.empty(len(ours) + len(theirs))
@@ -36,7 +36,7 @@ def _fictitious_play(
     theirs: Floats,
     scratch: Floats,
 ) -> None:
-    """Later rounds count for more. The foe starts from what was expected of it."""
+    """Fills in `mine` and `foe`, weighting later rounds more. The foe starts from its prior."""
     _respond(foe, 1.0, theirs, their_payoffs, mine, scratch)
     for played in range(1, ROUNDS + 1):
         _respond(mine, 2 / (played + 1), ours, our_payoffs, foe, scratch)

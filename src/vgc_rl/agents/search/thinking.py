@@ -1,4 +1,4 @@
-"""Lets several searches share each pass through a network, much of whose cost is fixed.
+"""Batches several searches' forward passes, since much of the cost of a pass is fixed overhead.
 
 A search is a generator. It yields whenever it needs a prediction, and is resumed with it.
 """
@@ -51,7 +51,7 @@ def _resume(search: Thinking[Result], answer: Prediction | Exception | None) -> 
 
 
 def _answers(network: PolicyNetwork, parts: list[Arrays]) -> Sequence[Prediction | Exception]:
-    """A fault goes to the search that caused it, and the others go on."""
+    """Returns each part's prediction, or the exception that it caused, so the others can go on."""
     try:
         return predict_together(network, parts)
     except Exception as error:
