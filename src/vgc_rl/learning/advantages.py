@@ -9,14 +9,17 @@ Floats = NDArray[np.float32]
 
 
 def discounts_for(turns: NDArray[np.int64], gamma: float, half_life: float | None) -> Floats:
-    """From each step to the next [T]; `turns` [T + 1] says when each, and the end, came."""
+    """Returns the discount [T] from each step to the next.
+
+    `turns` [T + 1] holds the turn number of each step, and then that of the trajectory's end.
+    """
     elapsed = np.diff(turns)
     factors = 0.5 ** (elapsed / half_life) if half_life else np.full(len(elapsed), gamma)
     return factors.astype(np.float32)
 
 
 def discounted_sums(terms: Floats, discounts: Floats) -> Floats:
-    """For each step, its term and all the later ones."""
+    """Returns, for each step, the discounted sum of its term and all later terms."""
     sums = terms.astype(np.float32)
     for step in reversed(range(len(sums) - 1)):
         sums[step] += discounts[step] * sums[step + 1]
@@ -51,5 +54,5 @@ class RunningMoments:
 
     @property
     def std(self) -> float:
-        """The standard deviation, or 1 while nothing has varied."""
+        """The standard deviation, or 1 if the variance is 0."""
         return float(self.variance**0.5) or 1.0

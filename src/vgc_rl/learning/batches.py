@@ -13,7 +13,7 @@ from vgc_rl.packed_rows import PackedRows
 Data = Mapping[str, Any]
 """Each column is an array, or `PackedRows`, which gives an array when it is indexed."""
 Batch = dict[str, Tensor]
-"""On the CPU. Most of it is padding, so each reader moves only what it needs to a GPU."""
+"""Tensors on the CPU. They are mostly padding, so each user moves only what it needs to a GPU."""
 
 
 def size_of(data: Mapping[str, Sized]) -> int:
@@ -35,7 +35,7 @@ def concatenate(parts: Sequence[Data]) -> Data:
 def minibatches(
     data: Data, count: int, rng: np.random.Generator, among: NDArray[np.intp] | None = None
 ) -> Iterator[Batch]:
-    """`data`, or those of its rows, shuffled into `count` nearly equal batches, none empty."""
+    """Shuffles the rows (all, or those in `among`) into `count` near-equal, non-empty batches."""
     order = rng.permutation(size_of(data) if among is None else among)
     parts = np.array_split(order, min(count, len(order)))
     return (as_batch(select(data, rows)) for rows in parts)

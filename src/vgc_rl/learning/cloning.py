@@ -1,6 +1,6 @@
 """Behaviour cloning: fit the policy to a teacher's actions, and the value to the outcomes.
 
-A neural teacher gives softer targets: its chance of each action, and its own value.
+A neural teacher gives soft targets: its action probabilities and its value estimate.
 """
 
 import functools
@@ -23,36 +23,38 @@ from vgc_rl.learning.muon import Muon, parameter_groups
 
 BATCH_SIZE = 192
 LARGEST_BATCH_SIZE = 768
-"""A GPU always takes this, since there a step's time hardly depends on its size."""
+"""A GPU always uses this size, since its step time hardly depends on the batch size."""
 ENOUGH_STEPS = 4000
-"""With more examples than these would take, the batches grow, and so each example costs less."""
+"""Batches grow once training would take more steps than this, so that each example costs less."""
 LEAST_STEPS = 10
-"""In an epoch: few examples come in smaller batches, or they would teach next to nothing."""
+"""The minimum steps per epoch. A small data set gets smaller batches, or it would teach little."""
 PEAK_LR = 3e-3
-"""It grows with the root of the batch's size, above `BATCH_SIZE`."""
+"""The peak learning rate. Above `BATCH_SIZE`, it scales with the square root of the batch size."""
 FINE_TUNING_LR = 1.25e-4
-"""In its place for a network that is already trained, which would lose what it knows."""
+"""Replaces `PEAK_LR` for a trained network, which would forget what it knows at the higher rate."""
 RAMP_UP = 0.05
 WEIGHT_DECAY = 0.05
 VALUE_WEIGHT = 0.3
 SCARCE_VALUE_WEIGHT = 0.03
-"""For people's games. With more, the network learns by heart which teams won."""
+"""The value loss's weight on human games. Any higher, and the network memorises which teams won."""
 TEACHERS_VALUE_WEIGHT = 8.0
-"""A teacher's values have none of the luck of the outcomes, so they can weigh far more."""
+"""The value loss's weight for a neural teacher, whose values are far less noisy than outcomes."""
 CHUNKS_IN_MEMORY = 4
 UNFIT = -1e9
 LABELS = ("outcome", "action", "fits", "weight", "chances", "value")
 
 Chunk = Callable[[], Data]
-"""Loads some examples: observations with an `outcome`, and with the teacher's `action`, or else
-with a mask of the actions that `fits` what it did and a `weight`. A neural teacher's also have its
-`chances` and `value`."""
+"""Loads some examples: observations with an `outcome` and a label.
+
+The label is either the teacher's `action`, or a mask (`fits`) of the actions consistent with what
+it did, with a `weight`. A neural teacher's examples also have its `chances` and `value`.
+"""
 
 
 class Fit(NamedTuple):
     examples: int
     accuracy: float
-    """How often the likeliest action is the teacher's own, or a neural teacher's likeliest."""
+    """How often the likeliest action matches the teacher's (for a neural one, its likeliest)."""
     value_error: float
     """Mean squared error of the value against the outcome."""
 
@@ -69,7 +71,7 @@ def clone(
 ) -> Iterator[tuple[int, float]]:
     """Train, yielding each batch's size and accuracy. Only a few chunks are in memory at once.
 
-    If the epochs would take longer than `seconds`, the schedule hurries and ends early.
+    If the epochs would take longer than `seconds`, the schedule is compressed to end in time.
     """
     rate, decay = (FINE_TUNING_LR, 0.0) if is_trained else (PEAK_LR, WEIGHT_DECAY)
     optimizer = Muon(parameter_groups(model), weight_decay=decay)
@@ -129,7 +131,7 @@ def _labels(batch: Batch, device: torch.device) -> Batch:
 
 
 def partial_cross_entropy(logits: Tensor, fits: Tensor) -> Tensor:
-    """Minus the log of the summed probability [batch] of the actions that fit [batch, actions]."""
+    """Returns minus the log of the total probability [batch] of `fits` [batch, actions]."""
     fitting = logits.masked_fill(~fits, UNFIT)
     # Softmaxes, since `logsumexp` is far slower on the huge negatives of illegal actions.
     likeliest = fitting.argmax(1, keepdim=True)
@@ -145,7 +147,7 @@ def _agrees(logits: Tensor, batch: Batch) -> Tensor:
 
 @torch.no_grad()
 def measure(model: nn.Module, chunks: Iterable[Chunk]) -> Fit | None:
-    """None if there are no examples."""
+    """Returns the accuracy and value error on the chunks, or None if they have no examples."""
     count, correct, error = 0, 0, 0.0
     for chunk in chunks:
         for batch in _batches(chunk(), BATCH_SIZE, np.random.default_rng(0)):

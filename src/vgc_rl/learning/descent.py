@@ -14,22 +14,25 @@ from vgc_rl.learning.hardware import Hardware, torch_threads
 from vgc_rl.learning.muon import Muon
 
 MOST_SHARES = 4
-"""Past this, the shares would spend their time waiting for Python's lock."""
+"""The most parts that a batch is split into. More threads would mostly wait for the GIL."""
 LEAST_SHARE = 48
 
 Loss = Callable[[Batch], dict[str, Tensor]]
-"""Gives terms, each a mean over the batch. The one named `loss` is descended."""
+"""Returns named terms, each a mean over the batch. The term named `loss` is minimised."""
 
 
 class Descent:
-    """A small network's operations are too brief for torch to spread well over threads. Whole
-    passes over parts of the batch spread better, and their gradients add up to the same."""
+    """Data-parallel gradient descent: each thread runs a whole pass on a part of the batch.
+
+    A small network's single operations are too short for torch to parallelise well. The parts'
+    gradients sum to the gradient of the whole batch.
+    """
 
     def __init__(self, model: nn.Module, optimizer: Muon, hardware: Hardware) -> None:
         self._optimizer, self._hardware = optimizer, hardware
         is_cpu = hardware.device.type == "cpu"
         self._threads = hardware.threads if is_cpu else 1
-        model.zero_grad()  # Or a frozen weight would follow its last gradient.
+        model.zero_grad()  # Otherwise a stale gradient would still update a frozen weight.
         self._parameters = [p for p in model.parameters() if p.requires_grad]
         self._pool = ThreadPoolExecutor(min(self._threads, MOST_SHARES))
         # A GPU is driven only from the caller's thread, because MPS is not thread-safe.
@@ -37,7 +40,7 @@ class Descent:
         self._loss = math.nan
 
     def compute_gradients(self, loss: Loss, batch: Batch) -> dict[str, float]:
-        """Leave the loss's gradient on the weights, and return its terms."""
+        """Sets each weight's `grad` to the loss's gradient, and returns the loss's terms."""
         size = size_of(batch)
         shares = max(1, min(self._threads, MOST_SHARES, size // LEAST_SHARE))
 
@@ -50,7 +53,7 @@ class Descent:
             gradients = torch.autograd.grad(
                 weight * terms["loss"], self._parameters, materialize_grads=True
             )
-            means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One wait.
+            means = torch.stack([term.detach() for term in terms.values()]).tolist()  # One sync.
             return {name: weight * m for name, m in zip(terms, means, strict=True)}, gradients
 
         figures, gradients = zip(*self._map(work, range(shares)), strict=True)
@@ -61,7 +64,10 @@ class Descent:
         return totals
 
     def step(self, max_norm: float) -> float:
-        """Follow that gradient, and return its norm. A non-finite one changes no weight."""
+        """Clips the gradient, takes an optimizer step, and returns the norm before clipping.
+
+        If the loss or the norm is not finite, it raises before any weight changes.
+        """
         norm = float(nn.utils.clip_grad_norm_(self._parameters, max_norm))
         if not (math.isfinite(self._loss) and math.isfinite(norm)):
             raise FloatingPointError(f"the loss is {self._loss} and its gradient's norm {norm}")

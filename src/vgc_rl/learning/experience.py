@@ -39,9 +39,9 @@ class Trajectory(Protocol):
 def experience_from(
     trajectories: Sequence[Trajectory], config: Config, returns: RunningMoments | None = None
 ) -> Data:
-    """The observations, with the update's columns beside them.
+    """Returns the observations, with the extra columns that the PPO update needs.
 
-    `returns`, if given, is brought up to date, and the rewards are divided by its std.
+    If `returns` is given, it is updated, and the rewards are divided by its standard deviation.
     """
     timed = [
         (t, discounts_for(t.turns, config.gamma, config.gamma_half_life)) for t in trajectories
@@ -72,7 +72,7 @@ def experience_from(
 
 
 def with_earlier(new: Data, earlier: Data | None, capacity: int) -> Data:
-    """All of `new`, and then as many of the first rows of `earlier` as fit."""
+    """Returns all of `new`, followed by as many leading rows of `earlier` as fit in `capacity`."""
     room = capacity - size_of(new)
     if earlier is None or room <= 0:
         return new

@@ -1,4 +1,4 @@
-"""Where the learner's arithmetic is done, and how."""
+"""The learner's device, thread count and floating-point precision."""
 
 import contextlib
 import os
@@ -20,7 +20,7 @@ class Hardware:
 
     @classmethod
     def set_up(cls, config: Config) -> Self:
-        """This also sets torch's threads and determinism, for the whole process."""
+        """Picks the device, and sets torch's threads and determinism for the whole process."""
         device = torch.device(_device_name(config.device))
         torch.set_num_threads(config.n_jobs)
         if config.deterministic:
@@ -33,7 +33,7 @@ class Hardware:
         return cls(device, config.n_jobs, mixed)
 
     def precision(self) -> torch.autocast:
-        """bfloat16 has float32's range, so no loss needs scaling."""
+        """Returns the autocast context. bfloat16 has float32's range, so needs no loss scaling."""
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.mixed_precision)
 
 
@@ -65,7 +65,7 @@ def _device_name(wanted: str) -> str:
 
 
 def require_device(key: str, name: str) -> None:
-    """`key` is the setting that names it."""
+    """Raises if torch cannot use the device. `key` is the setting to name in the error."""
     if fault := _fault_of(name):
         raise UserError(f"{key}={name}, but torch {torch.__version__} {fault}. Set {key}=cpu.")
 

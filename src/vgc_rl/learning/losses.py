@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def clipped_policy_loss(log_ratio: Tensor, advantages: Tensor, clip_range: float) -> Tensor:
-    """Both arguments are [batch]."""
+    """`log_ratio` and `advantages` are both [batch]."""
     ratio = log_ratio.exp()
     clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
     return -torch.minimum(ratio * advantages, clipped * advantages).mean()
@@ -17,7 +17,7 @@ def exact_kl(old: Tensor, new: Tensor) -> Tensor:
 
 
 def approximate_kl(log_ratio: Tensor, counts: Tensor) -> Tensor:
-    """An unbiased estimate of KL(old, new) that is never negative, from the rows that count."""
+    """Returns an unbiased, non-negative estimate of KL(old, new). `counts` weights the rows."""
     return ((log_ratio.exp() - 1 - log_ratio) * counts).sum() / counts.sum().clamp(min=1)
 
 

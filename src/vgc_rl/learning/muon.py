@@ -1,7 +1,8 @@
-"""Muon, by Keller Jordan and others: a weight matrix moves equally far in each of its directions.
+"""The Muon optimizer, by Keller Jordan and others: it orthogonalises each matrix's update.
 
-Adam's step is mostly one direction, which shifts every logit at once. Its rate must be low enough
-for that one, and so the others learn slowly.
+Adam's update is dominated by one singular direction, which shifts every logit at once. Its learning
+rate must be low enough for that direction, so the others learn slowly. Muon moves equally far in
+all of them.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,9 +22,9 @@ NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 """An odd polynomial that, applied `ROUNDS` times, takes most of (0, 1] to about 1."""
 ROUNDS = 5
 MOST_FOR_KERNEL = 2**17
-"""Smaller matrices take one compiled call, during which the other threads can run."""
+"""Matrices of up to this many elements use one compiled kernel call, which releases the GIL."""
 ADAM_STEP = 0.2
-"""The usual size of Adam's step at a rate of 1. Matching it lets one rate serve both."""
+"""Adam's typical step at a learning rate of 1. Muon matches it, so that one rate serves both."""
 
 Task = Callable[[], None]
 
@@ -34,8 +35,8 @@ def _in_turn(tasks: Sequence[Task]) -> None:
 
 
 class Muon:
-    """AdamW, but for the groups that have `orthogonal` set. Adam keeps their moments too, so that a
-    run can change between the two.
+    """Muon for the groups that have `orthogonal` set, and AdamW for the rest. Adam's moments are
+    kept for every group, so that a run can switch between the two.
 
     Not a `torch.optim.Optimizer`, which loads torch's compiler: 150 MB that no step needs.
     """
@@ -52,7 +53,7 @@ class Muon:
 
     @torch.no_grad()
     def step(self, run: Callable[[Sequence[Task]], None] = _in_turn) -> None:
-        """`run` is given tasks that share no weight, the longest first."""
+        """`run` executes the orthogonal updates: tasks on disjoint weights, the slowest first."""
         batches = []
         for group in self.groups:
             gradients = {w: w.grad for w in group["params"] if w.grad is not None}
@@ -86,7 +87,7 @@ class Muon:
 
     @torch.no_grad()
     def _orthogonal_step(self, gradients: dict[Tensor, Tensor], rate: float) -> None:
-        """The weights have one shape, so that each product serves them all."""
+        """Updates weights that all have one shape, so that their matrix products are batched."""
         means = torch.stack([self.moments[weight]["exp_avg"] for weight in gradients])
         nesterov = torch.stack(list(gradients.values())).lerp_(means, MOMENTUM)
         size = rate * ADAM_STEP * max(nesterov.shape[1:]) ** 0.5
@@ -95,7 +96,7 @@ class Muon:
 
 
 def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str, Any]]:
-    """Those of `Muon`. Embeddings stay with Adam, since a step touches few of their rows."""
+    """Returns the groups for `Muon`. Embeddings use Adam, as a step touches few of their rows."""
     layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
     matrices = {layer.weight for layer in layers if orthogonal and min(layer.weight.shape) > 1}
     return [
@@ -105,7 +106,7 @@ def parameter_groups(model: nn.Module, orthogonal: bool = True) -> list[dict[str
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """For each of [count, rows, columns]: the same singular vectors, with values near 1."""
+    """Returns the matrices [count, rows, columns] with their singular values brought near 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT
     matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)

@@ -1,4 +1,4 @@
-"""The opponent pool: who is in it, and whom to play next."""
+"""The opponent pool: its members, and the sampling of the next opponent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ LEAST_WEIGHT = 0.02
 
 
 def opponent_weights(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Chances [members] from the learner's scores [members]: the harder, the likelier."""
+    """Returns sampling probabilities from the learner's win rates: harder members are likelier."""
     weights = (1 - scores) ** 2 + LEAST_WEIGHT
     return weights / float(weights.sum())
 
@@ -50,7 +50,7 @@ class Pool:
             self.scores[name] = earlier + trust * (sum(results) / len(results) - earlier)
 
     def add_snapshot(self, name: str, capacity: int) -> None:
-        """When full, the easiest of the older snapshots makes way. Clones never do."""
+        """Adds a snapshot. A full pool drops its easiest older snapshot, and never a clone."""
         self.snapshots.append(name)
         while len(self.snapshots) > capacity:
             self.remove(max(self.snapshots[:-1], key=lambda old: self.scores.get(old, 0.5)))

@@ -25,11 +25,11 @@ from vgc_rl.plug_ins import load_function
 
 KL_MARGIN = 1.5
 MOST_LOGIT = 1e6
-"""Far past this, the mask would no longer rule out illegal actions."""
+"""The largest logit allowed. Far above it, the mask would no longer rule out illegal actions."""
 MOST_EXTRA_LOSS = 1e6
-"""Anything near this would drown PPO's own loss, and so must be a mistake."""
+"""The largest `extra_loss` allowed. One near it would swamp PPO's loss, so must be a mistake."""
 PROBE_ROWS = 256
-"""The decisions on which the KL of a whole update is measured."""
+"""The most decisions on which the KL divergence of a whole update is measured."""
 
 
 def make_optimizer(model: ActorCritic, config: Config) -> Muon:
@@ -53,7 +53,7 @@ def has_head(model: ActorCritic, role: str) -> bool:
 
 
 def set_learning_rates(optimizer: Muon, config: Config, rate: float) -> None:
-    """`rate` is that of the shared layers; each head's keeps its proportion to it."""
+    """Sets the shared layers' learning rate to `rate`, and scales each head's in proportion."""
     starts = {"policy": config.policy_lr, "value": config.value_lr}
     for group in optimizer.groups:
         start = starts.get(group["part"].role) or config.lr * group["part"].lr_factor
@@ -100,13 +100,13 @@ def update(
 
 
 def _scaled(column: Floats) -> Floats:
-    """Over the whole iteration, so that a minibatch of one is no special case."""
+    """Standardises over the whole iteration, so that a minibatch of one is no special case."""
     scaled: Floats = (column - column.mean()) / (column.std() + 1e-6)
     return scaled
 
 
 def _probe(rows: Data) -> Data:
-    """Some of the new decisions."""
+    """Returns up to `PROBE_ROWS` of the new decisions, evenly spaced."""
     new = np.flatnonzero(rows["is_new"])
     return select(rows, new[:: math.ceil(len(new) / PROBE_ROWS)])
 
@@ -124,7 +124,7 @@ def _weighted(rows: Data, kept: Sample, count: int, rng: np.random.Generator) ->
 
 
 def ppo_loss(model: ActorCritic, config: Config, batch: Batch) -> dict[str, Tensor]:
-    """The clipped objective as `loss`, with its parts and statistics beside it."""
+    """Returns PPO's total loss under the key `loss`, along with its terms and statistics."""
     evaluation = model.evaluate_actions(batch, config)
     weight, log_prob, advantage, target, is_new = (
         batch[name].to(evaluation.values.device)
@@ -164,7 +164,7 @@ def _extra_loss(config: Config, batch: Batch, evaluation: Evaluation) -> dict[st
 
 @contextmanager
 def _only_value_head(model: ActorCritic, enabled: bool) -> Iterator[None]:
-    """Freeze all else, the shared layers included, so that the policy cannot move."""
+    """Freezes all but the value head, shared layers included, so that the policy cannot change."""
     groups = [group for group in model.parameter_groups() if enabled and group.role != "value"]
     frozen = [p for group in groups for p in group.parameters if p.requires_grad]
     for parameter in frozen:

@@ -1,4 +1,4 @@
-"""How far along a run is, and what follows from that."""
+"""A run's progress, its clock and its learning-rate schedule."""
 
 import math
 import time
@@ -11,7 +11,7 @@ DEFAULT_HORIZON = 2000
 """Iterations that the schedule spans when nothing else gives a length."""
 WARMUP_SHARE = 0.25
 CLIMB_FACTOR, CLIMB_STEP = 1.2, 0.004
-"""With the default rates, these let the rate rise by a fifth in an iteration."""
+"""Limit how fast the learning rate climbs: at the default rates, by a fifth per iteration."""
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Progress:
         return {"episode": stored.pop("iteration"), **stored}
 
     def after(self, battles: int, decisions: int) -> Self:
-        """One more iteration, of that size."""
+        """Returns the progress after one more iteration of that size."""
         return replace(
             self,
             iteration=self.iteration + 1,
@@ -40,7 +40,7 @@ class Progress:
         )
 
     def limit_reached(self, config: Config) -> str | None:
-        """The key of the limit, if the run has got to one."""
+        """Returns the name of the setting whose limit the run has reached, or None."""
         if self.iteration >= (config.num_episodes or math.inf):
             return "num_episodes"
         return "max_decisions" if self.decisions >= (config.max_decisions or math.inf) else None
@@ -66,14 +66,14 @@ class RunClock:
 class Schedule:
     """The learning rate falls in a straight line to `min_lr` at the end of the run.
 
-    When the end moves, the rate does not jump. It falls from where it is, or climbs gradually to
-    the new line.
+    If the run's length changes, the rate does not jump. It falls from its current value, or climbs
+    gradually to the new line.
     """
 
     height: float = 1.0
     """Where the next iteration's rate lies, from 0 at `min_lr` to 1 at `lr`."""
     total_seconds: float | None = None
-    """The run's training time when its time budget will be spent, earlier commands included."""
+    """The training time at which the time budget runs out, earlier commands included."""
 
     @classmethod
     def at_rate(cls, config: Config, rate: float) -> Self:
@@ -85,7 +85,7 @@ class Schedule:
         return least + (config.lr - least) * self.height
 
     def is_warming_up(self, config: Config, done: Progress) -> bool:
-        """`done` counts the iteration in question."""
+        """Whether only the value head should train. `done` includes the iteration in question."""
         is_early = self._share_done(config, done) <= WARMUP_SHARE
         return is_early and done.iteration <= config.warmup_episodes
 

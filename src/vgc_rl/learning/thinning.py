@@ -1,4 +1,4 @@
-"""Leaves most of the decisions that teach little out of an update, without biasing it."""
+"""Importance sampling for an update: drops most uninformative decisions, without adding bias."""
 
 from typing import NamedTuple
 
@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from vgc_rl.learning.advantages import Floats
 
 ALWAYS_KEPT = 0.8
-"""Stakes of this many standard deviations, or more."""
+"""A row is always kept if its stakes are at least this many standard deviations."""
 LEAST_CHANCE = 0.2
-"""It bounds the weights, for the sake of the entropy bonus, which does not follow the advantage."""
+"""The lowest probability of keeping a row. It bounds the weights, which the entropy bonus needs
+because its gradient does not scale with the advantage."""
 LEAST_ROWS = 256
-"""Fewer are all kept: an update on them costs next to nothing."""
+"""With fewer rows than this, all are kept, since the update is cheap anyway."""
 
 
 class Sample(NamedTuple):
     rows: NDArray[np.intp]
     weights: Floats
-    """For every row. A weighted mean over those that are kept estimates the mean over all."""
+    """One per row, kept or not. The kept rows' weighted mean estimates the mean over all rows."""
 
 
 def whole(stakes: Floats) -> Sample:
@@ -26,8 +27,10 @@ def whole(stakes: Floats) -> Sample:
 
 
 def thin(stakes: Floats, rng: np.random.Generator) -> Sample:
-    """A row's gradient grows with its stakes: its advantage, and its value's error. So keeping it
-    with a chance in proportion adds the least noise for the time that is saved."""
+    """Keeps each row with a probability proportional to its stakes (advantage and value error).
+
+    A row's gradient grows with its stakes, so this adds the least variance for the time saved.
+    """
     size = len(stakes)
     if size < LEAST_ROWS:
         return whole(stakes)
