@@ -1,1 +1,1 @@
-"""The network, and the files that hold one."""
+"""The networks, and the file formats that store them."""

@@ -12,10 +12,10 @@ from vgc_rl.showdown.dex import Dex
 from vgc_rl.teams.usage import parse_usage
 
 PLANNING, RELATIONAL, ENTITY = "planning", "relational", "entity"
-"""The network that PPO trains, that of a clone, and that of checkpoints before version 3."""
+"""Network kinds: for PPO, for clones, and for checkpoints before version 3."""
 OWN = "own"
 CODE_KEYS = ("network_class", "extra_features")
-"""These name a user's code, which building the network runs."""
+"""The settings that name user code. Building the network runs that code."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ class Architecture:
     extra_features: str | None = None
     extra_columns: tuple[str, ...] = ()
     shortlist: int = 16
-    """How many of its own pairs a turn head weighs. Files that do not say had this many."""
+    """How many of our pairs the turn head evaluates. The default is for files that lack the key."""
     beliefs: str = field(default="", repr=False)
-    """The usage statistics by which it guesses a foe's unseen sets, so that they go with it."""
+    """The usage statistics for guessing a foe's unseen sets, stored so that they ship with it."""
 
     @classmethod
     def of(cls, config: Config, beliefs: str = "") -> Self:
@@ -54,7 +54,7 @@ class Architecture:
 
     @property
     def code(self) -> dict[str, str]:
-        """Those of `CODE_KEYS` that are set."""
+        """The `CODE_KEYS` settings that are set, with their values."""
         return {key: getattr(self, key) for key in CODE_KEYS if getattr(self, key)}
 
     @property
@@ -62,11 +62,11 @@ class Architecture:
         return self.name in (PLANNING, OWN)
 
     def has_inputs_of(self, other: Self) -> bool:
-        """Whether its observations will do for `other`, which has no features of a user's."""
+        """Whether `other`, which must have no user features, can read this one's observations."""
         return self.beliefs == other.beliefs and self.reads_plans >= other.reads_plans
 
     def encoder(self, dex: Dex) -> Encoder:
-        """The one that feeds a network of this shape."""
+        """Returns the encoder for a network of this architecture."""
         usage = parse_usage(dex, self.beliefs)
         return Encoder(dex, extra_features_of(self), usage, with_plans=self.reads_plans)
 
@@ -75,7 +75,7 @@ KEYS = tuple(each.name for each in fields(Architecture) if each.name in Config.m
 
 
 def extra_features_of(architecture: Architecture) -> list[tuple[str, Feature]]:
-    """This imports a module, so a checkpoint's own name for it must be checked first."""
+    """Loads the user's features. It imports a module, so check a name from a checkpoint first."""
     if not architecture.extra_features:
         return []
     features = _load_features(architecture.extra_features)

@@ -32,7 +32,7 @@ KIND = "vgc-rl checkpoint"
 def build_network(
     dex: Dex, architecture: Architecture, schema: Schema | None = None
 ) -> PolicyNetwork:
-    """With new weights. Only a user's own network keeps a stored `schema`."""
+    """Builds a network with new weights. `schema` is used only for a user's own network."""
     if architecture.name == OWN:
         return OwnNetwork(dex, architecture, schema or schema_for(dex))
     kinds: dict[str, Callable[[Dex, Architecture], PolicyNetwork]] = {
@@ -50,7 +50,7 @@ class Checkpoint:
     schema: Schema
     weights: dict[str, Tensor]
     showdown: str
-    """The version in which it was last trained."""
+    """The Showdown version on which it was last trained."""
     config: str = ""
     """The settings that made it, as `.ppoconfig` text."""
     origin: dict[str, Any] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class Checkpoint:
     teams: OwnTeams = ()
     """Empty unless it is a specialist."""
     calibrations: dict[str, Any] = field(default_factory=dict)
-    """By format: how the coach turns these very weights' values into people's chances."""
+    """By format, the coach's mapping from these exact weights' values to human win rates."""
     source: str = "The checkpoint"
     """Where it was read from, for messages. Not stored."""
 
@@ -75,7 +75,7 @@ class Checkpoint:
         return cls(dex.format, network.architecture, network.schema, weights, **details)
 
     def network(self, dex: Dex) -> PolicyNetwork:
-        """The dex may be that of another format."""
+        """Builds the network and loads the weights. `dex` may be for another format."""
         shape = self.architecture
         if shape.beliefs and dex.format != self.format:
             shape = replace(shape, beliefs=carried_over(shape.beliefs, dex).to_text())
@@ -95,7 +95,7 @@ class Checkpoint:
         return network
 
     def fitted(self, tensors: dict[str, Tensor], dex: Dex) -> dict[str, Tensor]:
-        """Tensors shaped like the weights, laid out for today's columns and ids. New ones get 0."""
+        """Maps weight-shaped tensors to the current schema. New columns and ids get zeros."""
         fitted = dict(tensors)
         for name, (dimension, axis) in NAMED_AXES.items():
             if name not in tensors or self.schema[axis] == schema_for(dex)[axis]:
@@ -151,5 +151,5 @@ def _unpack(data: io.BytesIO, path: object) -> object:
         raise DamagedFileError(
             f"{path} holds more than weights and plain data, so it was not opened."
         ) from error
-    except Exception as error:  # Damage can trip the readers in any way at all.
+    except Exception as error:  # A damaged file can raise any kind of exception.
         raise DamagedFileError(f"{path} is damaged or is not a checkpoint ({error}).") from error

@@ -17,12 +17,12 @@ Layer = nn.Linear | nn.LayerNorm | nn.Embedding
 QUERY, KEY, VALUE = range(3)
 
 _FLOORS = {True: np.float32(0), False: linear.NO_FLOOR}
-"""By whether a result is activated."""
+"""The lower bound on an output, keyed by whether ReLU is applied."""
 _IN_TURN, _NO_NUMBERS = np.empty(0, np.int64), np.empty(0, np.float32)
 
 
 class Weights:
-    """A network's weights, laid out for the loops. It holds only until they change."""
+    """A network's weights, laid out for the kernels. Valid only until the weights change."""
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.tensors: list[Tensor] = []
@@ -43,7 +43,7 @@ class Weights:
 
 class CompiledOps(Ops[Node]):
     def __init__(self, weights: Weights) -> None:
-        """With gradients, the `weights` must be for this pass alone."""
+        """If gradients are enabled, `weights` must not be shared with another pass."""
         self._weights, self._tape = weights, None
         if torch.is_grad_enabled():
             self._tape = Tape(weights.tensors, weights.nodes)
@@ -163,7 +163,7 @@ class CompiledOps(Ops[Node]):
         return result.values
 
     def for_loop(self, layer: nn.Linear) -> tuple[Floats, Floats]:
-        """Its weights, by input, and its bias, which may be empty."""
+        """Returns the layer's weights as [inputs, outputs], and its bias, which may be empty."""
         bias = self._weights.of_layer[layer][1]
         return self._weights.transposed[layer], bias.values if bias else _NO_NUMBERS
 

@@ -1,7 +1,7 @@
-"""The network of checkpoints before version 3, which still play and train on.
+"""The network in checkpoints before version 3, which can still play and be trained.
 
 An option is scored from its own features, its user, its target, its move and the summary. A pair's
-score is the sum of its two options' and a term for how they go together.
+score is the sum of its two options' scores and an interaction term.
 """
 
 import numpy as np
@@ -26,7 +26,7 @@ class EntityNetwork(TokenNetwork):
         self.as_situation = nn.Linear(4 * architecture.width, 2 * architecture.width, bias=False)
 
     def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
-        """The four slots, the sum of each team, and the field."""
+        """Pools the tokens into the four slots, the sum of each team, and the field."""
         decisions, slots = np.indices(inputs["active"].shape).reshape(2, -1)
         in_slots = rows.find(decisions, inputs["active"].ravel())
         weights = np.where(rows.places == NOBODY, 1, 1 / 4).astype(np.float32)

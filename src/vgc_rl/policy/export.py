@@ -39,7 +39,7 @@ def export_files(checkpoint: Checkpoint) -> dict[str, bytes]:
 
 
 def read_export(folder: Path, source: str) -> Checkpoint:
-    """`source` is what the user called it."""
+    """Reads an exported agent. `source` is the user's name for it, for messages."""
     try:
         stored = json.loads(read_text(folder / DESCRIPTION, MAX_BYTES))
         if stored.get("kind") != KIND:

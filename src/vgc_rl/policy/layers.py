@@ -10,7 +10,7 @@ from vgc_rl.policy.ops import Lookup, Matrix, Ops
 from vgc_rl.policy.rows import Rows
 
 LEAST_STD = 0.1
-"""Else a feature that is nearly always 0 would be huge when it is not."""
+"""A floor on the standard deviation. Without it, a rarely non-zero feature would become huge."""
 
 Activation = type[nn.Module]
 ACTIVATIONS: dict[str, Activation] = {
@@ -57,7 +57,7 @@ class StandardisedLinear(nn.Linear):
 
     @torch.no_grad()
     def observe(self, rows: Tensor) -> None:
-        """The weights are rewritten to match, so that no output changes."""
+        """Updates the running mean and variance, and adjusts the weights so no output changes."""
         variance, mean = torch.var_mean(rows.to(self.mean), dim=0, correction=0)
         slopes = self.weight / self._std()
         self.count += len(rows)

@@ -1,4 +1,4 @@
-"""What the pipeline asks of any network that plays, whether it is ours or a user's own."""
+"""The interface that the pipeline needs from a network, built-in or user-defined."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -22,9 +22,9 @@ class Policy(NamedTuple):
     logits: Tensor
     """[batch, 900], over the pairs."""
     notes: dict[str, NDArray[Any]]
-    """What was worked out in play, and must be kept with the observations for an update."""
+    """Arrays computed while acting, which must be stored with the observations for the update."""
     losses: dict[str, Loss]
-    """Only in an update."""
+    """Auxiliary losses. Empty except in an update."""
 
 
 class PolicyNetwork(ActorCritic):
@@ -41,7 +41,7 @@ class PolicyNetwork(ActorCritic):
         """The policy and the values, as `act` gives them."""
 
     def value(self, inputs: Inputs) -> Tensor:
-        """Our own networks need no options for this."""
+        """Returns the values alone. The built-in networks do not read the options for this."""
         return self.act_on_arrays(inputs)[1]
 
     def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
@@ -54,7 +54,7 @@ class PolicyNetwork(ActorCritic):
 
     @abstractmethod
     def evaluate(self, batch: Observations, config: Config) -> Evaluation:
-        """`evaluate_actions`, without the loss that all networks share."""
+        """Like `evaluate_actions`, but without the blunder loss that all networks share."""
 
     @property
     def device(self) -> torch.device:
@@ -72,7 +72,7 @@ class PolicyNetwork(ActorCritic):
 
     @abstractmethod
     def as_plain_module(self) -> nn.Module:
-        """For a user to study or change. It shares this network's weights."""
+        """Returns a plain module for a user to inspect or change. It shares these weights."""
 
 
 def blunder_counts(blunders: Tensor) -> Tensor:

@@ -18,18 +18,18 @@ Matrix = TypeVar("Matrix")
 
 
 class Lookup(NamedTuple, Generic[Matrix]):
-    """Some rows of a table, each with a weight and the row of a sum that it is added to."""
+    """A gather and scatter-add: adds `table[rows] * weights` to the rows `into` of a sum."""
 
     table: Matrix
     rows: Indices | None = None
-    """Without these, every row is taken in turn."""
+    """The source rows. None means every row, in order."""
     into: Indices | None = None
-    """Without these, the first goes into the first row, and so on."""
+    """The destination rows. None means 0, 1, 2 and so on."""
     weights: Floats | None = None
 
 
 class Ops(ABC, Generic[Matrix]):
-    """Of one pass through a network. `activate` applies the network's activation to a result."""
+    """The operations for one forward pass. `activate` applies the network's activation function."""
 
     @abstractmethod
     def constant(self, values: Floats) -> Matrix: ...
@@ -48,7 +48,7 @@ class Ops(ABC, Generic[Matrix]):
 
     @abstractmethod
     def add(self, base: Matrix, *lookups: Lookup[Matrix], activate: bool = False) -> Matrix:
-        """`base` may be overwritten, so nothing else may read it."""
+        """Adds the lookups to `base`. It may overwrite `base`, so nothing else may read that."""
 
     @abstractmethod
     def take(self, table: Matrix, rows: Indices) -> Matrix: ...
@@ -58,22 +58,22 @@ class Ops(ABC, Generic[Matrix]):
 
     @abstractmethod
     def attend(self, projected: Matrix, tokens: Rows) -> Matrix:
-        """Among each decision's tokens. A row has a query, a key and a value, each by head."""
+        """Self-attention among each decision's tokens. A row is [query, key, value] by head."""
 
     @abstractmethod
     def score_pairs(
         self, outputs: Matrix, pairs: Pairs, rank: int, weights: Floats | None = None
     ) -> Matrix:
-        """[pairs, 1]: the two options' own scores, plus a term for how they go together.
+        """Returns [pairs, 1]: the sum of the two options' scores and an interaction term.
 
-        An option's `outputs` are its own score, a vector that it offers and one that it seeks, so
-        the term is the same from either slot. Past `rank`, the vectors count by the pair's weight,
-        or not at all.
+        An option's `outputs` are its score and two vectors. The term is the dot product of each
+        option's first vector with the other's second, so it is symmetric in the slots. Components
+        past `rank` are multiplied by the pair's weight, or ignored if `weights` is None.
         """
 
     @abstractmethod
     def tensor(self, result: Matrix) -> Tensor:
-        """Gradients flow back through it."""
+        """Returns the result as a torch tensor, through which gradients flow."""
 
     @abstractmethod
     def array(self, result: Matrix) -> Floats: ...
@@ -82,7 +82,7 @@ class Ops(ABC, Generic[Matrix]):
         return contextlib.nullcontext()
 
     def through(self, inputs: Matrix, layers: nn.Sequential) -> Matrix:
-        """Layer norms and linear layers, the latter with any activation that follows."""
+        """Applies a sequence of layer norms and linear layers, with their activations."""
         for layer, after in itertools.pairwise([*layers, None]):
             if isinstance(layer, nn.LayerNorm):
                 inputs = self.normalise(inputs, layer)

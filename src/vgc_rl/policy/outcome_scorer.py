@@ -1,4 +1,4 @@
-"""The turn head's scorer in one loop, for play, where it has hundreds of outcomes a decision."""
+"""The turn head's scorer as a fused kernel, for play, where a decision has hundreds of outcomes."""
 
 from vgc_rl.kernels import Floats, Indices, inlined, kernel
 from vgc_rl.kernels.lanes import LANES, Lanes, load, store, total
@@ -17,10 +17,10 @@ def score_outcomes(
     weights: tuple[Floats, Floats, Floats],
     inputs: Floats,
 ) -> None:
-    """Fill in `scores` [batch, pairs, replies]. `TurnHead._scores` is its definition.
+    """Fills in `scores` [batch, pairs, replies]. `TurnHead._scores` is the reference version.
 
-    `weights` are the hidden layer's, by input, then its bias, then the last layer's. `inputs`
-    [replies, OUTCOME_WIDTH] is room to work in.
+    `weights` holds the hidden layer's weights [inputs, outputs], its bias, and the last layer's
+    weights. `inputs` [replies, OUTCOME_WIDTH] is scratch space.
     """
     (pairs, replies), (hidden, bias, out) = picks, weights
     for row in range(len(pairs)):
@@ -61,7 +61,7 @@ def _effect(
     option: int,
     n: int,
 ) -> Lanes:
-    """What one slot adds to the scorer's inputs, from the `n`th on."""
+    """Returns one slot's contribution to `LANES` of the scorer's inputs, starting at index `n`."""
     row, pair, slot, reply = where
     effect = load(vectors, (option, n))
     for kind in range(2):

@@ -43,8 +43,8 @@ _ID_AXES = {
 
 
 class OwnNetwork(PolicyNetwork):
-    """Its weights cannot be laid out anew for a later release's columns and ids, as ours are. So
-    it keeps the schema that it was made with, and the observations are translated into that."""
+    """Wraps a user's network. Unlike ours, its weights cannot be remapped to a later release's
+    columns and ids, so it keeps its original schema and observations are translated to that."""
 
     def __init__(self, dex: Dex, architecture: Architecture, schema: Schema) -> None:
         super().__init__(dex, architecture, schema)
@@ -85,7 +85,7 @@ class OwnNetwork(PolicyNetwork):
     @torch.inference_mode(False)
     @torch.enable_grad()
     def _try_out(self) -> None:
-        """So that a fault shows once, and not in every battle. It also sizes any lazy layers."""
+        """Runs a dummy batch, so a fault shows once, not in every battle. Sizes lazy layers too."""
         blank: Any = create_empty_array(self._space, 2)
         batch = {name: torch.from_numpy(array) for name, array in blank.items()}
         batch["legal"] = torch.ones_like(batch["legal"], dtype=torch.bool)
@@ -113,8 +113,11 @@ class OwnNetwork(PolicyNetwork):
 
     @functools.cached_property
     def _places(self) -> dict[str, Tensor]:
-        """For each axis that has changed: today's place of each of its own columns, or its own id
-        for each of today's. A name that it never knew gets 0."""
+        """An index map for each schema axis that has changed. Unknown names map to 0.
+
+        For columns, it gives the current index of each stored column. For ids, it gives the stored
+        id of each current id.
+        """
         places, today = {}, schema_for(self.dex)
         for axis in (axis for axis, names in self.schema.items() if names != today[axis]):
             wanted, known = self.schema[axis], today[axis]

@@ -13,7 +13,7 @@ from vgc_rl.policy.turn_head import TurnHead
 from vgc_rl.showdown.dex import Dex
 
 TURN_HEAD_RATE = 4.0
-"""Times `lr`. It starts from nothing, and its targets are far less noisy than the policy's."""
+"""A multiple of `lr`. The head starts untrained, with far less noisy targets than the policy's."""
 
 
 class PlanningNetwork(RelationalNetwork):

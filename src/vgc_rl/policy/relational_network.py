@@ -2,7 +2,7 @@
 
 Before attention, each Pokémon reads its matchup with each opposing one. An option is scored from
 its features, its user, its target, its move, the summary, and what it does to each foe. A pair's
-score adds to its two options' how they go together, and any knock-out that takes both.
+score sums its two options' scores, an interaction term, and a term for knock-outs that need both.
 """
 
 from typing import Generic, NamedTuple
@@ -33,15 +33,15 @@ _RIVAL_WEIGHTS = np.array(
     [columns.MATCHUP.index(name) for name in ("chance", "theirs_active", "ours_active")]
 )
 _VICTIM_ROWS = np.array([[0], [2], [1], [3]])
-"""Of a decision's four, in the order of the first columns of `_BY_FOE`."""
+"""Which of a decision's four victim vectors goes with each of the first four `_BY_FOE` columns."""
 _PREVIEW = columns.FIELD.index("preview")
 _POOL_OF = np.repeat([1, 3, 4], [TEAM, TEAM, 1])
-"""By a token's place. One that is on the field goes into the pool before."""
+"""Each token's pool, by its position. An active Pokémon goes in the preceding pool instead."""
 _POOL_WEIGHTS = np.array([1 / 2] * 4 + [1], np.float32)
 
 
 class Options(NamedTuple, Generic[Matrix]):
-    """One side's, and what the network makes of them."""
+    """One side's options, with their vectors, their legal pairs and the pairs' scores."""
 
     rows: Rows
     vectors: Matrix
@@ -68,7 +68,7 @@ class RelationalNetwork(TokenNetwork):
         return [self.option_out, self.option_stakes]
 
     def prepare(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows, tokens: Matrix) -> Matrix:
-        """Each token learns from all its rivals, and apart from that, from those on the field."""
+        """Adds two sums of matchups to each token: over all its foes, and over the active ones."""
         matchups = having_any(inputs["matchups"], _RIVAL_WEIGHTS)
         features, width = matchups.features(inputs["matchups"]), self.architecture.width
         chance, *is_rival_active = features.T[_RIVAL_WEIGHTS] / 2
@@ -97,7 +97,7 @@ class RelationalNetwork(TokenNetwork):
         return ops.add(ops.zeros(len(rows), width), Lookup(tokens), *updates)
 
     def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
-        """Each side's Pokémon on the field and off it, and the field."""
+        """Pools the tokens into each side's active Pokémon, each side's others, and the field."""
         is_out = np.zeros_like(rows.mask)
         is_out[np.arange(len(is_out))[:, None], inputs["active"]] = True
         is_out[:, NOBODY] = False
@@ -142,7 +142,7 @@ class RelationalNetwork(TokenNetwork):
         ids, users = rows.ids(inputs["option_ids"]), ops.linear(trunk.tokens, self.as_user)
         user, target = trunk.rows.find(rows.decisions, ids[:2])
         moves, move = self.move_vectors(ops, ids[2])
-        # At a preview the two Pokémon of an option are alike, so both are its users.
+        # At team preview, an option's two Pokémon are interchangeable, so both count as users.
         is_preview = inputs["field"][:, _PREVIEW].astype(np.float32).take(rows.decisions)
         return [
             Lookup(users, user),
@@ -157,8 +157,8 @@ class RelationalNetwork(TokenNetwork):
 def _do_together(
     together: Floats, by_foe: Floats, first: Indices, second: Indices, roll_spread: float
 ) -> None:
-    """For each pair, how many foes both options reach; then, for each foe, the chance that they
-    knock it out where neither would alone. `by_foe` has the `_BY_FOE` columns of the options."""
+    """Fills `together` [3, pairs]: how many foes both options reach, then for each foe the chance
+    of a knock-out that needs both. `by_foe` has the options' `_BY_FOE` columns."""
     for pair in range(len(first)):
         for foe in range(2):
             dealt, both_reach, both_spare = 0.0, 1.0, 1.0

@@ -1,4 +1,4 @@
-"""Observations are padded to one shape. The network works on the rows that are really there.
+"""Observations are padded to one shape. The network works only on the unpadded rows.
 
 Indices are NumPy arrays on every device, because a small NumPy operation costs a fraction of a
 small torch one.
@@ -17,7 +17,7 @@ from vgc_rl.kernels import Floats, Indices, Mask, kernel
 
 Bits: TypeAlias = NDArray[np.uint16]
 _EXPONENT_GAP = np.float32(2.0 ** (127 - 15))
-"""Between the biases of single and half precision."""
+"""The factor that corrects for the different exponent biases of float16 and float32."""
 
 
 class Rows:
@@ -37,14 +37,14 @@ class Rows:
         return self.numbers[decisions, places]
 
     def features(self, padded: NDArray[np.float16], rows: Indices | None = None) -> Floats:
-        """[rows, columns], from [batch, places, columns]. By default, it takes all the rows."""
+        """Gathers [rows, columns] from [batch, places, columns]. By default, takes all rows."""
         flat = self.flat if rows is None else self.flat[rows]
         found = np.empty((len(flat), padded.shape[-1]), np.float32)
         _widen(found, _bits(padded), flat)
         return found
 
     def ids(self, padded: NDArray[np.int16]) -> Indices:
-        """[columns, rows]"""
+        """Gathers [columns, rows] from [batch, places, columns]."""
         ids = padded.reshape(-1, padded.shape[-1]).take(self.flat, axis=0)
         return ids.T.astype(np.int64, order="C")
 
@@ -58,7 +58,7 @@ class Pairs:
         found = np.empty((4, len(self.flat)), np.int64)
         _pair_up(self.flat, options.numbers, found)
         self.decisions, self.actions, self.first, self.second = found
-        """The last two are rows of the options."""
+        """`first` and `second` are row indices into the options."""
 
     def __len__(self) -> int:
         return len(self.flat)
@@ -70,7 +70,7 @@ class Pairs:
         return logits
 
     def find(self, actions: Indices) -> Indices:
-        """The row of one legal pair of each decision."""
+        """Returns the row of each decision's action, which must be a legal pair."""
         wanted: Indices = np.arange(self._shape[0]) * self._shape[1] + actions
         return self.flat.searchsorted(wanted)
 
@@ -97,7 +97,7 @@ def having_any(features: NDArray[np.float16], columns: Indices) -> Rows:
 
 
 def distinct(numbers: Indices, limit: int) -> tuple[Indices, Indices]:
-    """Those that occur, and each one's place among them. All are below `limit`."""
+    """Returns the unique numbers, and each input's index among them. All must be below `limit`."""
     occurs = np.zeros((1, limit), np.bool_)
     occurs[0, numbers] = True
     rows = Rows(occurs)
@@ -105,7 +105,7 @@ def distinct(numbers: Indices, limit: int) -> tuple[Indices, Indices]:
 
 
 def _bits(features: NDArray[Any]) -> Bits:
-    """As one row after another. Numba has no half precision."""
+    """Returns the float16 bit patterns as [rows, columns], since Numba has no half precision."""
     halves = np.ascontiguousarray(features, np.float16)
     return halves.reshape(-1, halves.shape[-1]).view(np.uint16)
 

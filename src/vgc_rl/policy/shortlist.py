@@ -1,4 +1,4 @@
-"""Each side's likeliest pairs, and what each would gain it against the other side's."""
+"""Each side's likeliest pairs, and each pair's expected gain against the other side's pairs."""
 
 import math
 from typing import NamedTuple, Self
@@ -11,17 +11,17 @@ from vgc_rl.kernels.lanes import LANES
 from vgc_rl.policy.rows import Pairs
 
 SHORTLIST, REPLY_SHORTLIST = 48, LANES
-"""Of a new turn head. The head finds many of its best pairs far down the policy's list."""
+"""Shortlist lengths for a new turn head. Many of its best pairs rank low under the policy."""
 
 
 class Shortlist(NamedTuple):
-    """Each is [batch, length], the likeliest first. Of equals, the earlier pair comes first."""
+    """Each field is [batch, length], likeliest pair first. Ties go to the earlier pair."""
 
     pairs: Indices
-    """Their rows, and then -1 for padding."""
+    """The pairs' row indices, padded with -1."""
     logits: Floats
     actions: Indices
-    """The padding has 0, and gains nothing."""
+    """The pairs' action numbers. Padding has action 0 and a gain of 0."""
 
     @classmethod
     def of(cls, pairs: Pairs, scores: Floats, batch_size: int, length: int) -> Self:
@@ -35,14 +35,14 @@ class Shortlist(NamedTuple):
 
 class Answer(NamedTuple):
     gains: tuple[Floats, Floats]
-    """For each side, [batch, length]. Each is over the side's average, so that a pair which is
-    not on the shortlist is taken to be an average one."""
+    """For each side, [batch, length]: each pair's expected score minus the side's average. A pair
+    that is not on the shortlist therefore counts as average."""
     expected: Floats
-    """[batch]: our score, when both sides follow their gains."""
+    """[batch]: our expected score when both sides' logits are shifted by their gains."""
 
 
 def answer(table: Floats, ours: Shortlist, theirs: Shortlist, trust: Floats) -> Answer:
-    """The foe foresees our answer to its habits, and we answer that.
+    """Runs three soft best responses: ours to the foe's prior, the foe's to that, and ours again.
 
     `table` has our scores, as [batch, pairs, replies].
     """
@@ -62,7 +62,7 @@ def _keep_best(
     logits: Floats,
     actions: Indices,
 ) -> None:
-    """`every` has each pair's action."""
+    """Fills in each decision's highest-scoring pairs. `every` holds each pair's action."""
     length = pairs.shape[1]
     for pair in range(len(decisions)):
         row, place = decisions[pair], length

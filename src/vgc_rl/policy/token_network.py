@@ -1,4 +1,4 @@
-"""What all our own networks share.
+"""The base class of the built-in networks.
 
 Each Pokémon and the field become a token. A subclass mixes the tokens into a summary of the
 battle, from which the value follows, and scores each pair of options. The policy is a softmax over
@@ -36,7 +36,7 @@ from vgc_rl.showdown.dex import Dex
 
 MOVE_SIZE = 32
 WIDE, MANY_THREADS = 128, 4
-"""torch can share a wide network's products among threads. A compiled loop uses one."""
+"""From this width and thread count up, torch's parallel products replace the one-thread kernels."""
 
 NAMED_AXES = {
     "pokemon_in.weight": (1, "pokemon_columns"),
@@ -55,14 +55,14 @@ NAMED_AXES = {
     "abilities.weight": (0, "abilities"),
     "moves.weight": (0, "moves"),
 }
-"""The weights that have an axis of the schema: which dimension, and which axis."""
+"""For each weight that is indexed by a schema axis: the tensor's dimension and the axis's name."""
 
 
 class Trunk(NamedTuple, Generic[Matrix]):
-    """What the heads share."""
+    """The output of the shared layers, which the heads read."""
 
     rows: Rows
-    """Of the Pokémon that are present, and of each decision's field, which comes after them."""
+    """The tokens' rows: for each decision, the Pokémon that are present and then the field."""
     tokens: Matrix
     summary: Matrix
     """[batch, 4 * width]"""
@@ -79,7 +79,7 @@ class TokenNetwork(PolicyNetwork):
         self.activation = activation()
         self._frozen: Weights | None = None
         self.uses_kernels = activation is nn.ReLU
-        """Where they can run. Otherwise, and on a GPU, every operation is torch's."""
+        """Whether to use the compiled kernels on a CPU. Otherwise every operation uses torch."""
 
         self.species = _blank_embedding(size["species"], width)
         self.items = _blank_embedding(size["items"], width)
@@ -108,7 +108,7 @@ class TokenNetwork(PolicyNetwork):
         self.value_head.append(nn.Linear(value_layers[-1], 1))
         if architecture.extra_columns:
             self.extra_in = self.features_in(len(architecture.extra_columns))
-        # The features say most of what matters, so they start louder than the tokens.
+        # The features carry most of the signal, so they start with larger weights than the tokens.
         nn.init.normal_(self.option_in.weight, std=0.5)
 
     def act(self, observations: Observations) -> Acting:
@@ -140,7 +140,7 @@ class TokenNetwork(PolicyNetwork):
     def _policy_and_values(self, inputs: Inputs, is_update: bool) -> tuple[Policy, Tensor]:
         ops = self.ops()
         trunk = self._trunk(ops, inputs)
-        # Whatever the trunk's precision, PPO's probability ratios need the heads' in full.
+        # PPO's probability ratios need the heads in full precision, whatever the trunk uses.
         with ops.full_precision():
             return self.policy(ops, inputs, trunk, is_update), self._values(ops, trunk)
 
@@ -153,7 +153,7 @@ class TokenNetwork(PolicyNetwork):
         return self.moves.weight.device
 
     def ops(self) -> Ops[Any]:
-        """For one pass: the compiled ones, wherever they can stand in for torch's."""
+        """Returns the operations for one pass: compiled where possible, and otherwise torch's."""
         device = self.device
         is_shared_out = self.architecture.width >= WIDE and torch.get_num_threads() >= MANY_THREADS
         can_compile = self.uses_kernels and device.type == "cpu" and not is_shared_out
@@ -171,12 +171,12 @@ class TokenNetwork(PolicyNetwork):
         return self
 
     def prepare(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows, tokens: Matrix) -> Matrix:
-        """Whatever the tokens learn before attention."""
+        """A hook for subclasses to transform the tokens before attention."""
         return tokens
 
     @abstractmethod
     def pools(self, inputs: Inputs, rows: Rows, tokens: Matrix) -> list[Lookup[Matrix]]:
-        """Into the sums of tokens that the summary reads, a decision's after another's."""
+        """Returns lookups that sum the tokens into the summary's pools, decision by decision."""
 
     @abstractmethod
     def policy(
@@ -184,13 +184,13 @@ class TokenNetwork(PolicyNetwork):
     ) -> Policy: ...
 
     def compile_trunk(self) -> None:
-        """Only attention is compiled, since the rest picks its rows by the data."""
+        """Compiles only the attention layers, since the rest uses data-dependent indexing."""
         self.uses_kernels = False
         for layer in self.attention:
             layer.compile(dynamic=True)
 
     def as_plain_module(self) -> nn.Module:
-        self.uses_kernels = False  # They call no layer, so a user's hooks would never run.
+        self.uses_kernels = False  # Kernels bypass the layers, so a user's hooks would never run.
         return self
 
     @torch.no_grad()
@@ -228,7 +228,7 @@ class TokenNetwork(PolicyNetwork):
         return ops.linear(ops.through(hidden, self.option_deeper), self.option_out)
 
     def move_vectors(self, ops: Ops[Matrix], moves: Indices) -> tuple[Matrix, Indices]:
-        """Those of the moves that occur, and each move's row among them."""
+        """Returns the vectors of the distinct moves, and each move's row among them."""
         table = _move_table(self.dex)
         used, rows = distinct(moves, len(table))
         described = ops.linear(ops.constant(table.take(used, axis=0)), self.move_in)
@@ -252,7 +252,7 @@ class TokenNetwork(PolicyNetwork):
         return Trunk(rows, tokens, ops.linear(pooled, self.summary_in, activate=True))
 
     def _embed(self, ops: Ops[Matrix], inputs: Inputs, rows: Rows) -> Matrix:
-        """Tokens, each from its own features alone."""
+        """Returns the initial tokens, each computed from its own features alone."""
         present = Rows(rows.mask[:, :NOBODY])
         ids, into = present.ids(inputs["pokemon_ids"]), rows.find(present.decisions, present.places)
         moves, known = self.move_vectors(ops, ids[-MOVES:])
@@ -276,7 +276,7 @@ class TokenNetwork(PolicyNetwork):
 
 
 def _arrays(batch: Observations) -> Inputs:
-    """A data set's batch also holds text."""
+    """Converts the tensors to arrays, and drops the text that a data set's batch also holds."""
     return {name: t.numpy(force=True) for name, t in batch.items() if isinstance(t, Tensor)}
 
 

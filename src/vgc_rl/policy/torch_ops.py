@@ -1,4 +1,4 @@
-"""The network's operations in plain torch. This is their definition, and what a GPU runs."""
+"""The network's operations in plain torch: the reference implementation, and what a GPU runs."""
 
 from typing import Any
 

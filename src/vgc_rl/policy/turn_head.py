@@ -1,8 +1,8 @@
-"""Improves a policy's likeliest pairs, by setting each against the foe's likeliest replies.
+"""Refines the policy's likeliest pairs by scoring each against the foe's likeliest replies.
 
-One part predicts the foe's reply. The turn model works out what each pair and reply would come to,
-and the other part scores that, by how much better it would turn out than the value head expects.
-Both learn from what happened in real battles, which says far more than a reward does.
+The reply predictor gives the foe's reply. The turn model computes the outcome of each pair and
+reply, and the scorer predicts how much better that would turn out than the value head expects. Both
+learn from what happened in real battles, which is far more informative than the reward.
 """
 
 import math
@@ -32,12 +32,12 @@ from vgc_rl.policy.turn_model import play_turns
 
 REPLY_RANK = 8
 REPLY_WEIGHT, OUTCOME_WEIGHT = 0.2, 0.5
-"""Of the two parts' losses."""
+"""The weights of the reply predictor's loss and the scorer's loss."""
 FIRST_TRUST = (15.0, 2.0)
-"""The logits that a unit of score adds to our choice, and to the foe's. Both are learned."""
+"""Initial values of two learned scales: logits per unit of score, for us and for the foe."""
 
 _NOTES = ("shortlist", "gains"), ("reply_shortlist", "reply_gains")
-"""By side."""
+"""For each side, the keys of its shortlist and its gains in `Policy.notes`."""
 _OCCUPANT = columns.PLAN_PLACES["occupant"]
 _KINDS = np.array([columns.REPLY.index(kind) for kind in ("move", "switch", "other")])
 _CAN_PAIR = ~np.diag(np.isin(np.arange(REPLIES), range(FIRST_SWITCH, OTHER)))
@@ -45,15 +45,15 @@ _CAN_PAIR = ~np.diag(np.isin(np.arange(REPLIES), range(FIRST_SWITCH, OTHER)))
 
 
 class _Picked(NamedTuple, Generic[Matrix]):
-    """Some pairs of one side's options. The last three have a row for each option in them."""
+    """Some pairs of one side. `plans`, `vectors` and `stakes` have a row for each option used."""
 
     pairs: Indices
     """[batch, pairs, slot]: their options' rows, or -1 for padding."""
     plans: Floats
     vectors: Matrix
-    """What it adds to the scorer's input: always, if it lands, and if its user also lives."""
+    """The option's terms in the scorer's input: always, if it lands, and if its user also lives."""
     stakes: Matrix
-    """What whoever then stands in the slot adds: for its lost HP, and for its fainting."""
+    """The terms for the Pokémon that ends up in the slot: for HP lost, and for fainting."""
 
 
 class TurnHead(nn.Module):
@@ -86,7 +86,7 @@ class TurnHead(nn.Module):
         trunk: Trunk[Matrix],
         move_vectors: Callable[[Ops[Matrix], Indices], tuple[Matrix, Indices]],
     ) -> Options[Matrix]:
-        """The foe's options. None is listed at a preview or a replacement."""
+        """Scores the foe's options. There are none at team preview or for a replacement."""
         rows = having_any(inputs["replies"], _KINDS)
         ids = rows.ids(inputs["reply_ids"])
         user, target = 2 * trunk.rows.find(rows.decisions, ids[:2])
@@ -132,7 +132,7 @@ class TurnHead(nn.Module):
         ours: Options[Matrix],
         theirs: Options[Matrix],
     ) -> tuple[dict[str, NDArray[Any]], Indices]:
-        """Each side's shortlist and gains, with the score that we expect; and our pairs' rows."""
+        """Returns the notes (shortlists, gains, our expected score) and our shortlist's rows."""
         size, sides = len(trunk.rows.mask), (ours, theirs)
         lists = [
             Shortlist.of(side.pairs, ops.array(side.scores), size, length)
@@ -155,10 +155,11 @@ class TurnHead(nn.Module):
         ours: Options[Matrix],
         theirs: Options[Matrix],
     ) -> Policy:
-        """A batch of PPO's brings back the notes that were made in play, with what happened.
+        """Returns the logits and the head's losses, reusing the notes recorded during play.
 
-        Working the gains out anew would count the scorer's learning in PPO's ratios, where it
-        dwarfs the policy's own steps. A teacher's decisions have no notes.
+        Recomputing the gains would put the scorer's updates into PPO's probability ratios, where
+        they would dwarf the policy's own. A teacher's decisions have no notes, so theirs are
+        computed here.
         """
         if "gains" not in batch:
             batch = {**batch, **self._notes(ops, batch, trunk, ours, theirs)[0]}
@@ -182,7 +183,7 @@ class TurnHead(nn.Module):
     def _tilted(
         self, ops: Ops[Matrix], options: Options[Matrix], side: int, notes: Inputs
     ) -> Tensor:
-        """That side's logits, with the gains on its shortlist added as far as they are trusted."""
+        """Returns that side's logits, plus its shortlist's gains scaled by the learned trust."""
         logits = options.pairs.logits(ops.tensor(options.scores))
         places, amounts = (_beside(logits, notes[name]) for name in _NOTES[side])
         return logits.scatter_add(1, places, self.log_trust[side].exp() * amounts)
@@ -195,7 +196,7 @@ class TurnHead(nn.Module):
         sides: tuple[Options[Matrix], Options[Matrix]],
         picks: list[Indices],
     ) -> list[_Picked[Matrix]]:
-        """`picks` are by side: [batch, count] of its pairs' rows, or -1."""
+        """Gathers the scorer's inputs. Each side's `picks` are [batch, count] pair rows, or -1."""
         picked, layers = [], {"plans": self.outcome_option, "reply_plans": self.outcome_reply}
         for side, rows, (name, layer) in zip(sides, picks, layers.items(), strict=True):
             is_real = rows >= 0
@@ -214,7 +215,7 @@ class TurnHead(nn.Module):
     def _scores(
         self, ops: Ops[Matrix], trunk: Trunk[Matrix], ours: _Picked[Matrix], theirs: _Picked[Matrix]
     ) -> Matrix:
-        """A row for each of a decision's pairs against each of its replies, but for the padding."""
+        """Returns a score for every pair and reply of each decision, leaving out the padding."""
         decision, pair, reply = _exchanges(ours, theirs)
         outcomes = play_turns(ours.plans, ours.pairs, theirs.plans, theirs.pairs)
         by_slot = outcomes[decision, pair, :, :, reply].transpose(1, 2, 0).copy()
@@ -254,7 +255,7 @@ class TurnHead(nn.Module):
 
 
 def _exchanges(ours: _Picked[Matrix], theirs: _Picked[Matrix]) -> tuple[Indices, ...]:
-    """The decision, the pair and the reply of each."""
+    """Returns the decision, pair and reply indices of every combination that is not padding."""
     are_real = (ours.pairs[:, :, None, 0] >= 0) & (theirs.pairs[:, None, :, 0] >= 0)
     return tuple(np.ascontiguousarray(are_real.nonzero()))
 

@@ -21,8 +21,8 @@ from vgc_rl.rules.damage import ROLL_SPREAD
 
 SLOTS = 4
 OUTCOMES = 4
-"""For each slot, the chance that its move lands; that it lands and lives; the HP that it loses;
-and the chance that it faints."""
+"""Outcomes per slot: the chance that its move lands, the chance that it lands and the user
+survives, the HP that it loses, and the chance that it faints."""
 SPEED_CERTAINTY = 4.0
 """The chance of moving first rises by this for each unit of log speed."""
 PRIORITY_STEP = 32.0
@@ -48,19 +48,19 @@ _PLAN = np.dtype(
 )
 _SLOT = np.dtype(
     [
-        ("pace", "f4", LANES),  # The highest moves first.
+        ("pace", "f4", LANES),  # Priority and speed combined. The highest moves first.
         ("accuracy", "f4", LANES),
-        ("per_hp", "f4", LANES),  # Turns a share of its full HP into a share of what it has.
+        ("per_hp", "f4", LANES),  # Converts a share of max HP to a share of current HP.
         ("healing", "f4", LANES),
-        ("both_knock_out", "f4", LANES),  # What it adds to a knock-out that both attacks land.
+        ("both_knock_out", "f4", LANES),  # Added to the knock-out chance if both attacks land.
         ("acts", "f4", LANES),
     ]
 )
 _ATTACK = np.dtype(
     [
         ("first", "f4", LANES),  # The chance that the user moves before the target.
-        ("share", "f4", LANES),  # Of the HP that the target has.
-        ("healed", "f4", LANES),  # The same, for what the target regains before it is hit.
+        ("share", "f4", LANES),  # The damage, as a share of the target's current HP.
+        ("healed", "f4", LANES),  # What the target heals before the hit, in the same unit.
         ("knocks_out", "f4", LANES),
         ("open", "f4", LANES),  # The chance that it hits, if it is aimed there.
         ("stops", "f4", LANES),  # The chance that a hit costs the target its move, as by a flinch.
@@ -70,7 +70,8 @@ _ATTACK = np.dtype(
 )
 
 Records: TypeAlias = Any
-"""`plans` and `slots` are by slot. `attacks` are [user, target], for every opposing target."""
+"""Structured arrays. `plans` and `slots` are indexed by slot, and `attacks` by [user, target],
+where only opposing targets are filled in."""
 
 
 def play_turns(our_plans: Floats, pairs: Indices, their_plans: Floats, replies: Indices) -> Floats:
@@ -98,7 +99,7 @@ def _play_turns(
     records: Records,
     roll_spread: float,
 ) -> Floats:
-    """`columns` are the memory of the first of the `records`."""
+    """`columns` and `records[0]`, the plans, are two views of the same memory."""
     plans, slots, attacks = in_lanes(records[0]), in_lanes(records[1]), in_lanes(records[2])
     outcomes = np.zeros((len(pairs), pairs.shape[1], SLOTS, OUTCOMES, LANES), np.float32)
     for row in range(len(pairs)):
@@ -136,7 +137,7 @@ def _play(plans: Records, slots: Records, attacks: Records, roll_spread: float) 
 
 @inlined
 def _weather(plans: Records) -> Lanes:
-    """The last to be set."""
+    """Returns the weather that is set last in the turn."""
     weather, order = plans[0].weather, plans[0].weather_order
     for slot in range(1, SLOTS):
         stays = order > plans[slot].weather_order
@@ -166,7 +167,7 @@ def _attack(
     weather: Lanes,
     roll_spread: float,
 ) -> None:
-    """What each of the target's two foes would do to it, if it aimed there."""
+    """Computes what each of the target's two foes would do to it, if that foe aimed at it."""
     victim, partner, state = plans[target], plans[target ^ 1], slots[target]
     for user in _foes(target):
         plan, ally, attack = plans[user], plans[user ^ 1], attacks[user, target]
@@ -194,13 +195,13 @@ def _attack(
 
 @inlined
 def _redirect(plans: Records, attacks: Records, first_user: int) -> None:
-    """One side's aims, by the foes' abilities and then by Follow Me and Rage Powder."""
+    """Redirects one side's attacks: by the foes' abilities, then by Follow Me and Rage Powder."""
     users, (left, right) = (first_user, first_user + 1), _foes(first_user)
     for user in users:
         to_left, to_right = _draws(plans[left], plans[user]), _draws(plans[right], plans[user])
         _move_aim(attacks[user, left], attacks[user, right], to_left, to_right)
     left_redirects, right_redirects = plans[left].redirects, plans[right].redirects
-    for user in users:  # A flinch comes too early for them.
+    for user in users:  # A foe that is made to flinch first does not redirect.
         at_left, at_right = attacks[user, left], attacks[user, right]
         left_redirects *= 1 - at_left.aim * at_left.stops * at_left.first
         right_redirects *= 1 - at_right.aim * at_right.stops * at_right.first
@@ -213,10 +214,10 @@ def _redirect(plans: Records, attacks: Records, first_user: int) -> None:
 
 @inlined
 def _chance_to_act(plans: Records, slots: Records, attacks: Records, target: int) -> Lanes:
-    """Four who move in turn can stop each other in a chain of three.
+    """Returns the chance that the target gets to move, without fainting or flinching first.
 
-    The target is left out of the chain, or each of two that may strike first would count the other
-    twice.
+    Among four Pokémon, a chain of one stopping the next can be three long. The target is left out
+    of its own chain, or two Pokémon that may each strike first would count each other twice.
     """
     partner, (left, right) = target ^ 1, _foes(target)
     left_early = _unhindered(plans, attacks, left, partner) * _early(attacks[left, target])
@@ -237,7 +238,7 @@ def _unhindered(plans: Records, attacks: Records, user: int, foe: int) -> Lanes:
 
 @inlined
 def _land(plans: Records, slots: Records, attacks: Records, user: int) -> None:
-    """A move whose target the ally has knocked out turns on the other."""
+    """Sets each attack's chance to land. A move retargets if the ally knocks out its target."""
     own, ally = slots[user], slots[user ^ 1]
     is_later = plans[user].single * _first(ally.pace, own.pace)
     for target in _foes(user):
@@ -284,13 +285,13 @@ def _attacks_on(attacks: Records, target: int) -> tuple[Records, Records]:
 
 @inlined
 def _share(plan: Records, victim: Records, slot: int) -> Lanes:
-    """Of its HP that whoever stands in the slot would lose, in the expected weather."""
+    """Returns the share of its HP that the slot's occupant would lose, in the expected weather."""
     return _for_occupant(plan.hits, TEAM * (slot >> 1), victim, slot)
 
 
 @inlined
 def _for_occupant(by_member: Records, start: int, victim: Records, slot: int) -> Lanes:
-    """`by_member` has the slot's team from `start` on. An empty slot gives 0."""
+    """Returns the entry for the slot's occupant, or 0 if none. Its team begins at index `start`."""
     member, found = victim.occupant - TEAM * (slot >> 1), zeros()
     for each in range(TEAM):
         found += (member == each) * by_member[start + each]
@@ -299,7 +300,7 @@ def _for_occupant(by_member: Records, start: int, victim: Records, slot: int) ->
 
 @inlined
 def _draws(holder: Records, plan: Records) -> Lanes:
-    """No move is drawn as type 0."""
+    """Whether the holder's ability redirects the move, as Lightning Rod does. Type 0 means none."""
     return (holder.draws > 0) * (holder.draws == plan.drawn_as)
 
 
@@ -322,7 +323,7 @@ def _early(attack: Records) -> Lanes:
 
 @inlined
 def _halts(attack: Records) -> Lanes:
-    """The chance that it keeps its target from moving, if its user moves."""
+    """The chance that the attack stops its target from moving, given that its user moves."""
     return _early(attack) * (attack.knocks_out + (1 - attack.knocks_out) * attack.stops)
 
 
