@@ -18,7 +18,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {
-    # Sums may be reordered, which lets them use vector instructions. NaN and infinity still spread.
+    # Sums may be reordered, which lets them use vector instructions. NaN and inf still propagate.
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -26,11 +26,11 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: Function) -> Function:
-    """A loop that Python calls. Other threads run meanwhile."""
+    """Compiles a function to be called from Python. It releases the GIL while it runs."""
     return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A function that only kernels call."""
+    """Compiles a function to be inlined into kernels. Python cannot call it."""
     compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)

@@ -1,7 +1,7 @@
 """A number type for kernels: sixteen floats that vector instructions work on at once.
 
 Numba vectorises only long, simple loops by itself. With `Lanes`, a formula is written once, as if
-for one number. Arithmetic, `min` and `max` work lane by lane, a plain number stands for itself in
+for one number. Arithmetic, `min` and `max` work lane by lane, a plain number is broadcast to
 every lane, and a comparison gives 1 or 0. LLVM picks the instructions that the machine has.
 """
 
@@ -29,7 +29,7 @@ class _LanesType(types.Type):
 class _RecordType(types.Record):
     @property
     def dtype(self) -> np.dtype[np.void]:
-        """NumPy has no name for its fields' type."""
+        """An opaque dtype of the same size, since NumPy has no dtype for `Lanes` fields."""
         return np.dtype((np.void, self.size))
 
 
@@ -45,7 +45,7 @@ def zeros(_: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`LANES` floats of the last axis, from that index on."""
+    """Loads `LANES` consecutive floats along the last axis, starting at `index`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
@@ -75,7 +75,7 @@ def total(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def in_lanes(_: Any, records: Any) -> Any:
-    """The same records. A field of shape [..., LANES] now holds `Lanes`, or tuples of them."""
+    """Reinterprets the records so a field of shape [..., LANES] is `Lanes`, or tuples of them."""
 
     def kind_of(shape: tuple[int, ...]) -> Any:
         return types.UniTuple(kind_of(shape[1:]), shape[0]) if len(shape) > 1 else _TYPE

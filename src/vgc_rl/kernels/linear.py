@@ -11,18 +11,18 @@ from vgc_rl.kernels.lanes import LANES, load, store, zeros
 
 NO_FLOOR = np.float32(-np.inf)
 _BLOCK = 256
-"""The rows of a batch that stay in the processor's cache together."""
+"""The number of rows processed at a time, so that they stay in the CPU cache."""
 
 
 @kernel
 def multiply(product: Floats, left: Floats, right: Floats, bias: Floats, floor: np.float32) -> None:
-    """`bias` may be empty. A `floor` of 0 is a ReLU."""
+    """Sets `product` to `max(left @ right + bias, floor)`. `bias` may be empty."""
     _multiply(product, left, right, bias, floor)
 
 
 @kernel
 def add_weight_gradient(total: Floats, gradient: Floats, inputs: Floats, part: Floats) -> None:
-    """Add `gradient.T @ inputs`. `part`, of the same shape as `total`, is room to work in."""
+    """Add `gradient.T @ inputs`. `part`, of the same shape as `total`, is scratch space."""
     for start in range(0, len(inputs), _BLOCK):
         end = start + _BLOCK
         _multiply(part, gradient[start:end].T, inputs[start:end], part[0, :0], NO_FLOOR)
@@ -61,8 +61,8 @@ def newton_schulz(
 def _multiply(
     product: Floats, left: Floats, right: Floats, bias: Floats, floor: np.float32
 ) -> None:
-    """Six rows by `LANES` columns at a time, since that many sums fit in any processor's registers.
-    At the edges, some are worked out twice."""
+    """Works in tiles of six rows by `LANES` columns, which fit in any CPU's registers. Tiles
+    overlap at the edges, so some entries are computed twice."""
     last, width = len(left) - 1, right.shape[1]
     if width < LANES:
         _multiply_narrow(product, left, right, bias, floor)

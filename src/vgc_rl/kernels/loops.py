@@ -18,7 +18,7 @@ def relu(values: Floats) -> None:
 
 @kernel
 def pass_back_bias(gradient: Floats, outputs: Floats, floor: np.float32, of_bias: Floats) -> None:
-    """`gradient` becomes that from before the ReLU, if `floor` is 0."""
+    """Backpropagates `gradient` in place through a ReLU (if `floor` is 0) and adds to `of_bias`."""
     for row in range(len(gradient)):
         for column in range(len(of_bias)):
             passed = gradient[row, column] if outputs[row, column] > floor else _ZERO
@@ -30,11 +30,14 @@ def pass_back_bias(gradient: Floats, outputs: Floats, floor: np.float32, of_bias
 def add_rows(
     total: Floats, targets: Indices, table: Floats, sources: Indices, weights: Floats
 ) -> None:
-    """Each of the three lists may be empty, which means every row in turn, or weights of 1."""
+    """Adds `table[sources] * weights` to `total[targets]`.
+
+    Empty `targets` or `sources` mean every row in order. Empty `weights` mean weights of 1.
+    """
     for n in range(max(len(targets), len(sources)) or min(len(total), len(table))):
         target, source = targets[n] if len(targets) else n, sources[n] if len(sources) else n
         if not (0 <= target < len(total) and 0 <= source < len(table)):
-            raise IndexError("An observation refers to something that is not there.")
+            raise IndexError("An id or index in an observation is out of range.")
         weight = weights[n] if len(weights) else np.float32(1)
         if weight:
             for column in range(table.shape[1]):
@@ -45,7 +48,7 @@ def add_rows(
 def normalise(
     inputs: Floats, gain: Floats, bias: Floats, epsilon: float, outputs: Floats, moments: Floats
 ) -> None:
-    """`moments` gets each row's mean, and 1 over its standard deviation."""
+    """Layer normalisation. `moments` receives each row's mean and inverse standard deviation."""
     width = len(gain)
     for row in range(len(inputs)):
         mean = squares = _ZERO
@@ -69,7 +72,7 @@ def pass_back_norm(
     of_gain: Floats,
     of_bias: Floats,
 ) -> None:
-    """`gradient` becomes that of the inputs."""
+    """Layer normalisation's backward pass. `gradient` is overwritten with the inputs' gradient."""
     width = len(gain)
     for row in range(len(inputs)):
         mean, scale, shift, stretch = moments[row, 0], moments[row, 1], _ZERO, _ZERO
@@ -89,7 +92,10 @@ def pass_back_norm(
 def compare_tokens(
     dots: Floats, left: Floats, left_part: int, right: Floats, right_part: int, counts: Indices
 ) -> None:
-    """`dots` [tokens, heads, the decision's tokens], from two of [tokens, parts, heads, size]."""
+    """Fills `dots` [tokens, heads, keys] with the dot products among each decision's tokens.
+
+    `left` and `right` are [tokens, parts, heads, size].
+    """
     start = 0
     for count in counts:
         for token in range(start, start + count):
@@ -129,7 +135,7 @@ def mix_tokens(
     counts: Indices,
     is_transposed: bool,
 ) -> None:
-    """Add the values, by `weights` that are shaped like the dots of `compare_tokens`."""
+    """Adds the weighted values to `mixed`. `weights` is shaped like `dots` in `compare_tokens`."""
     start = 0
     for count in counts:
         for key in range(count):

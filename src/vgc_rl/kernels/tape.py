@@ -1,4 +1,4 @@
-"""Records how to take each compiled operation backwards, and joins that to torch's autograd."""
+"""Records each compiled operation's backward pass, and connects them to torch's autograd."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from vgc_rl.kernels import Floats
 
 
 class Node:
-    """An array, and the loss's gradient with respect to it, once some of that is known."""
+    """An array, and the loss's gradient with respect to it as accumulated so far."""
 
     __slots__ = ("gradient", "is_constant", "values")
 
@@ -20,25 +20,25 @@ class Node:
         self.gradient: Floats | None = None
 
     def add_gradient(self, more: Floats) -> None:
-        """It may keep `more`, and write to it."""
+        """Accumulates a gradient. The node may keep `more` and later modify it in place."""
         if self.gradient is None:
             self.gradient = more
         else:
             self.gradient += more
 
     def gradient_so_far(self) -> Floats:
-        """To be added to in place."""
+        """Returns the gradient array, zeros at first, for the caller to add to in place."""
         if self.gradient is None:
             self.gradient = np.zeros(self.values.shape, np.float32)
         return self.gradient
 
 
 Step = tuple[Node, Callable[[Floats], None]]
-"""A result, and what passes its gradient on to what it was made from."""
+"""An operation's result, and the function that backpropagates its gradient to the inputs."""
 
 
 class Tape:
-    """To torch, all its steps are one operation from the weights to the results."""
+    """The steps of one pass, which autograd sees as one operation from weights to results."""
 
     def __init__(self, weights: Sequence[Tensor], nodes: Sequence[Node]) -> None:
         self.steps: list[Step] = []
@@ -49,7 +49,7 @@ class Tape:
 
 
 class _Steps(torch.autograd.Function):
-    """Autograd comes to it only after every `_Result` has been given its gradient."""
+    """Runs the tape backwards. Autograd calls it only after every `_Result` has its gradient."""
 
     @staticmethod
     def forward(context: Any, steps: list[Step], weights: Sequence[Node], *_: Tensor) -> Tensor:
