@@ -15,7 +15,7 @@ from vgc_rl.showdown.simulator import BattleSpec, Update, advance
 from vgc_rl.stopwatch import Stopwatch
 
 MAX_REQUESTS_A_TURN = 50
-"""Far more than mid-turn switches and hidden traps can ask for: past it, a battle is stuck."""
+"""Past this, a battle counts as stuck. Mid-turn switches and hidden traps need far fewer."""
 
 _battle_ids = itertools.count()
 
@@ -35,12 +35,12 @@ class Match:
     lineups: tuple[str | None, ...] = (None, None)
     """Each side's answer at team preview, if it is not left to its agent."""
     position: Position | None = None
-    """To play on from, in place of the spec's teams."""
+    """A position to continue from, instead of starting with the spec's teams."""
 
 
 @dataclass(slots=True)
 class Game:
-    """A match in play, or over."""
+    """The state of a match that is in progress or finished."""
 
     number: int
     match: Match
@@ -53,7 +53,7 @@ class Game:
     """Played to its end: not cut at the turn limit, and not failed."""
     winner: int | None = None
     cut: bool = False
-    """By a user's own condition."""
+    """Whether the user's `early_end` function stopped the battle."""
     error: str = ""
 
     @classmethod
@@ -97,7 +97,7 @@ class Arena:
     max_turns: int
     stopwatch: Stopwatch = field(default_factory=Stopwatch)
     on_step: Callable[[dict[int, Game]], None] = lambda games: None
-    """Sees the games that await an answer, by their ids in Showdown."""
+    """Called at each step with the games that await an answer, keyed by Showdown battle id."""
     ends_early: Callable[[Game], bool] | None = None
 
     def play(self, matches: Sequence[Match]) -> Iterator[Game]:

@@ -1,4 +1,4 @@
-"""What every way of running jobs has in common."""
+"""The base class of the backends that run jobs."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ from vgc_rl.rollout.jobs import Job
 ATTEMPTS = 4
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-"""For a worker's environment: the workers fill the cores between them."""
+"""Environment variables that limit a worker to one thread, since the workers fill the cores."""
 
 Result = TypeVar("Result")
 
@@ -39,7 +39,7 @@ class Backend(ABC):
         return in_order(map(self.start, jobs), self)
 
     def _note_loss(self, job: Job[Any], cause: str, attempt: int) -> None:
-        """`attempt` counts from 1, and the last one stops the run."""
+        """Records a lost worker, and raises on the last attempt. `attempt` counts from 1."""
         self.restarts += 1
         self.dropped_battles += job.battles
         if attempt >= ATTEMPTS:
@@ -58,7 +58,7 @@ class Backend(ABC):
 
 
 def in_order(starts: Iterable[Callable[[], Result]], backend: Backend) -> Iterator[Result]:
-    """Each job's result. `starts` is drawn from only shortly before a worker is free."""
+    """Yields the results in order. `starts` is advanced only shortly before a worker is free."""
     pending: deque[Callable[[], Result]] = deque()
     for wait in starts:
         pending.append(wait)

@@ -1,4 +1,4 @@
-"""Counts one agent's plain blunders."""
+"""Counts one agent's obvious blunders."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class BlunderTally:
     turns: int = 0
     counts: Counter[str] = field(default_factory=Counter)
     forced: int = 0
-    """Moves that would have counted, had any legal pair held fewer."""
+    """Blunders left out of `counts` because no legal pair had fewer."""
 
     @classmethod
     def of(cls, seat: Seat) -> Self:
@@ -56,7 +56,9 @@ class BlunderTally:
     def describe(self, agent: str) -> str:
         kinds = ", ".join(f"{self._rate(self.counts[k]):.2f} {_WORDS[k]}" for k in KINDS)
         total = self._rate(self.counts.total())
-        said = f"{agent} makes {total:.2f} blunders in 100 turns, over {self.turns:,}: {kinds}."
+        said = (
+            f"{agent} makes {total:.2f} blunders per 100 turns, over {self.turns:,} turns: {kinds}."
+        )
         forced = f" Another {self._rate(self.forced):.2f} had no better choice."
         return said + forced * bool(self.forced)
 

@@ -14,7 +14,7 @@ class KnockOut(NamedTuple):
     victim: str
     attacker: str
     move: str
-    """With `attacker`, empty if no opposing attack did it."""
+    """`move` and `attacker` are empty unless an opposing attack caused the knock-out."""
 
 
 class _Pokemon(NamedTuple):
@@ -28,17 +28,17 @@ class _Pokemon(NamedTuple):
 
 @dataclass
 class BoxScore:
-    """Pokémon go by their species' plain names. An Illusion is taken for whom it looks like."""
+    """Pokémon are keyed by plain species name. One under Illusion counts as its disguise."""
 
     entered: set[str] = field(default_factory=set)
-    """This and the next three are of our own Pokémon."""
+    """Our Pokémon that entered the field. `moves`, `damage` and `losses` are also ours only."""
     moves: set[tuple[str, str]] = field(default_factory=set)
-    """Each user, with the move's id."""
+    """The moves used, as (user, move id)."""
     damage: dict[str, float] = field(default_factory=dict)
-    """Done to foes by attacks, in whole Pokémon."""
+    """Each attacker's damage to foes, where 1 is one Pokémon's full HP."""
     losses: list[KnockOut] = field(default_factory=list)
     attacked_first: Counter[bool] = field(default_factory=Counter)
-    """For each two opposing attacks in one turn, whether ours came first."""
+    """Counts the pairs of opposing attacks in the same turn, keyed by whether ours came first."""
 
     @classmethod
     def of(cls, dex: Dex, lines: Iterable[str]) -> Self:

@@ -45,7 +45,7 @@ class CentralInference:
         self._thread.start()
 
     def host(self, spec: NeuralSpec) -> CentralSpec:
-        """Hold the network until a matching `release`, and give what a worker needs of it."""
+        """Keeps the network loaded until a matching `release`, and returns the spec for workers."""
         if spec.checkpoint not in self._keys:
             key = self._keys[spec.checkpoint] = next(self._numbers)
             network = Checkpoint.from_bytes(spec.checkpoint).network(self._dex)
@@ -79,7 +79,10 @@ class CentralInference:
                         waiting.response.set_exception(error)
 
     def _gather(self, first: _Waiting) -> list[_Waiting]:
-        """A worker asks one thing at a time, so once all of them wait, no more can come."""
+        """Batches requests until there are enough rows, time is up, or every worker is waiting.
+
+        A worker sends one request at a time, so once all of them wait, no more can arrive.
+        """
         batch, deadline = [first], time.monotonic() + self._wait
         while len(batch) < self._workers and sum(w.rows for w in batch) < self._least_rows:
             try:

@@ -43,10 +43,10 @@ class Outcome:
     box_score: BoxScore | None = None
     searches: list[list[SearchNote]] = field(default_factory=list)
     stand_ins: list[int] = field(default_factory=lambda: [0, 0])
-    """Illegal answers, which were replaced. This, `searches` and `blunders` are by side."""
+    """Counts of illegal answers that were replaced. This, `searches` and `blunders` are by side."""
     blunders: list[BlunderTally] = field(default_factory=list)
     showdown: str = ""
-    """Its version."""
+    """The Showdown version."""
     first_values: list[float | None] = field(default_factory=list)
     """By side, a network's value at the first decision that it made."""
 
@@ -92,7 +92,7 @@ class Report(NamedTuple):
     outcomes: list[Outcome]
     """In the order of the matches."""
     seconds: dict[str, float]
-    """By phase."""
+    """The time spent in each phase."""
 
     @property
     def completed(self) -> list[Outcome]:
@@ -110,7 +110,7 @@ class PlayJob:
     """The agent whose replays or trajectories are kept."""
     reward: str | None = None
     early_end: str | None = None
-    """These two name a user's own functions."""
+    """`reward` and `early_end` are the names of user-defined functions."""
     counts_blunders: bool = False
 
     @property
@@ -160,7 +160,7 @@ class PlayJob:
         return outcome
 
     def _ends_early(self, game: Game) -> bool:
-        """Asked as each turn begins, of each of the subject's seats."""
+        """Whether `early_end` is true for any of the subject's seats, at the start of a turn."""
         if not self.early_end or not game.is_at_start_of_turn:
             return False
         seats = zip(game.seats, game.match.players, strict=True)

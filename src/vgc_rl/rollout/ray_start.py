@@ -1,4 +1,4 @@
-"""Joins a Ray cluster, or starts one that speaks to nothing but this machine."""
+"""Joins a Ray cluster, or starts a local one that uses only the loopback interface."""
 
 import contextlib
 import logging
@@ -20,7 +20,7 @@ LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_USAGE_STATS_ENABLED": "0",
 }
-"""Ray reads these as it is imported."""
+"""Environment variables that Ray reads when it is imported."""
 
 
 def connect(address: str | None, cpus: int, modules: list[str]) -> None:
@@ -50,19 +50,19 @@ def connect(address: str | None, cpus: int, modules: list[str]) -> None:
         with without_dashboard():
             ray.init("local", num_cpus=cpus, num_gpus=0, include_dashboard=False, **options)
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, on_termination)  # Ray put its own in place of ours.
+        signal.signal(signal.SIGTERM, on_termination)  # Ray replaced our handler.
 
 
 @contextlib.contextmanager
 def without_dashboard() -> Iterator[None]:
-    """Even with the dashboard and usage statistics off, a head starts the dashboard's process,
-    which asks the clouds' metadata addresses where it is running."""
+    """Stops a Ray head from starting its dashboard process, which queries cloud metadata addresses
+    even when the dashboard and usage statistics are turned off."""
     with mock.patch("ray._private.node.Node.start_api_server"):
         yield
 
 
 def _require_listener(address: str) -> None:
-    """Ray itself would go on trying for many minutes."""
+    """Fails fast if nothing listens at the address. Ray itself would retry for many minutes."""
     if address == "auto":
         return
     host, _, port = address.rpartition(":")

@@ -60,7 +60,7 @@ class RayWorkers(Backend):
         attempt = 0
         while True:
             while not ray.wait([pending], timeout=POLL_SECONDS)[0]:
-                _ = self.count  # Says so if nodes have come or gone.
+                _ = self.count  # Logs any change in the cluster's size.
             try:
                 result: Result = ray.get(pending)
                 return result
@@ -79,7 +79,7 @@ class RayWorkers(Backend):
 
 
 def _pack(job: Job[Any]) -> tuple[bytes, list[bytes]]:
-    """The job without its large byte strings, which are weights, and those apart."""
+    """Pickles the job without its large byte strings (the weights), which it returns apart."""
     large: list[bytes] = []
 
     class Packer(pickle.Pickler):
@@ -125,6 +125,6 @@ def _run(stall_seconds: float, package: Package, message: bytes, *large: bytes) 
 
 @functools.cache
 def _showdown(package: Package) -> Showdown:
-    """One for each of Ray's worker processes. The first on a node installs it."""
+    """Returns this Ray worker process's Showdown. The first call on a node installs the package."""
     collect_garbage_seldom()
     return Showdown(package=package)

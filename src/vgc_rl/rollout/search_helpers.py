@@ -16,7 +16,7 @@ class _ShareJob:
     spec: SearchSpec
     format: str
     share: Share | None
-    """Without one, it only loads the networks."""
+    """The playouts to run. If None, the job only loads the networks."""
     battles: int = 0
 
     def run(self, showdown: Showdown, link: Link) -> Floats | Exception | None:
@@ -31,7 +31,7 @@ class _ShareJob:
 
 class WorkerHelpers:
     def __init__(self, workers: Backend, spec: SearchSpec, format_id: str) -> None:
-        """It waits for the workers to be ready, so that no clock runs while they load."""
+        """Waits for the workers to load, so that loading does not use up a time limit."""
         self._workers, self._spec, self._format = workers, spec, format_id
         self.count = workers.count
         list(workers.map([_ShareJob(spec, format_id, None)] * self.count))

@@ -19,24 +19,24 @@ from vgc_rl.rollout.arena import Game
 MOSTLY_PADDING = ("options", "plans", "reply_plans")
 
 Decisions = dict[int, tuple[Step, PolicyOutput]]
-"""By their places among the game's answers, so that the two sides' can be matched."""
+"""A seat's decisions, keyed by index in `Game.answers` so that the two sides can be aligned."""
 
 
 class Trajectory(NamedTuple):
-    """One seat's decisions that were really played, and had an alternative."""
+    """One seat's decisions that Showdown accepted and that had more than one legal choice."""
 
     side: int
     observations: dict[str, Any]
-    """With the foe's real `reply`, for a network that predicts it. Some are `PackedRows`."""
+    """Includes the foe's actual `reply` if the network predicts it. Some are `PackedRows`."""
     actions: NDArray[np.int64]
     log_probs: NDArray[np.float32]
     values: NDArray[np.float32]
     baselines: NDArray[np.float32]
-    """The best estimates of the same values, from which advantages and targets are worked out."""
+    """Improved estimates of `values`, from which the advantages and targets are computed."""
     rewards: NDArray[np.float32]
     """By default, 1 after the last decision of a win and -1 after that of a loss."""
     turns: NDArray[np.int64]
-    """Of each decision, and then of what followed the last."""
+    """The turn number of each decision, and then of the state that followed the last one."""
     next_value: float
     """0 if the battle ended; if it was cut, the baseline of the decision that came next."""
 
@@ -94,7 +94,8 @@ def _decisions(game: Game, side: int) -> Decisions:
 
 
 def _baselines(game: Game, side: int, decisions: Decisions) -> list[float]:
-    """In self-play, the foe's seat judges the same position, and knows what is hidden from ours."""
+    """Returns each decision's baseline. In self-play, it averages the two seats' estimates, since
+    the foe's seat sees what is hidden from ours."""
     ours = _foreseen(decisions)
     if game.match.players[0] != game.match.players[1]:
         return list(ours.values())
@@ -103,7 +104,7 @@ def _baselines(game: Game, side: int, decisions: Decisions) -> list[float]:
 
 
 def _foreseen(decisions: Decisions) -> dict[int, float]:
-    """Each value, corrected by what any turn head expects of its turn."""
+    """Returns each decision's value, plus the turn head's expected score if there is one."""
     values = {}
     for place, (_, output) in decisions.items():
         foresight = output.batch["foresight"][output.row] if "foresight" in output.batch else 0
@@ -112,7 +113,7 @@ def _foreseen(decisions: Decisions) -> dict[int, float]:
 
 
 def _views(seat: Seat, decisions: list[Step], result: float | None) -> list[View]:
-    """At each decision, and at the end if there was one."""
+    """Returns the seat's view at each decision, and at the end of the battle if it ended."""
     state, views = BattleState(seat.dex, seat.role), []
     for step in seat.steps:
         track(state, step.lines, step.request)

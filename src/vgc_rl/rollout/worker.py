@@ -22,7 +22,7 @@ HEARTBEAT_SECONDS = 0.25
 
 
 def main() -> None:
-    # The parent's import path, so that its plug-ins are found. Last, where it can hide nothing.
+    # Add the parent's import path, to find its plug-ins. It goes last, so it shadows no module.
     sys.path += [folder for folder in sys.argv[2:] if folder not in sys.path]
     jobs, channel = _take_standard_streams()
     showdown = Showdown(package=Package(*json.loads(sys.argv[1])))
@@ -66,7 +66,7 @@ def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _listen(jobs: BinaryIO, inbox: "queue.Queue[bytes]", showdown: Showdown) -> None:
-    """Input closes when the parent ends, however it ends; then so do we, even in mid-job."""
+    """Queues the parent's messages. Exits, even mid-job, when the parent's end closes the pipe."""
     try:
         while True:
             inbox.put(pickle.load(jobs))

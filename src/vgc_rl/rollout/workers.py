@@ -41,7 +41,7 @@ class _Worker:
             **DETACHED,
         )
         self.last_heard: float | None = None
-        """Set only while it has a job."""
+        """When the last message was exchanged, by `time.monotonic()`. None while it has no job."""
         self.stalled = False
 
     def run(self, job: Job[Any], answer: AskParent | None) -> Any:
@@ -75,7 +75,7 @@ class _Worker:
             return
         with contextlib.suppress(psutil.NoSuchProcess):
             children = psutil.Process(self.process.pid).children(recursive=True)
-            self.process.terminate()  # A sound worker then ends and reaps its own Showdown.
+            self.process.terminate()  # A healthy worker then kills and reaps its own Showdown.
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.wait(GRACE_SECONDS)
             for child in children:
@@ -92,7 +92,7 @@ class _Worker:
 
 
 class Workers(Backend):
-    """`answer` serves the agents whose networks are held here."""
+    """`answer` serves inference requests for the networks that the parent process hosts."""
 
     def __init__(
         self,
