@@ -1,4 +1,4 @@
-"""Agents against one another, and the ratings that follow."""
+"""Round-robin matches between agents, and the ratings fitted to them."""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ class CrossPlay:
     """The agents that held teams of their own."""
 
     def win_rates(self) -> list[list[float | None]]:
-        """Of each row against each column, in the order of `ratings`."""
+        """Returns the win rate of each row against each column, in the order of `ratings`."""
         rates = {pair: score.win_rate for pair, score in self.scores.items()}
         return [[rates.get((row, column)) for column in self.ratings] for row in self.ratings]
 
@@ -76,7 +76,7 @@ def play_and_rate(
     battles: int,
     title: str,
 ) -> CrossPlay:
-    """The anchor is the yardstick, or without it the first agent."""
+    """Plays the pairings and fits ratings, anchored on the yardstick or else the first agent."""
     played = play_pairings(config, dispatcher, list(pairings.values()), battles, title)
     scores = {}
     for (a, b), score in zip(pairings, played, strict=True):

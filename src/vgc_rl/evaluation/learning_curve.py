@@ -17,8 +17,8 @@ from vgc_rl.evaluation.ratings import POINTS, PRIOR_STD, Floats, Result, fit_str
 from vgc_rl.reporting.intervals import Z_95, Estimate
 
 DRIFTS = (50, 100, 200, 400, 800)
-"""Standard deviations of the walk over the whole run, in Elo. Their fits are averaged by how well
-each explains the results, so a steady run is smoothed and a collapse is not."""
+"""Candidate standard deviations of the random walk over the whole run, in Elo. Their fits are
+averaged by marginal likelihood, so a steady run is smoothed and a collapse is not."""
 MOST_POINTS = 100
 """A fit's cost grows with the cube of the points, so a long run merges neighbouring ones."""
 
@@ -33,12 +33,12 @@ def learner_at(iteration: int) -> str:
 @dataclass(frozen=True)
 class LearningCurve:
     iterations: list[int]
-    """Of its points. The first is the start."""
+    """The iteration of each point on the curve. The first is the start."""
     _elo: Floats
     _covariance: Floats
 
     def gain(self, since: int = 0, until: float = math.inf) -> Estimate:
-        """In Elo, between the points of those iterations. By default, over the whole run."""
+        """Returns the Elo gain between those iterations' points; by default, over the whole run."""
         first, last = _point_of(self.iterations, since), _point_of(self.iterations, until)
         elo, covariance = float(self._elo[last] - self._elo[first]), self._covariance
         variance = covariance[first, first] + covariance[last, last] - 2 * covariance[first, last]
@@ -50,10 +50,10 @@ class LearningCurve:
 
 
 def fit_curve_over_start(results: Sequence[Result], start: int | None) -> LearningCurve | None:
-    """From the matches against the start, or against a fixed opponent.
+    """Fits the curve to only the matches against the starting agent or a fixed opponent.
 
-    Gains over earlier selves do not add up: in a default run, a chain of them overstated the gain
-    over the start by about 40 Elo.
+    Gains over earlier versions of the learner are not additive: in a default run, chaining them
+    overstated the gain over the start by about 40 Elo.
     """
     anchor = None if start is None else learner_at(start)
     return fit_curve([r for r in results if r.other == anchor or not _LEARNER.fullmatch(r.other)])
@@ -89,7 +89,7 @@ def _random_walk(iterations: list[int], players: int, drift: float) -> Floats:
     """The prior's precision matrix, with the learner's points as the first players."""
     is_free = [place == 0 or place >= len(iterations) for place in range(players)]
     precision = np.diag(np.array(is_free) / PRIOR_STD**2)
-    times = np.log1p(iterations)  # Each doubling of a run changes its agent by about as much.
+    times = np.log1p(iterations)  # Each doubling of a run changes its agent about equally.
     for place, (earlier, later) in enumerate(itertools.pairwise(times)):
         variance = (drift / POINTS) ** 2 * (later - earlier) / (times[-1] - times[0])
         precision[place : place + 2, place : place + 2] += np.array([[1, -1], [-1, 1]]) / variance

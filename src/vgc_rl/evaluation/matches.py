@@ -23,7 +23,7 @@ JOB_BATTLES = 100
 SEARCH_JOB_BATTLES = 10
 
 OnReplay = Callable[[Outcome], object]
-"""Gets each battle that did not fail, with A's view of it."""
+"""A callback for each battle that did not fail. The outcome's replay has A's view."""
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class Pairing(NamedTuple):
     def describe_teams(
         self, others: str, team_a: Path | None = None, team_b: Path | None = None
     ) -> str:
-        """The arguments are those of `of`, with `others` in words."""
+        """Describes each agent's teams. The arguments are as in `of`, but `others` is text."""
         if not (self.teams_a or self.teams_b):
             return f"on {others}"
         first = team_a or ("its own team" if self.teams_a else others)
@@ -71,7 +71,7 @@ class Pairing(NamedTuple):
 
 
 def with_workers_for(config: Config, names: Sequence[str], battles: int) -> Config:
-    """No more workers than one pairing has jobs for, since each takes seconds to start."""
+    """Caps `num_envs` at one pairing's number of jobs, since each worker takes seconds to start."""
     searches = any(name.startswith(SEARCH) for name in names)
     jobs = math.ceil(battles / (SEARCH_JOB_BATTLES if searches else JOB_BATTLES))
     return config.model_copy(update={"num_envs": min(config.num_envs, jobs)})
@@ -85,7 +85,7 @@ def play_pairing(
     title: str,
     on_replay: OnReplay | None = None,
 ) -> MatchScore:
-    """It is an error if no battle gives a result."""
+    """Returns the pairing's score. Raises if every battle fails."""
     [score] = play_pairings(config, dispatcher, [pairing], battles, title, on_replay)
     score.require_battles()
     return score
@@ -100,7 +100,7 @@ def play_pairings(
     on_replay: OnReplay | None = None,
     purpose: object = None,
 ) -> list[MatchScore]:
-    """Each pairing's score over `battles`. Another `purpose` draws other teams and dice."""
+    """Returns each pairing's score. A different `purpose` draws different teams and seeds."""
     jobs = (
         job
         for pairing in pairings
@@ -132,7 +132,7 @@ def score_jobs(
 ) -> list[MatchScore]:
     """Play the jobs, under a progress bar if there is a `title`.
 
-    `shape` is (scores, battles for each), and `owners` gives each battle's score in turn.
+    `shape` is (number of scores, battles per score). `owners` gives each battle's score index.
     """
     count, each = shape
     scores = [MatchScore() for _ in range(count)]
@@ -151,7 +151,7 @@ def score_jobs(
 def paired_jobs(
     config: Config, pairing: Pairing, battles: int, purpose: object = None, workers: int = 1
 ) -> Iterator[PlayJob]:
-    """Within a pair the agents change places. A short match is shared among the `workers`."""
+    """Yields jobs of battle pairs with seats swapped. A short match is split among `workers`."""
     rng = config.rng("evaluation") if purpose is None else config.rng("evaluation", purpose)
     a, b, teams, teams_a, teams_b, counts_blunders = pairing
     size = min(pairing.job_battles, 2 * math.ceil(battles / workers / 2))
@@ -160,7 +160,7 @@ def paired_jobs(
         for _ in range(size // 2):
             spec = draw_battle(config, rng, teams_a or teams, teams_b or teams)
             swapped = spec
-            if teams_a or teams_b:  # The same dice would give the same battle, counted twice.
+            if teams_a or teams_b:  # The same seed would give the same battle, counted twice.
                 swapped = replace(spec.reversed(), seed=rng.getrandbits(53))
             matches += [Match(spec, (A, B)), Match(swapped, (B, A))]
         yield PlayJob(

@@ -11,15 +11,15 @@ from vgc_rl.reporting.intervals import Z_95, Estimate, wilson_interval
 
 ANCHOR_RATING = 1000.0
 POINTS = 400 / math.log(10)
-"""For one unit of log-odds: a lead of 400 is odds of ten to one."""
+"""Elo points per unit of log-odds: a lead of 400 is odds of ten to one."""
 PRIOR_STD = 1000 / POINTS
-"""Too wide to bend any real result, yet it keeps an unbeaten player's rating finite."""
+"""In log-odds. This prior barely affects real results, but keeps an unbeaten rating finite."""
 
 Floats = NDArray[np.floating[Any]]
 
 
 class Result(NamedTuple):
-    """A tie is half a win for each."""
+    """A match's totals, from the side of `one`. A tie counts as half a win and half a loss."""
 
     one: str
     other: str
@@ -27,7 +27,7 @@ class Result(NamedTuple):
     losses: float
 
     def elo_difference(self) -> Estimate:
-        """Of the first player, by this match alone. A clean sweep concedes half a battle."""
+        """Returns `one`'s Elo lead from this match alone. A clean sweep is moved by half a win."""
         battles = self.wins + self.losses
         wins = min(max(self.wins, 0.5), battles - 0.5)
         rates = wins / battles, *wilson_interval(wins, battles)
@@ -35,18 +35,18 @@ class Result(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """In log-odds, by the normal approximation around the likeliest strengths."""
+    """The posterior over strengths, in log-odds, as a normal approximation around its mode."""
 
     strengths: Floats
     covariance: Floats
     log_evidence: float
-    """How likely the prior made these results, up to a constant."""
+    """The log marginal likelihood of the results, up to a constant."""
 
 
 def fit_ratings(results: Iterable[Result], anchor: str) -> dict[str, Estimate]:
     """The likeliest ratings, with the anchor's fixed at 1000.
 
-    An interval is that of the distance from the anchor.
+    Each interval is for the rating's difference from the anchor's.
     """
     results = list(results)
     names = list(dict.fromkeys([anchor, *(name for r in results for name in (r.one, r.other))]))
@@ -71,7 +71,7 @@ def win_matrix(results: Iterable[Result], places: Mapping[str, int]) -> Floats:
 
 
 def fit_strengths(wins: Floats, precision: Floats) -> Fit:
-    """By Newton's method, under a normal prior with mean 0 and this precision matrix."""
+    """Fits strengths by Newton's method, under a zero-mean normal prior with this precision."""
     games, strengths = wins + wins.T, np.zeros(len(wins))
     for _ in range(100):
         chance = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))

@@ -17,7 +17,7 @@ A, B = "A", "B"
 
 @dataclass
 class MatchScore:
-    """From A's side. A battle cut at the turn limit is a tie; one that failed is not a battle."""
+    """Results from A's side. A battle cut at the turn limit is a tie; a failed one is an error."""
 
     wins: int = 0
     losses: int = 0
@@ -25,11 +25,11 @@ class MatchScore:
     invalid_choices: int = 0
     errors: int = 0
     search: SearchTally = field(default_factory=SearchTally, compare=False)
-    """Of both agents together."""
+    """Search statistics, for both agents combined."""
     stand_ins: Counter[str] = field(default_factory=Counter, compare=False)
     """By agent: the answers that were not legal, and were replaced."""
     blunders: dict[str, BlunderTally] = field(default_factory=dict, compare=False)
-    """By agent, if they were counted."""
+    """Each agent's blunders. Empty unless they were counted."""
 
     def add(self, outcome: Outcome) -> None:
         for notes in outcome.searches:

@@ -1,7 +1,7 @@
 """How far a value head is from the true chance of winning at turn 1.
 
-Its error on single battles is mostly the dice. So each start is played several times, and the
-variance among those plays is subtracted.
+Its error on a single battle is mostly luck. So each starting position is played several times, and
+the variance among those plays is subtracted.
 """
 
 import itertools
@@ -31,7 +31,7 @@ PLAYS = 8
 
 
 class ValueAccuracy(NamedTuple):
-    """Each figure is a root mean square, of a chance of winning from 0 to 1."""
+    """Each figure is a root-mean-square error in win probability, on a scale from 0 to 1."""
 
     starts: int
     error: float
@@ -41,7 +41,7 @@ class ValueAccuracy(NamedTuple):
 
     @classmethod
     def of(cls, results: NDArray[np.float64], values: NDArray[np.float64]) -> Self:
-        """Both are [starts, plays, sides], from -1 to 1."""
+        """`results` and `values` are both [starts, plays, sides], from -1 to 1."""
         squares = _squared_means((results - values) / 2)
         mean, margin = squares.mean(), Z_95 * squares.std(ddof=1) / math.sqrt(len(squares))
         spread = _root(_squared_means(results / 2).mean())
@@ -86,7 +86,7 @@ def measure_value_error(
                 rows.append([_result_and_values(each) for each in plays])
             bar.update()
     if len(rows) < 2:
-        raise RunError("Too few starts were played without a fault.")
+        raise RunError("Fewer than two starting positions were played without an error.")
     return ValueAccuracy.of(*np.array(rows, float).transpose(2, 0, 1, 3))
 
 

@@ -11,15 +11,15 @@ from vgc_rl.reporting.intervals import Z_95, Estimate
 Trend = Literal["improving", "flat", "worse", "too_early"]
 
 COLLAPSE = 30
-"""A learner that is surely this many Elo behind `best` is worse, even if it beats its start."""
+"""A run is "worse" if it is surely this many Elo behind `best`, even if it beats its start."""
 Z_90 = 1.281552
 """A run is improving if it surely beats its start, and is 90% likely to have gained in its second
 half."""
 PLATEAU, SURE_PLATEAU = 10, 30
-"""It is flat if its whole or recent gain is estimated under the first, and surely under the
-second."""
+"""In Elo. A run is flat if its total or recent gain has an estimate under `PLATEAU` and an upper
+bound under `SURE_PLATEAU`."""
 LEAST_POINTS = 4
-"""Besides the start. With fewer, a run is never called flat."""
+"""The fewest points on the curve, not counting the start, for a run to be called flat."""
 
 
 @dataclass(frozen=True)
@@ -27,19 +27,19 @@ class Verdict:
     over_start: LearningCurve
     recent_gain: Estimate
     over_best: Estimate
-    """In Elo, like the recent gain. Both are fitted to all matches."""
+    """The Elo lead over `best`. This and `recent_gain` are fitted to all the matches."""
     halfway: int
-    """The iteration since which the recent gain was made."""
+    """The iteration from which `recent_gain` is measured."""
     points: int
 
     @classmethod
     def of(cls, results: Sequence[Result], start: int | None, best: int) -> Self | None:
-        """`start` and `best` are those agents' iterations. None until a learner is evaluated."""
+        """`start` and `best` are iteration numbers. Returns None until a learner is evaluated."""
         curve, over_start = fit_curve(results), fit_curve_over_start(results, start)
         if not (curve and over_start):
             return None
         *earlier, last = curve.iterations
-        # The run's last evaluation ties one point near the middle closely to the end.
+        # The last evaluation may play one mid-run snapshot directly, so take the tightest interval.
         middle = [each for each in earlier if is_near_halfway(each, last)]
         middle = middle or [min(earlier, key=lambda each: abs(each - last / 2))]
         halfway = min(middle, key=lambda each: curve.gain(each).high - curve.gain(each).low)
@@ -47,7 +47,7 @@ class Verdict:
 
     @property
     def gain(self) -> Estimate:
-        """In Elo, over the start."""
+        """The Elo gain over the starting agent."""
         return self.over_start.gain()
 
     @property
@@ -77,7 +77,7 @@ class Verdict:
 
 
 def is_near_halfway(iteration: int, last: int) -> bool:
-    """Whether the run's second half may be measured from there."""
+    """Whether `iteration` is near enough to the middle to measure the run's second half from."""
     return 0.3 <= iteration / last <= 0.6
 
 
