@@ -21,10 +21,13 @@ from vgc_rl.training.rivals import TARGET
 from vgc_rl.training.standings import Frozen, Standings
 
 TRAINING_BATTLES_PER_EVAL_BATTLE = 75
-"""Between evaluations, by default. An evaluation plays about five matches of `eval_battles`."""
+"""Sets the default interval between evaluations, which each play about 5 times `eval_battles`."""
 LEAD_FOR_BEST = 30
-"""Wins over losses. Stopping at this lead is Wald's sequential test: an agent that is 17 Elo weaker
-than `best` reaches it at most one time in 20, however many battles are played."""
+"""The wins minus losses needed to replace `best`.
+
+Stopping at this lead is Wald's sequential test: an agent 17 Elo weaker than `best` reaches it at
+most one time in 20, however many battles it plays.
+"""
 START_MATCHES = 2
 CHALLENGE_MATCHES = 3
 FINAL_SHARE = 0.04
@@ -35,7 +38,7 @@ COMMON_OPPONENT = "common opponent"
 
 @dataclass
 class Evaluator:
-    """It plays on the validation teams. These battles are never trained on."""
+    """Plays the evaluation matches, on the validation teams. These battles are never trained on."""
 
     config: Config
     dispatcher: Dispatcher
@@ -46,7 +49,7 @@ class Evaluator:
     """Opponents at every evaluation: an exploiter's target, or an experiment's opponent."""
 
     def begin(self, learner: Checkpoint, iteration: int) -> None:
-        """Give a new run its starting agent. Results on other teams are no longer comparable."""
+        """Records a new run's starting agent. Clears the results if the teams or mode changed."""
         config, teams, standings = self.config, self.teams, self.standings
         if not config.eval_battles:
             return
@@ -63,14 +66,18 @@ class Evaluator:
             )
         standings.start = standings.start or Frozen(iteration, learner)
         best = standings.best or standings.start
-        # From now on it is judged with the learner's teams, so its file should hold those.
+        # `best` is now evaluated with the learner's teams, so its file should hold those.
         standings.best = best._replace(agent=replace(best.agent, teams=learner.teams))
 
     def is_due(self, iteration: int) -> bool:
         return iteration == 1 or iteration % self._interval == 0
 
     def evaluate(self, learner: Frozen, final_after: int | None = None) -> dict[str, float]:
-        """In a finished run's last evaluation, `final_after` is the iterations that it judges."""
+        """Plays the matches, and returns their metrics.
+
+        `final_after` is set only for a finished run's last evaluation. It is the number of
+        iterations since the run last finished, or since it began.
+        """
         config, standings = self.config, self.standings
         if not (config.eval_battles and standings.start):
             return {}
@@ -79,7 +86,7 @@ class Evaluator:
             battles = FINAL_SHARE * final_after * config.rollouts_per_episode
             size = min(MOST_FINAL_MATCHES, math.ceil(battles / config.eval_battles))
             self._compare(learner, standings.start, max(START_MATCHES, size // 3), "start")
-            # A run's last agent gets a long trial, and any battles left over show the trend.
+            # The final agent gets a long match with `best`. Spare battles measure the trend.
             played = self._challenge_best(learner, max(CHALLENGE_MATCHES, size), -LEAD_FOR_BEST)
             spare = size * 2 // 3 - played
             if spare > 0 and (halfway := self._snapshot_from_halfway(learner.iteration)):
@@ -96,7 +103,10 @@ class Evaluator:
         return config.eval_interval or max(1, math.ceil(battles / config.rollouts_per_episode))
 
     def _challenge_best(self, learner: Frozen, most_matches: int, hopeless: int) -> int:
-        """It ends early if the lead falls to `hopeless`. Returns the matches that were played."""
+        """Plays `best`, and replaces it if the learner's lead reaches `LEAD_FOR_BEST`.
+
+        Stops early if the lead falls to `hopeless`. Returns the number of matches played.
+        """
         best, lead, played = self.standings.best, 0, 0
         assert best
         while played < most_matches and (not played or hopeless < lead < LEAD_FOR_BEST):
@@ -107,7 +117,7 @@ class Evaluator:
         return played
 
     def _snapshot_from_halfway(self, iteration: int) -> Frozen | None:
-        """A direct match against it shows best whether the run is still improving."""
+        """Returns a mid-run snapshot, if any: the best opponent for showing a recent gain."""
         names = {snapshot_iteration(name): name for name in self.pool.snapshots}
         halfway = max((each for each in names if is_near_halfway(each, iteration)), default=None)
         if halfway is None:
@@ -128,16 +138,20 @@ class Evaluator:
         return score.wins - score.losses
 
     def _common_opponent(self) -> AgentSpec | None:
-        """Exploiters, and specialists in one team, do not train to beat their earlier selves. They
-        are compared by the same battles against the target, or the start with the other teams."""
+        """Returns the opponent through which two versions of the learner are compared, if any.
+
+        Exploiters and specialists do not train to beat their earlier versions. So both versions
+        play the same battles against the target, or against the starting agent holding the other
+        teams.
+        """
         start = self.standings.start
         return self.extra_opponents.get(TARGET) or (
             self._spec(start) if start and self.teams.mine else None
         )
 
     def _meet_references(self, learner: Frozen, final_size: int) -> dict[str, float]:
-        """The first evaluation, and the last of a long run, meet all the fixed opponents. The
-        others meet one."""
+        """Plays the fixed opponents: all of them in the first evaluation and in the last of a long
+        run, and otherwise just one."""
         config, metrics = self.config, {"rating/battles": float(self.config.eval_battles)}
         names = [YARDSTICK, "fuzzy_heuristic"]
         names += [PRETRAINED] if config.base_format == PRETRAINED_FORMAT else []
@@ -158,7 +172,7 @@ class Evaluator:
     def _play(
         self, players: list[Frozen], opponent: AgentSpec, matches: float, purpose: object
     ) -> list[MatchScore]:
-        """Each of the players meets the opponent with the same teams and dice."""
+        """Plays each of the players against the opponent, with the same teams and seeds."""
         config, teams = self.config, self.teams
         pairings = [
             Pairing.of(self._spec(player), opponent, teams, config.my_team, others=teams.validation)

@@ -34,7 +34,7 @@ class ForkedRun:
     target: str | None
     name: str | None
     weights: Checkpoint | None = None
-    """Those of `start`, if it is an agent in memory."""
+    """The weights of `start`, if it is an agent in memory."""
 
     def __bool__(self) -> bool:
         return (self.start, self.target, self.name) != (None, None, None)
@@ -53,14 +53,17 @@ class ForkedRun:
 def open_forked_run(
     config: Config, given: GivenSettings, dex: Dex, fork: ForkedRun, fresh: bool
 ) -> Config:
-    """`config` with the network's shape. A new run gets copies of its agents, which cannot move."""
+    """Opens or creates the run, and returns `config` with its network's shape.
+
+    A new run gets its own copies of its start and target, so that they cannot change under it.
+    """
     name = fork.run_name(given.config())
     latest = None if fresh else load_latest(config)
     if latest:
         _require_same_lineage(name, latest, fork)
         _require_same_start(name, config, fork)
         _require_shape(latest, config, given)
-        log.info("Going on with %s, whose agents are as they were when it began.", name)
+        log.info("Resuming %s, with the copies of its agents made when it began.", name)
     else:
         latest = _begin(config, given, dex, fork, fresh)
         log.info("This run is %s: its agents are %s/latest and %s/best.", name, name, name)
@@ -68,7 +71,10 @@ def open_forked_run(
 
 
 def _require_shape(agent: Checkpoint, config: Config, given: GivenSettings) -> None:
-    """The config file also serves the main run, so only a flag with another shape is an error."""
+    """Raises if a flag or a code setting conflicts with the agent's architecture.
+
+    Another shape in the config file is only a warning, since that file also serves the main run.
+    """
     for key in CODE_KEYS:
         if getattr(config, key) != (code := getattr(agent.architecture, key)):
             made, remedy = (f"with {key}={code}", "Set") if code else (f"without {key}", "Unset")
@@ -142,7 +148,7 @@ def _require_same_lineage(name: str, latest: Checkpoint, fork: ForkedRun) -> Non
 
 
 def _require_same_start(name: str, config: Config, fork: ForkedRun) -> None:
-    """An agent in memory keeps its name when its weights are changed."""
+    """Raises if the run began from other weights: an in-memory agent keeps its name when edited."""
     stored = readable(workspace.clone_path(config, workspace.FORK_START)) if fork.weights else None
     if fork.weights and stored and not has_weights(stored, fork.weights.weights):
         raise UserError(
@@ -152,7 +158,7 @@ def _require_same_start(name: str, config: Config, fork: ForkedRun) -> None:
 
 
 def exploit_report(context: RunContext) -> Iterator[str]:
-    """How far an exploiter got, on the validation teams. Nothing for any other run."""
+    """Yields an exploiter's results on the validation teams, and nothing for any other run."""
     config, dex, teams = context.config, context.dex, context.teams
     latest = load_latest(config)
     target = latest and latest.origin.get("exploits")

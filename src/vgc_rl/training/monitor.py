@@ -1,4 +1,4 @@
-"""What a run shows of itself as it goes: its record, its curves and its progress bar."""
+"""Reports a run's progress: its run record, its curves and its progress bar."""
 
 import contextlib
 import logging
@@ -23,7 +23,7 @@ from vgc_rl.training.self_play import Collection
 from vgc_rl.training.standings import Standings
 
 Callback = Callable[[int, Mapping[str, float]], bool | None]
-"""A user's own. It gets each iteration's number and metrics, and stops the run by giving False."""
+"""A user's function, called with each iteration's number and metrics. False stops the run."""
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Monitor:
         watch: Stopwatch,
         seconds_left: float,
     ) -> None:
-        """One iteration, which `done` counts."""
+        """Records one iteration's metrics. `done` already includes that iteration."""
         busy = watch.seconds["collect"] + watch.seconds["update"]
         speed = collection.decisions / busy
         if "evaluate" in watch.seconds:
@@ -64,13 +64,13 @@ class Monitor:
         return answer is not None and not answer
 
     def show_learning(self, warn: bool) -> dict[str, float]:
-        """Refit the learning curve and redraw it. The result is this iteration's figures."""
+        """Refits and redraws the learning curve, and returns this iteration's rating metrics."""
         verdict, best = self.standings.verdict(), self.standings.best
         self.curves.redraw_elo(verdict.over_start.points() if verdict else {})
         if not (verdict and best):
             return {}
         self._headline = "{:+} Elo over start ({:+} to {:+}), ".format(*map(round, verdict.gain))
-        # A trend that is unclear for a while does not make the same warning news again.
+        # Ignore "too_early", so that an unclear spell does not cause the same warning again.
         if verdict.trend not in (self._trend, "too_early"):
             self._trend = verdict.trend
             if warn and verdict.trend in ("flat", "worse"):
@@ -96,7 +96,7 @@ class Monitor:
         }
 
     def _expected_iterations(self, done: Progress, time_for: float) -> int | None:
-        """`time_for` is how many more would fit before the deadline."""
+        """Estimates the run's total iterations. `time_for` more would fit before the deadline."""
         end = min(
             self.config.num_episodes or math.inf,
             done.iteration * (self.config.max_decisions or math.inf) / done.decisions + 1,

@@ -17,7 +17,7 @@ from vgc_rl.teams.usage_files import usage_text
 
 
 def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
-    """On the CPU, so that every device starts from the same weights."""
+    """Builds a new network on the CPU, so that every device starts from the same weights."""
     torch.manual_seed(config.rng("weights", purpose).getrandbits(63))
     network = build_network(dex, Architecture.of(config, usage_text(dex, config.usage)))
     if isinstance(network, TokenNetwork):
@@ -26,8 +26,10 @@ def new_network(config: Config, dex: Dex, purpose: str) -> PolicyNetwork:
 
 
 def with_turn_head(network: PolicyNetwork, config: Config) -> PolicyNetwork:
-    """One that plays the same. The head learns from advantages, so of the clones only a neural
-    teacher's has one."""
+    """Adds a turn head to a relational network, without changing how it plays.
+
+    The head learns from advantages, so a clone has one only if its teacher is neural.
+    """
     if network.architecture.name != RELATIONAL:
         return network
     torch.manual_seed(config.rng("weights", "turn head").getrandbits(63))
@@ -38,13 +40,13 @@ def with_turn_head(network: PolicyNetwork, config: Config) -> PolicyNetwork:
 
 
 def require_fit(checkpoint: Checkpoint, config: Config) -> None:
-    """For training on from it."""
+    """Raises unless the checkpoint's format and architecture let it train under `config`."""
     stored = {"format": checkpoint.format, **asdict(checkpoint.architecture)}
     wanted = {"format": config.base_format, **asdict(Architecture.of(config))}
     if found := [
         f"{key}={value_text(stored[key])} (now {value_text(now) or 'unset'})"
         for key, now in wanted.items()
-        if stored[key] != now and key not in ("name", "shortlist", "beliefs")  # It keeps its own.
+        if stored[key] != now and key not in ("name", "shortlist", "beliefs")  # Kept as stored.
     ]:
         raise UserError(
             f"{checkpoint.source} was made with {' and '.join(found)}. To go on with it, set that "

@@ -1,7 +1,7 @@
-"""Which files are a run's own, and what becomes of the others that lie in its way.
+"""Decides which files belong to a run, and moves aside other files that it would overwrite.
 
-Paths prove nothing, since settings change and people copy files. So a snapshot and a folder of
-curves each name the run that wrote them.
+A path does not prove ownership, since settings change and people copy files. So each snapshot and
+each folder of curves records the run that wrote it.
 """
 
 import logging
@@ -28,14 +28,14 @@ _RUN_DIR_FILES = (
     "report.html",
     "ratings.png",
     "training.log",
-    RECORD_PATTERN,  # Last, since it tells whose the others are.
+    RECORD_PATTERN,  # Moved last, since it records which run owns the other files.
 )
 
 log = logging.getLogger(__name__)
 
 
 def signature(config: Config, run_id: str | None) -> dict[str, str | None]:
-    """A snapshot's `origin`. A copy of a checkpoint has its id, so the path counts too."""
+    """Returns a snapshot's `origin`. It includes the path, since a copied run keeps its id."""
     return {"run_id": run_id, "checkpoint_path": config.checkpoint_path.as_posix()}
 
 
@@ -49,7 +49,7 @@ def snapshots_of(checkpoint: Checkpoint | None) -> set[str]:
 
 
 def readable(path: Path) -> Checkpoint | None:
-    """None if it is absent or cannot be opened: then nothing shows whose it is."""
+    """Returns the checkpoint, or None if it is missing or unreadable, so its owner is unknown."""
     try:
         return Checkpoint.load(path)
     except UserError:
@@ -57,13 +57,13 @@ def readable(path: Path) -> Checkpoint | None:
 
 
 def origin_of(snapshot: Path) -> dict[str, Any] | None:
-    """Empty in a snapshot from before they were signed."""
+    """Returns its `origin`: None if unreadable, and empty for an old snapshot with no signature."""
     checkpoint = readable(snapshot)
     return checkpoint.origin if checkpoint else None
 
 
 def missing_members(config: Config, checkpoint: Checkpoint) -> list[str]:
-    """Of its pool. Another run's snapshot under the same name is no substitute."""
+    """Returns the pool members whose files are missing or were written by another run."""
     training, own = checkpoint.training, (None, run_id_of(checkpoint))
     members = [*training["pool"]["seeds"], *training["pool"]["snapshots"]] if training else []
     paths = [config.pool_dir / name for name in members]
@@ -73,7 +73,7 @@ def missing_members(config: Config, checkpoint: Checkpoint) -> list[str]:
 
 
 def require_whole_pool(config: Config, checkpoint: Checkpoint) -> None:
-    """A run that went on without its pool would save that loss."""
+    """Raises if pool members are missing, since the next save would make the loss permanent."""
     if not checkpoint.training or not checkpoint.training["progress"]["episode"]:
         return
     missing, clones = missing_members(config, checkpoint), checkpoint.training["pool"]["seeds"]
@@ -89,7 +89,7 @@ def require_whole_pool(config: Config, checkpoint: Checkpoint) -> None:
 
 
 def claim(config: Config, run_id: str) -> None:
-    """Keep whatever this run would write over, unless it wrote that itself."""
+    """Moves to an archive any files that this run would overwrite but did not write itself."""
     previous, best = workspace.previous_checkpoint(config), workspace.best_checkpoint(config)
     path = config.checkpoint_path
     resumed = (readable(path) or readable(previous)) if path.exists() else None
@@ -106,7 +106,7 @@ def claim(config: Config, run_id: str) -> None:
             " and ".join(map(str, others)),
             archive,
         )
-    # Curves from before runs were named in them are taken for those of a run that resumes.
+    # Old curves record no run id. They are assumed to belong to this run if it is resuming.
     is_resumed = bool(resumed and resumed.training)
     if recorded_runs(config.run_dir) - ({run_id, None} if is_resumed else {run_id}):
         log.warning("Moved another run's curves to %s.", _set_curves_aside(config))
@@ -162,7 +162,7 @@ def _own_snapshots(config: Config, saves: list[Checkpoint | None]) -> list[Path]
 
 
 def _curve_files(run_dir: Path) -> list[Path]:
-    """Not the whole folder, where other settings may have put anything."""
+    """Returns only the known files in `run_dir`, since other settings may put anything there."""
     return [path for pattern in _RUN_DIR_FILES for path in run_dir.glob(pattern)]
 
 

@@ -24,17 +24,17 @@ from vgc_rl.training.run_state import starting_teacher
 from vgc_rl.training.teachers import Teacher, recorded_teachers, usable_shards
 
 BATTLES_A_MINUTE = 300
-"""Of the starting teacher, for each minute of the budget."""
+"""Battles of the starting teacher to record for each minute of the budget."""
 MOST_BATTLES = 4000
 LESSER_TEACHERS_SHARE = 0.1
-"""The other clones are only sparring partners, so they get this much of the battles and time."""
+"""The other teachers' battles and time, relative to the starting one's: they are only opponents."""
 RECORDING_SHARE = 0.2
 CLONING_SHARE = 0.12
-"""The most of the budget that these may take; they bind only on a slow machine."""
+"""The largest shares of the budget for recording and cloning. Only a slow machine reaches them."""
 LEAST_CLONING_SECONDS = 5
 OTHERS_BATTLES_A_MINUTE = 1000
 OTHERS_CLONING_SHARE = 0.2
-"""These two are for people, and for each agent that the user has recorded."""
+"""The battles and time for cloning human games, and each agent that the user has recorded."""
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def run(
     with workspace.sole_trainer(config):
         log.info("%s, with %s to train on.", config.format, context.teams.describe_training())
         require_ready_to_train(config, context.dex, context.teams)
-        _ = context.teams.held_out  # A fault in them must show now, not after the training.
+        _ = context.teams.held_out  # Load them now, so that an error shows before training.
         if fresh:
             ownership.set_run_aside(config, clones_too=True)
         if checkpoint := load_latest(config):
@@ -64,7 +64,7 @@ def run(
 
 
 def final_score(context: RunContext, minutes: float) -> tuple[MatchScore, str]:
-    """`latest` against the yardstick, on teams that it never trained on; and that in words."""
+    """Returns `latest`'s score against the yardstick on held-out teams, and a sentence about it."""
     config, teams = context.config, context.teams
     agent = find_agent(config, context.dex, "latest", config.eval_mode == "greedy")
     pairing = Pairing.of(agent, YARDSTICK, teams, others=teams.held_out)
@@ -108,8 +108,8 @@ def record_and_clone(context: RunContext, minutes: float) -> None:
 
 
 def _clone_other_teachers(context: RunContext, minutes: float) -> None:
-    """People's games, and any agent that the user has recorded, if `seed-pool` has not cloned
-    them: the newest battles that time allows."""
+    """Clones human games and any agent that the user has recorded, unless already cloned. It uses
+    as many of the newest battles as time allows."""
     config = context.config
     for teacher, shards in recorded_teachers(config).items():
         if teacher in TEACHERS or seed_pool.clone_origin(config, teacher) is not None:

@@ -1,4 +1,4 @@
-"""Finds the faults of a config's teams, device, plug-ins and extras before any work is done."""
+"""Checks a config's teams, device, plug-ins and extras before any work is done."""
 
 from vgc_rl import plug_ins
 from vgc_rl.config import Config

@@ -1,4 +1,4 @@
-"""Finds the settings with which a command goes on with a stored run, and says what changed."""
+"""Works out the settings for resuming a stored run, and reports which have changed."""
 
 import logging
 from pathlib import Path
@@ -32,7 +32,7 @@ class RunSettings(NamedTuple):
 def settings_of_run(
     given: GivenSettings, name: str | None = None, fresh: bool = False, quiet: bool = False
 ) -> RunSettings:
-    """`name` is that of a forked run."""
+    """Returns the settings to start or resume the run with. `name` is a forked run's name."""
     as_new = workspace.named_run(given.config(), name) if name is not None else given.config()
     checkpoint = None if fresh else load_latest(as_new)
     if not (checkpoint and checkpoint.training):
@@ -59,7 +59,7 @@ def _stored_settings(checkpoint: Checkpoint, given: GivenSettings) -> Entries:
     is_unset = "realistic_teams" in stored and not stored["realistic_teams"].value
     has_usage = values.get("usage") or shipped_text(checkpoint.format)
     if is_before_version_4 and is_unset and is_default and has_usage:
-        # That was the meaning of an unset value, and the run has trained on the bundled teams.
+        # Before version 4, unset meant 0.9, so the run has trained on the bundled teams.
         stored["realistic_teams"] = Entry("realistic_teams", "0.9", checkpoint.source)
     return stored
 

@@ -23,7 +23,7 @@ from vgc_rl.training.teachers import Teacher
 
 SHARD_BATTLES = 100
 MIRROR_SHARE = 0.6
-"""Battles of a teacher against itself, which give examples from both seats."""
+"""The share of battles that a teacher plays against itself. These give examples from both seats."""
 OPPONENTS = ("fuzzy_heuristic", "max_base_power", "random")
 
 
@@ -85,7 +85,7 @@ def _jobs(
         for _ in range(min(SHARD_BATTLES, battles - done)):
             opponent = name if rng.random() < MIRROR_SHARE or not others else rng.choice(others)
             players = rng.choice([(name, opponent), (opponent, name)])
-            era = number if teacher.is_neural else 0  # Its student can use many more teams.
+            era = number if teacher.is_neural else 0  # Its clone benefits from many more teams.
             matches.append(Match(draw_training_battle(config, rng, teams, era, own), players))
         yield PlayJob(
             matches,

@@ -40,10 +40,10 @@ class Rivals:
         self.target = target
         named = {OPPONENT: self.opponent, TARGET: target}
         self.own_teams = {n: teams.for_agent(None, own_teams(a)) for n, a in named.items() if a}
-        """The teams of any specialist among those two."""
+        """The teams of `opponent` and `target`, where they are specialists."""
 
     def draw(self, rng: random.Random) -> dict[str, AgentSpec]:
-        """One rival by its name, or none if the pool is empty."""
+        """Draws one rival, and returns {name: agent}. The dict is empty if the pool is."""
         if self.target:
             return {TARGET: self.target}
         if not self._pool.members:
@@ -53,11 +53,11 @@ class Rivals:
 
     def record(self, results: Results) -> None:
         for name in results:
-            if name in self._pool.members:  # With overlap, it may have left since.
+            if name in self._pool.members:  # With `overlap`, it may since have left the pool.
                 self._pool.record(name, results[name])
 
     def win_rates(self, results: Results) -> dict[str, float]:
-        """As curves. Snapshots come and go, so they get none."""
+        """Returns the win rates as metrics. Snapshots are left out, since they come and go."""
         labels = {name: f"{name}_sampled" for name in (TARGET, OPPONENT)}
         labels |= {name: name.removesuffix(".pt") for name in self._pool.clones}
         return {f"win_rate/{labels[n]}": fmean(results[n]) for n in results if n in labels}
@@ -68,7 +68,7 @@ class Rivals:
     def add_snapshot(self, snapshot: Checkpoint, iteration: int) -> None:
         data = snapshot.to_bytes()
         paths = (self._config.pool_dir / name for name in workspace.snapshot_names(iteration))
-        # After a kill, the iteration that was lost may have written this very file.
+        # A killed run may have written an identical file in its lost iteration. Reuse that.
         path = next(path for path in paths if not path.exists() or path.read_bytes() == data)
         write_atomically(path, data)
         name, files = path.name, self._files | {path.name: data}
@@ -77,7 +77,7 @@ class Rivals:
 
 
 def read_pool(config: Config, dex: Dex, pool: Pool) -> dict[str, bytes]:
-    """Each member's file. New clones join `pool`; a member that cannot be used leaves it."""
+    """Returns each member's checkpoint. Adds new clones to `pool`, and removes unusable members."""
     files = {}
     pool.clones = sorted(path.name for path in config.pool_dir.glob(workspace.CLONE_PATTERN))
     for name in pool.members:
@@ -87,6 +87,6 @@ def read_pool(config: Config, dex: Dex, pool: Pool) -> dict[str, bytes]:
             require_trusted(member, config)
             files[name] = Checkpoint.of(member.network(dex)).to_bytes()
         except UserError as error:
-            log.warning("Leaving it out of the pool: %s", error)
+            log.warning("Leaving an agent out of the pool: %s", error)
             pool.remove(name)
     return files

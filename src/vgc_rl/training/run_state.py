@@ -1,4 +1,4 @@
-"""All that a PPO run must remember, and how it is found again."""
+"""The state of a PPO run, and how it is started or restored from a checkpoint."""
 
 import logging
 import secrets
@@ -35,7 +35,7 @@ from vgc_rl.training.standings import Standings
 
 STARTING_TEACHER = "fuzzy_heuristic"
 ENOUGH_HUMAN_GAMES = 2000
-"""For their clone to be a better start than the script's."""
+"""The human games needed for their clone to be a better start than `STARTING_TEACHER`'s."""
 _LINEAGE = ("started_from", "exploits")
 
 log = logging.getLogger(__name__)
@@ -49,10 +49,10 @@ class RunState:
     pool: Pool = field(default_factory=Pool)
     standings: Standings = field(default_factory=Standings)
     lineage: dict[str, str] = field(default_factory=dict)
-    """Of a forked run: the agent that it was `started_from`, and any that it `exploits`."""
+    """For a forked run, the names of its start (`started_from`) and any target (`exploits`)."""
     returns: RunningMoments = field(default_factory=RunningMoments)
     run_id: str = field(default_factory=lambda: secrets.token_hex(4))
-    """What the run signs its files with, and how Weights & Biases knows it again."""
+    """Identifies the run in the files that it writes, and to Weights & Biases when it resumes."""
     schedule: Schedule = field(default_factory=Schedule)
     finished_at: int = 0
     """The iteration at which a command last ran to its end."""
@@ -61,7 +61,7 @@ class RunState:
     """Empty unless it is a specialist."""
 
     def policy(self, config: Config) -> Checkpoint:
-        """A copy of the present agent alone."""
+        """Returns a copy of the current agent, without the training state."""
         return Checkpoint.of(self.network, config=config.as_text(), teams=self.teams)
 
     def snapshot(self, config: Config) -> Checkpoint:
@@ -103,7 +103,7 @@ class RunState:
 def resume_or_start(
     config: Config, dex: Dex, device: torch.device, forget_missing: bool = False
 ) -> RunState:
-    """With `forget_missing`, a run goes on without the members that its pool has lost."""
+    """With `forget_missing`, the run resumes without any pool members whose files are missing."""
     checkpoint = load_latest(config)
     # A run stopped before its first iteration has learned nothing, and a clone may be newer.
     if not checkpoint or _is_untrained(checkpoint):
@@ -152,8 +152,8 @@ def _clone(config: Config, teacher: str) -> Checkpoint | None:
 
 
 def starting_teacher(config: Config) -> str:
-    """Whose clone a new run begins as: the neural teacher with the most battles, or else people,
-    or else the best script."""
+    """Returns the teacher whose clone a new run starts from: the neural teacher with the most
+    battles, or else human games if there are enough, or else the best heuristic."""
     files = sorted(config.pool_dir.glob(workspace.CLONE_PATTERN))
     origins = {workspace.teacher_of(path): origin_of(path) or {} for path in files}
     battles = {name: origin.get("battles", 0) for name, origin in origins.items()}
@@ -203,7 +203,7 @@ def _resume(checkpoint: Checkpoint, dex: Dex, device: torch.device, config: Conf
 def _schedule(checkpoint: Checkpoint, config: Config) -> Schedule:
     if stored := checkpoint.training and checkpoint.training["schedule"]:
         return Schedule(**stored)
-    # Only the curves hold the rate. Without them, it climbs from `min_lr`.
+    # With no stored schedule, read the rate from the curves, or else climb from `min_lr`.
     rates = dict(read_curves(config.run_dir).get("train/learning_rate", ()))
     return Schedule.at_rate(config, rates.get(progress_of(checkpoint).iteration, 0))
 

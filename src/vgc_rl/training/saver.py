@@ -1,8 +1,8 @@
-"""Writes the checkpoint, the run's one point of commitment.
+"""Writes the checkpoint, which is the run's only commit point.
 
-It names the pool's snapshots. Each is written before a checkpoint names it, and deleted only when
-it bears the run's signature, has left the pool, and is not named by the previous checkpoint either.
-The checkpoint also holds the weights of `best`, whose own file is a copy.
+The checkpoint lists the pool's snapshots. A snapshot is written before any checkpoint lists it. It
+is deleted only if it has this run's signature, has left the pool, and is not listed by the previous
+checkpoint either. The checkpoint also holds the weights of `best`, whose own file is a copy.
 """
 
 import contextlib
@@ -53,7 +53,7 @@ class Saver:
         try:
             self._keep_finished(state)
             self.hold(state)
-            self.save()  # From the first moment, so that snapshots never lack a checkpoint.
+            self.save()  # At once, so that no snapshot exists without a checkpoint.
             yield
         except FloatingPointError as error:
             raise DivergedError(
@@ -98,7 +98,7 @@ class Saver:
         self._members = needed
 
     def _keep_finished(self, state: RunState) -> None:
-        """Training on from a finished run can weaken it for a while, or for good."""
+        """Saves a copy of a finished run's agent, since further training can weaken it."""
         iteration = state.progress.iteration
         if iteration and state.finished_at == iteration:
             path, agent = (
@@ -110,7 +110,10 @@ class Saver:
             log.info("The agent of iteration %d is kept as %s.", iteration, path)
 
     def _keep_as_previous(self, path: Path) -> set[str]:
-        """A copy, not a move, so that the checkpoint's own path is never empty."""
+        """Backs up the checkpoint at `path`, and returns the snapshots that the backup needs.
+
+        It copies the file rather than moving it, so that there is always a checkpoint at `path`.
+        """
         data, previous = path.read_bytes(), workspace.previous_checkpoint(self._config)
         try:
             checkpoint = Checkpoint.from_bytes(data, path)
@@ -121,6 +124,6 @@ class Saver:
             return snapshots_of(readable(previous))
         if checkpoint.training:
             write_atomically(previous, data)
-        else:  # An agent that somebody put there to go on from.
+        else:  # An agent with no training state, which the user put there to train from.
             keep_copies([path])
         return snapshots_of(checkpoint)

@@ -45,7 +45,7 @@ def seed_pool(context: RunContext, fresh: bool = False, start: str | None = None
             f"There are no replays for {config.base_format} in {config.replay_dir}. Record some "
             "with `vgc-rl replay-gen -n 1000` (or `python src/replay_gen.py -n 1000`)."
         )
-    Hardware.set_up(config)  # An absent device must show before anything is moved.
+    Hardware.set_up(config)  # Report a missing device before any file is moved.
     weights = None if start is None else _starting_weights(context, start, shards)
     with sole_trainer(config):
         if fresh:
@@ -78,7 +78,8 @@ def _is_neural(shards: Sequence[Shard]) -> bool:
 
 
 def clone_origin(config: Config, teacher: str) -> dict[str, Any] | None:
-    """What the present clone was made from. One of another format or size is an error."""
+    """Returns the clone's `origin`, or None if it is missing or damaged. Raises if the clone has
+    another format or shape."""
     path = clone_path(config, teacher)
     if not path.exists():
         return None
@@ -143,7 +144,7 @@ def _recipe(config: Config, shards: Sequence[Shard], start: Checkpoint | None) -
         "shards": checksums,
         "clone_epochs": config.clone_epochs,
         "seed": config.seed,
-        "init_scales": None if scales == [1, 1, 1] else scales,  # As clones without the key have.
+        "init_scales": None if scales == [1, 1, 1] else scales,  # None matches older clones.
         "first_weights": start and hashlib.sha256(start.to_bytes()).hexdigest()[:16],
     }
 
@@ -189,7 +190,7 @@ def _load_chunk(path: Path) -> Data:
 
 @contextlib.contextmanager
 def _scratch_folder(path: Path) -> Iterator[Path]:
-    """At a fixed place, so that the next command clears what a killed one left."""
+    """A temporary folder at a fixed path, so the next command clears what a killed one left."""
     try:
         yield path
     finally:

@@ -18,13 +18,13 @@ from vgc_rl.training.rivals import OPPONENT, Rivals
 
 LEARNER = "learner"
 LEAST_BATTLES = 32
-"""In a part of a worker's share. With fewer, the network's batches would be too small."""
+"""The smallest job that a worker's share is split into. Fewer battles make batches too small."""
 
 
 @dataclass
 class Collection:
     iteration: int
-    """How many came before it."""
+    """The number of iterations before this one."""
     outcomes: list[Outcome]
     worker_seconds: Counter[str]
 
@@ -82,15 +82,18 @@ class Collector:
         return finish
 
     def _jobs(self, learner: bytes, iteration: int) -> list[PlayJob]:
-        """The longest first. A worker that is ahead then takes more of the short ones, and little
-        time is lost to waiting for the slowest. With `overlap`, no worker has to wait."""
+        """Returns the iteration's jobs, longest first.
+
+        Faster workers then take more of the short ones, so little time is lost waiting for the
+        slowest. With `overlap` no worker waits, so the jobs are not split.
+        """
         if self._config.overlap:
             return list(self._shares(learner, iteration))
         jobs = (part for job in self._shares(learner, iteration) for part in _halves(job))
         return sorted(jobs, key=lambda job: -job.battles)
 
     def _shares(self, learner: bytes, iteration: int) -> Iterator[PlayJob]:
-        """One for each worker. Each meets one pool member, so a step takes only two passes."""
+        """Yields a job per worker. Each has one pool member, so a step needs two forward passes."""
         config, rivals, teams = self._config, self.rivals, self._teams
         rng = config.rng("exploit" if rivals.target else "self-play", iteration)
         jobs = min(self._dispatcher.workers.count, config.rollouts_per_episode)
@@ -125,7 +128,7 @@ class Collector:
 
 
 def _halves(job: PlayJob) -> Iterator[PlayJob]:
-    """Half of it, then half of the rest, and so on. Each has only the agents that it needs."""
+    """Splits a job into a half, a quarter and so on. Each part has only the agents it needs."""
     rest = job.matches
     while rest:
         size = len(rest) if len(rest) < 2 * LEAST_BATTLES else len(rest) // 2

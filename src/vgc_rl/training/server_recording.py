@@ -18,7 +18,7 @@ from vgc_rl.showdown.dex import Dex
 from vgc_rl.stopwatch import Stopwatch
 
 BATTLES_AT_ONCE = 5
-"""The most that a server allows one user, unless its throttles are off."""
+"""The most concurrent battles that a server allows one user, unless its throttles are off."""
 
 
 def replays_through(server: str, dex: Dex, job: PlayJob) -> list[Replay]:
@@ -28,7 +28,7 @@ def replays_through(server: str, dex: Dex, job: PlayJob) -> list[Replay]:
     battles: defaultdict[str, dict[str, Room]] = defaultdict(dict)
 
     def entries(side: int) -> Iterator[Entry]:
-        for match in itertools.cycle(job.matches):  # Again, for any lost with the server.
+        for match in itertools.cycle(job.matches):  # Repeats replace battles lost to a disconnect.
             spec = match.spec
             sheets = Sheets.ACCEPT if spec.open_sheets else Sheets.REFUSE
             yield Entry(agents[match.players[side]], spec.teams[side], sheets, spec.seed)

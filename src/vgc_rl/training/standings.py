@@ -25,9 +25,9 @@ class Standings:
     results: list[Result] = field(default_factory=list)
     """The matches to which the learning curve is fitted."""
     against_pretrained: Result | None = None
-    """The most recent such match."""
+    """The most recent match against `pretrained`."""
     conditions: str = ""
-    """A fingerprint of the teams and the mode in which those were played."""
+    """A fingerprint of the teams and the `eval_mode` with which those matches were played."""
     teams_in_words: str = "the validation teams"
 
     def verdict(self) -> Verdict | None:

@@ -27,12 +27,12 @@ class RunSummary:
     config: Config
     given: GivenSettings
     name: str | None
-    """Of a forked run."""
+    """The name of a forked run, or None for the main run."""
     checkpoint: Checkpoint
     standings: Standings
     verdict: Verdict | None
     has_diverged: bool = False
-    """Training has just stopped for that reason, after the checkpoint's iteration."""
+    """Whether training has just diverged, in the update after the checkpoint's iteration."""
 
     @classmethod
     def of(
@@ -105,7 +105,7 @@ class RunSummary:
         return match.elo_difference() if match else None
 
     def _next_step(self) -> tuple[str, str]:
-        """What it is for, and the command."""
+        """Returns the purpose of the suggested next command, and the command itself."""
         config, done = self.config, progress_of(self.checkpoint)
         run = ["--name", self.name] if self.name else []
         if self.trend == "worse":
@@ -127,7 +127,7 @@ class RunSummary:
         return "To look for the cause", self._command(["report", *run], {})
 
     def _own_settings(self) -> dict[str, str]:
-        """Those that a new run would not get from the config file."""
+        """Returns this run's settings that a new run would not get from the config file."""
         as_new = dict(self.given.config())
         return {
             key: value_text(value)
@@ -136,7 +136,7 @@ class RunSummary:
         }
 
     def _command(self, words: list[str], settings: dict[str, str]) -> str:
-        """It repeats what no run remembers: where to find the run, and the machine's settings."""
+        """Builds a command, repeating the location and machine flags, which no run remembers."""
         path, flags = self.given.path, self.given.flags
         words += ["--config", path.as_posix()] if path and path != DEFAULT_PATH else []
         repeated = {

@@ -1,4 +1,4 @@
-"""Who is recorded: a teacher's agent, its name on disk, and the shards that count as its own."""
+"""The teachers to record: each one's agent, its name on disk, and its usable shards."""
 
 import hashlib
 import logging
@@ -20,12 +20,12 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Teacher:
     name: str
-    """Of its folder of replays, and of its clone."""
+    """The name used for its replay folder and its clone."""
     agent: AgentSpec
 
     @classmethod
     def named(cls, config: Config, dex: Dex, name: str) -> Self:
-        """A neural one samples its choices, so that its student sees more kinds of position."""
+        """A neural teacher samples its choices, so that its clone sees more varied positions."""
         agent = find_agent(config, dex, name, greedy=False)
         if isinstance(agent, NeuralSpec):
             agent = replace(agent, teaches=True)
@@ -38,7 +38,8 @@ class Teacher:
         return not isinstance(self.agent, str)
 
     def provenance(self, config: Config, teams: TeamLibrary) -> Provenance:
-        """Other weights under the same name, as `latest` has in time, are a new version."""
+        """Returns its shards' provenance. New weights under the same name, as when `latest` trains
+        further, count as a new version."""
         version, agent = TEACHERS.get(self.name, 1), _fingerprint(self.agent)
         if recorded := self.name not in TEACHERS and usable_shards(config, self.name):
             last = recorded[-1].provenance
@@ -55,7 +56,7 @@ class Teacher:
 
 
 def _fingerprint(agent: AgentSpec) -> str:
-    """A search's budget is left out, since its labels are of use whatever that was."""
+    """Hashes the agent's network only, since a search's labels are useful whatever its budget."""
     network = agent.network if isinstance(agent, SearchSpec) else agent
     if not isinstance(network, NeuralSpec):
         return ""
@@ -63,7 +64,7 @@ def _fingerprint(agent: AgentSpec) -> str:
 
 
 def recorded_teachers(config: Config) -> dict[str, list[Shard]]:
-    """The usable shards of each that has any. People count as one teacher."""
+    """Returns the usable shards of each teacher that has any. Human games count as one teacher."""
     folders = sorted({path.parent.name for path in config.replay_dir.glob(f"*/*{SUFFIX}")})
     return {name: shards for name in folders if (shards := usable_shards(config, name))}
 
@@ -83,5 +84,5 @@ def usable_shards(config: Config, teacher: str) -> list[Shard]:
     ]
     newest = max((shard.provenance.teacher_version for shard in shards), default=0)
     if old := sum(shard.battles for shard in shards if shard.provenance.teacher_version < newest):
-        log.info("Leaving out %d battles of an earlier %s, which played otherwise.", old, teacher)
+        log.info("Leaving out %d battles of an earlier %s, which played differently.", old, teacher)
     return [shard for shard in shards if shard.provenance.teacher_version == newest]

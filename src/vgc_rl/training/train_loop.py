@@ -85,7 +85,7 @@ def run_ppo(
         if saver.is_due:
             saver.save()
         is_last |= monitor.is_told_to_stop(done)
-        del collection, experience  # Or they would be held through the next collection.
+        del collection, experience  # Free their memory before the next collection.
 
 
 def train(
@@ -153,7 +153,7 @@ def train(
 
 
 def _save_settings(config: Config, state: RunState, teams: str) -> None:
-    """A run that is at its limit must still remember what the user has just changed."""
+    """Saves the user's changed settings for a run that is at its limit and so will not train."""
     ownership.claim(config, state.run_id)
     write_run_record(
         config, state.progress.iteration, state.run_id, state.network.dex.package.version
