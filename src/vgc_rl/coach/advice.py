@@ -1,4 +1,4 @@
-"""Advice for a team, from simulated battles: what to bring against one team, or whom to fear."""
+"""Advice from simulated battles: the best lineups against one team, or matchups against many."""
 
 import itertools
 import math
@@ -24,15 +24,18 @@ from vgc_rl.teams.packed import species_of
 from vgc_rl.teams.sampling import draw_battle
 
 ROUNDS = ((0.4, 20), (0.25, 6))
-"""Of each heat: its share of the battles, and how many go through. The final has the rest."""
+"""Each elimination round's share of the battles, and how many lineups advance.
+
+The final round gets the remaining battles.
+"""
 LEAST_TEAMS = 2
-"""With fewer, a Pokémon cannot be told from its teammates."""
+"""Minimum opposing teams with a Pokémon, to separate its effect from that of its teammates."""
 PRIOR_BATTLES = 20
-"""What a lineup's likes suggest counts as this many battles of its own."""
+"""Weight, in battles, of the prior that a lineup's win rate takes from similar lineups."""
 
 
 class Lineup(NamedTuple):
-    """Places in the team, from 0."""
+    """The four Pokémon brought, as 0-based indices into the team."""
 
     leads: tuple[int, int]
     back: tuple[int, int]
@@ -44,31 +47,31 @@ class Lineup(NamedTuple):
 
 class Contest(NamedTuple):
     theirs: Sequence[str]
-    """Fillings of one team, of which each battle draws one."""
+    """Completions of one partly known opposing team. Each battle draws one."""
     lineup: Lineup | None = None
-    """None leaves it to the agent."""
+    """Our lineup, or None to let the agent choose."""
     their_lineups: Mapping[Lineup, float] | None = None
-    """Weights to draw by. Without them, the agent chooses."""
+    """Sampling weights for the foe's lineup, or None to let the agent choose."""
 
 
 class Cost(NamedTuple):
-    """Of one opposing Pokémon."""
+    """How much one opposing Pokémon lowers our win rate."""
 
     name: str
     teams: int
     win_rate: float
     without: float
-    """Our win rate against the other teams."""
+    """Our win rate against the teams that do not have this Pokémon."""
     cost: float
-    """What our whole win rate would gain, if we did as well against its teams."""
+    """Gain in overall win rate if we did as well against its teams as against the others."""
 
 
 @dataclass
 class Advice:
     finalists: dict[Lineup, MatchScore]
-    """Best first. Only the final's battles count, which had no part in choosing them."""
+    """Final-round scores, best first. Earlier rounds are excluded to avoid selection bias."""
     tried: dict[Lineup, MatchScore]
-    """Every lineup, over all its battles."""
+    """Every lineup's score over all rounds."""
 
     @property
     def estimates(self) -> dict[Lineup, float]:
@@ -78,7 +81,7 @@ class Advice:
 
 @dataclass
 class Adviser:
-    """The agent plays both sides."""
+    """Simulates battles of the team `mine`, with one agent playing both sides."""
 
     config: Config
     dispatcher: Dispatcher
@@ -90,7 +93,7 @@ class Adviser:
     def __post_init__(self) -> None:
         self.move_use = MoveUse(self.dex, self.mine)
         self.lost: dict[str, LostGames] = {}
-        """By the first filling of each opposing team, in the latest round of battles."""
+        """Losses in the latest round of battles, keyed by each opposing team's first completion."""
 
     def lineups(
         self, theirs: Sequence[str], battles: int, habits: Mapping[Lineup, float] | None = None
@@ -109,7 +112,10 @@ class Adviser:
     def matchups(
         self, opponents: Mapping[str, Sequence[str]], battles: int
     ) -> dict[str, MatchScore]:
-        """Best first. `opponents` gives each team's fillings, and `battles` is for each."""
+        """Returns the score over `battles` battles against each opposing team, best first.
+
+        `opponents` maps each team to its completions.
+        """
         scores = self.play([Contest(fillings) for fillings in opponents.values()], battles)
         return dict(sorted(zip(opponents, scores, strict=True), key=lambda item: -item[1].win_rate))
 
@@ -131,7 +137,7 @@ class Adviser:
 
     def play(self, contests: Sequence[Contest], each: int) -> list[MatchScore]:
         config, size = self.config, Pairing(self.agent, self.agent, ()).job_battles
-        # The same seed for all: the foe then brings the same four against each lineup.
+        # Contests share seeds, so the foe brings the same four against each of our lineups.
         matches = (
             Match(
                 draw_battle(config, config.rng("advice", number), [self.mine], theirs),
@@ -167,7 +173,10 @@ def _drawn(weights: Mapping[Lineup, float] | None, rng: random.Random) -> str | 
 
 
 def costs_by_pokemon(teams: Sequence[tuple[Sequence[str], float]]) -> list[Cost]:
-    """From each opposing team's members and our win rate against it; the dearest first."""
+    """Returns each opposing Pokémon's cost, highest first.
+
+    `teams` holds each opposing team's members and our win rate against that team.
+    """
     costs = []
     for name in dict.fromkeys(name for members, _ in teams for name in members):
         against = [rate for members, rate in teams if name in members]
@@ -185,7 +194,7 @@ def all_lineups(size: int) -> Iterator[Lineup]:
 
 
 def _promise(lineup: Lineup, tried: Mapping[Lineup, MatchScore]) -> float:
-    """A few battles say little, so it borrows from those with its leads, and with its four."""
+    """Returns the win rate, shrunk towards that of lineups with the same leads or the same four."""
     four = {*lineup.leads, *lineup.back}
     same_leads = fmean(s.win_rate for each, s in tried.items() if each.leads == lineup.leads)
     same_four = fmean(s.win_rate for each, s in tried.items() if {*each.leads, *each.back} == four)

@@ -1,4 +1,4 @@
-"""What search makes of one decision, for a person to read: each good choice, with its chance."""
+"""Analyses one decision by search, giving each good choice and its win chance."""
 
 import math
 import random
@@ -21,50 +21,50 @@ from vgc_rl.coach.trials import Trials
 
 OUR_ACTIONS = 8
 MOST_FITS = 3
-"""Where a log hides part of a choice, the player is credited with the best of so many."""
+"""If a log hides part of a choice, the player gets the best of this many matching choices."""
 ROWS = REPLIES = 3
-"""Of the payoff table, which also has a row for what was played or named."""
+"""Size of the payoff table. Choices that were played or named get extra rows."""
 OUTCOMES_A_SCENARIO = 17
-"""The budget, over this, gives the scenarios of the first round."""
+"""The search budget divided by this is the number of scenarios in the first round."""
 ROUNDS = (1, 1, 2, 4, 8)
-"""Each one's size. Those after the second are played only while the verdict is close."""
+"""Each round's size relative to the first. Rounds after the second run only for a close verdict."""
 MOST_CONTENDERS = 4
 SCENARIOS_A_DETERMINIZATION = 4
 CLOSE = 1.5
-"""Standard errors."""
+"""A verdict is close if it is within this many standard errors of changing."""
 BIG_MISTAKE, MISTAKE, LEAST_DIFFERENCE = 0.15, 0.07, 0.02
-"""In the chance of winning."""
+"""Thresholds on the loss in win chance."""
 STILL_WON = 0.9
-"""A choice that keeps this chance is no mistake."""
+"""A choice that keeps at least this win chance is never called a mistake."""
 
 
 class Question(NamedTuple):
     situation: Situation
     choices: Choices
     fits: Collection[Pair] = ()
-    """What may have been played."""
+    """The choices that are consistent with what the log shows was played."""
     named: Sequence[Pair] = ()
-    """To be rated, whatever the policy thinks of them."""
+    """Choices that the user named, which are rated however unlikely the policy finds them."""
     known: Known | None = None
-    """Of our own team, if some of it is guessed."""
+    """What is known of our own team, if some of it is guessed."""
 
 
 @dataclass(frozen=True)
 class Rated:
     pair: Pair
     choice: str
-    """In words."""
+    """The choice in words."""
     value: float
-    """From -1 to 1, as the network counts it."""
+    """The uncalibrated value, on the network's scale of -1 to 1."""
     win_chance: float
     loss: float
-    """Against the best choice."""
+    """Win chance lost relative to the best choice."""
     margin: float
-    """Half of the loss's 95% interval, from the trials alone."""
+    """Half-width of the loss's 95% interval, counting only the trials' sampling error."""
     is_best: bool
-    """Or too near it to tell."""
+    """Whether this is the best choice, or too close to the best to tell apart."""
     against: tuple[float, ...] = ()
-    """The chance of winning against each of the likeliest replies, if it is in the table."""
+    """Win chance against each likely reply. Empty if the choice is not in the payoff table."""
 
     @property
     def verdict(self) -> str:
@@ -79,9 +79,9 @@ class Analysis(NamedTuple):
     ratings: list[Rated]
     """Best first."""
     played: Rated | None
-    """The best of those that fit."""
+    """The best-rated choice that is consistent with the log."""
     replies: Sequence[tuple[str, float]] = ()
-    """What the foe may do, in words, the likeliest first, with its chance."""
+    """The foe's likeliest replies, each in words and with its probability, likeliest first."""
     reason: str = ""
 
 
@@ -92,11 +92,11 @@ class Analyst:
     calibration: Calibration
 
     def rate(self, question: Question, rng: random.Random) -> Analysis:
-        """The policy's likeliest choices, and those that were played or named."""
+        """Rates the policy's likeliest choices, and those that were played or named."""
         return _Study(self, question, rng).rate()
 
     def explain(self, question: Question, rng: random.Random) -> Analysis:
-        """The same, with the payoff table and a reason."""
+        """Like `rate`, but adds the payoff table and a reason."""
         study = _Study(self, question, rng)
         return study.explain(study.rate())
 
@@ -106,7 +106,8 @@ class _Study:
         self._lookahead, self._calibration = analyst.lookahead, analyst.calibration
         self._question, self._rng = question, rng
         self._state = question.situation.beliefs.known
-        if "active" not in self._state.request:  # No reply is outplayed, so nothing is overrated.
+        # Outside a move request, search exploits no reply and so does not overrate the position.
+        if "active" not in self._state.request:
             self._calibration = replace(self._calibration, search=self._calibration.value_head)
         self._known = question.known or Known.of(self._state.mine)
         self._size = max(2, analyst.outcomes // OUTCOMES_A_SCENARIO)
@@ -149,8 +150,11 @@ class _Study:
         trials.runners = [pair for pair in trials.runners if pair in kept]
 
     def _is_close(self) -> bool:
-        """Whether the played choice may lie on either side of a mistake; or, with none, whether
-        the second best may be the better by enough to matter."""
+        """Whether the verdict is close enough to need more trials.
+
+        It is close if the played choice's loss could be on either side of `MISTAKE` or, with no
+        played choice, if the runner-up could be better than the leader by enough to matter.
+        """
         ranking = self._trials.ranking()
         if played := next((pair for pair in ranking if pair in self._question.fits), None):
             size, error, _ = self._trials.gap(played)
@@ -197,7 +201,7 @@ class _Study:
         return Analysis(ratings, played, in_words, self._reason(ratings, played))
 
     def _reason(self, ratings: list[Rated], played: Rated | None) -> str:
-        """Why the best beats what was played or named, or else the best of the worse choices."""
+        """Says why the best choice beats the played or named one, or else the best worse choice."""
         if "active" not in self._state.request:
             return ""
         named = (each for each in ratings if each.pair in self._question.named)
@@ -222,5 +226,8 @@ class _Study:
 
 
 def _depth(state: BattleState) -> int:
-    """A side's last Pokémon is played out, so that a slower win does not look like a worse one."""
+    """Returns how many turns to simulate: one, or more once a side is down to its last Pokémon.
+
+    Endgames are played out so that a slower win does not look like a worse one.
+    """
     return ENDGAME_TURNS if min(state.mine.remaining(), state.foe.remaining()) == 1 else 1

@@ -38,12 +38,12 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Samples:
-    """Values from both sides of games. Each is followed by 1 for a win, or -1 for a loss."""
+    """Values from both sides of each game. Each tuple ends in 1 for a win or -1 for a loss."""
 
     searched: list[tuple[float, float, int]] = field(default_factory=list)
-    """Of the best choice, and of the one that was played."""
+    """Search values of the best choice and of the played choice."""
     scored: list[tuple[float, int]] = field(default_factory=list)
-    """The value head's, where a turn ended."""
+    """The value head's estimates at the end of each turn."""
     games: int = 0
 
 
@@ -82,7 +82,7 @@ class SamplingJob:
 def export_calibrated(
     context: RunContext, agent: str, games: Sequence[SavedGame], folder: Path
 ) -> Calibration:
-    """The agent keeps any fits that it has for other formats."""
+    """Fits a calibration and exports the agent with it, keeping its fits for other formats."""
     judge = find_judge(context.config, context.dex, agent)
     stored = find_stored(context.config, agent.removeprefix(SEARCH))
     require_room_for_export(folder)
@@ -120,11 +120,11 @@ def sample_games(context: RunContext, judge: Judge, games: Sequence[SavedGame]) 
 
 def _require_enough(games: int) -> None:
     if games < LEAST_GAMES:
-        raise UserError(f"A fit needs {LEAST_GAMES} finished games, and there are {games}.")
+        raise UserError(f"Calibration needs {LEAST_GAMES} finished games, and there are {games}.")
 
 
 def fit(samples: Samples) -> Calibration:
-    """Each part by maximum likelihood."""
+    """Fits each part of the calibration by maximum likelihood."""
     (best, played, results), (scores, ends) = (
         np.array(samples.searched).T,
         np.array(samples.scored).T,
@@ -134,7 +134,10 @@ def fit(samples: Samples) -> Calibration:
     gaps = top - search.log_odds(played)
 
     def surprise(doubt: float) -> float:
-        """The curve already allows for an average loss, so this has an offset of its own."""
+        """Returns the cross-entropy of the results with this `doubt`.
+
+        The intercept is refitted, because the search curve already includes the average loss.
+        """
         return _logistic(top, results, offsets=-credible(gaps, doubt))[1]
 
     return Calibration(
@@ -145,12 +148,12 @@ def fit(samples: Samples) -> Calibration:
 def _curve(values: Floats, results: Floats) -> Curve:
     (slope, intercept), _ = _logistic(log_odds(values), results, np.zeros(len(values)))
     if slope <= 0:
-        raise UserError("The agent's values say nothing of who won these games.")
+        raise UserError("The agent's value estimates do not predict who won these games.")
     return Curve(slope, -intercept)
 
 
 def _logistic(inputs: Floats, results: Floats, offsets: Floats) -> tuple[list[float], float]:
-    """The slope and the intercept, and the mean cross-entropy with them."""
+    """Fits a logistic regression. Returns its slope and intercept, and its mean cross-entropy."""
 
     def cross_entropy(line: Floats) -> float:
         return float(-log_expit(results * (line[0] * inputs + line[1] + offsets)).mean())

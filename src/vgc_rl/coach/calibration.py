@@ -1,4 +1,4 @@
-"""From a network's values, between -1 and 1, to a person's chance of winning."""
+"""Converts a network's values, between -1 and 1, to a human player's win chance."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 from scipy.special import expit, logit
 
 LEAST_SHARE = 0.001
-"""No game is certain while people can misclick or forfeit."""
+"""Keeps probabilities this far from 0 and 1, since people can always misclick or forfeit."""
 
 _Positive = Annotated[float, Field(gt=0, le=100)]
 
@@ -20,14 +20,14 @@ def log_odds(values: ArrayLike) -> NDArray[np.float64]:
 
 
 def credible(gaps: ArrayLike, doubt: float) -> NDArray[np.float64]:
-    """The part of a gap in log-odds that is real. A small one is mostly the judge's own error."""
+    """Shrinks gaps in log-odds towards 0, since a small gap is mostly the judge's own error."""
     gaps = np.maximum(gaps, 0)
     return np.asarray(gaps * gaps / (gaps + doubt))
 
 
 @dataclass(frozen=True)
 class Curve:
-    """In log-odds: what the value is multiplied by, and what is then subtracted."""
+    """Maps a value to a win chance: sigmoid(confidence * log-odds of the value - optimism)."""
 
     confidence: _Positive
     optimism: Annotated[float, Field(ge=-100, le=100)]
@@ -42,19 +42,19 @@ class Curve:
 @dataclass(frozen=True)
 class Calibration:
     search: Curve
-    """For the best choice that a search finds, which overrates the position."""
+    """The curve for the value of search's best choice, which overrates the position."""
     value_head: Curve
     doubt: _Positive
-    """The gap in log-odds between two choices of which just half is real."""
+    """The gap between two choices, in log-odds, that `credible` shrinks by exactly half."""
     games: int = 0
-    """That it was fitted to."""
+    """Number of games that the calibration was fitted to."""
 
     def chance(self, best: float, value: float) -> float:
-        """After a choice of that `value`, where the `best` one was on offer."""
+        """Returns the win chance after a choice worth `value`, when the best is worth `best`."""
         top = self.search.log_odds(best)
         return float(expit(top - credible(top - self.search.log_odds(value), self.doubt)))
 
 
-# For an agent with no fit of its own. In a format that it never trained in, a lead is less safe.
+# Defaults for an uncalibrated agent. Its values are less reliable outside its training format.
 IN_ITS_FORMAT = Calibration(Curve(0.72, 0.4), Curve(0.75, -0.07), 0.6)
 IN_ANOTHER_FORMAT = Calibration(Curve(0.55, 0.3), Curve(0.55, -0.05), 0.6)

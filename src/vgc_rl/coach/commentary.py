@@ -1,4 +1,4 @@
-"""Replay pages: a battle from one side, with what a network makes of each decision."""
+"""Writes replay pages that show one side of a battle, with a network's view of each decision."""
 
 import itertools
 from collections.abc import Callable
@@ -26,7 +26,7 @@ TOP_CHOICES = 3
 
 
 class Commentator:
-    """`judge` names the agent whose chances are shown. A heuristic has none to show."""
+    """Writes replay pages. `judge` names the agent whose predictions are shown, if it is neural."""
 
     def __init__(self, config: Config, dex: Dex, teams: TeamLibrary, judge: str | None) -> None:
         self._dex, self._teams = dex, teams
@@ -36,7 +36,7 @@ class Commentator:
         self._encoder = self._network.architecture.encoder(dex) if self._network else Encoder(dex)
 
     def write_page(self, path: Path, replay: Replay, names: dict[str, str] | None = None) -> None:
-        """From the first side whose view was kept. `names` replaces the players' stored names."""
+        """Writes the page from the first side with a stored view. `names` renames the players."""
         side, view = next((side, view) for side, view in enumerate(replay["views"]) if view)
         seat, steps = Seat(self._dex, side, 0), []
         for step in view:
@@ -74,7 +74,7 @@ class Commentator:
 def page_keeper(
     commentator: Commentator, folder: Path, a: str, b: str
 ) -> Callable[[Outcome], None]:
-    """Writes a page of each battle that it is given, numbered on from those in `folder`."""
+    """Returns a callback that writes each battle's page, numbered after those in `folder`."""
     taken = (path.name.partition("-")[0] for path in folder.glob("*.html"))
     numbers = itertools.count(1 + max((int(name) for name in taken if name.isdecimal()), default=0))
 

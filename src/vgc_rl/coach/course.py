@@ -1,4 +1,4 @@
-"""How one turn went, read from its lines: the order, the damage, the knock-outs and the luck."""
+"""Summarises one turn from its protocol lines: move order, damage, knock-outs and luck."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -20,42 +20,45 @@ _ENDS_A_MOVE = ("switch", "drag", "cant", "-mega")
 
 
 class Misfortune(NamedTuple):
-    """The two wordings have a place for the name of whoever it befell."""
+    """A chance event that went against a Pokémon. Both texts have `{}` for the Pokémon's name."""
 
     place: str
-    """Such as "p1a"."""
+    """The Pokémon's slot, such as "p1a"."""
     happened: str
     averted: str
 
 
 class KnockOut(NamedTuple):
     attacker: str
-    """Empty if no attack did it."""
+    """The attacker's name, or empty if no attack caused the knock-out."""
     is_before_moving: bool
 
 
 @dataclass
 class Course:
-    """Pokémon go by their names in the protocol, such as "p1a: Garchomp"."""
+    """What happened in one turn. Pokémon are named as in the protocol, such as "p1a: Garchomp"."""
 
     order: list[str] = field(default_factory=list)
-    """The places of those that moved or came in."""
+    """The slots of the Pokémon that moved or switched in, in order."""
     entrants: list[str] = field(default_factory=list)
-    """Their species."""
+    """The species that switched in."""
     hp: dict[str, float] = field(default_factory=dict)
-    """By place, for those whose HP was shown."""
+    """Final HP fraction by slot, for the Pokémon whose HP was shown."""
     knock_outs: dict[str, KnockOut] = field(default_factory=dict)
     effects: set[tuple[str, str]] = field(default_factory=set)
-    """What began, in words with a place for a name, after the Pokémon that it went against. A
-    condition of the field comes after the side that did not set it, and names the one that did."""
+    """The effects that began, as (affected Pokémon, text with `{}` for its name).
+
+    A side or field condition is paired with the side that did not set it, and its `{}` stands for
+    the side that did.
+    """
     misfortunes: dict[Misfortune, str] = field(default_factory=dict)
-    """With whom each befell."""
+    """The Pokémon that each misfortune happened to."""
     names: dict[str, str] = field(default_factory=dict)
-    """By place."""
+    """The name of the Pokémon in each slot."""
 
     @classmethod
     def of(cls, dex: Dex, lines: Iterable[str]) -> Self:
-        """It stops at the end of the first turn."""
+        """Reads `lines` up to the end of the first turn."""
         course, user, move = cls(), "", None
         faked_out = set[str]()
         for line in (Line(text.split("|")) for text in lines if text.startswith("|")):
@@ -86,7 +89,7 @@ class Course:
             if not self.hp[place]:
                 attacker = user if move and not line.source and user != who else ""
                 self.knock_outs[who] = KnockOut(attacker, place not in self.order)
-        elif line.kind == "faint":  # By its own move, say, with no damage shown.
+        elif line.kind == "faint":  # It may faint with no damage line, as from its own move.
             self.hp[place] = 0.0
             self.knock_outs.setdefault(who, KnockOut("", place not in self.order))
         elif effect := _effect(line, user):

@@ -28,7 +28,7 @@ from vgc_rl.showdown.simulator import BattleSpec
 from vgc_rl.teams.sampling import draw_battle
 
 TURN_LIMIT = 1000
-"""Showdown's own."""
+"""Showdown's own turn limit."""
 HINTS = 3
 YOU, AGENT = "You", "Agent"
 
@@ -46,7 +46,10 @@ def fresh_match(
 
 
 def resumed_match(replay: OpenedReplay, turn: int) -> Match:
-    """Each side has what the whole game showed of it, and the usage statistics give the rest."""
+    """Returns a match that starts at `turn` of the replay.
+
+    Each side's sets are what the whole game revealed, completed from the usage statistics.
+    """
     ours = replay.turn_to_play(turn)
     theirs = replace(replay, side=1 - replay.side).turn_to_play(turn)
     rng = secrets.SystemRandom()
@@ -59,14 +62,14 @@ def resumed_match(replay: OpenedReplay, turn: int) -> Match:
 def duel(context: RunContext, match: Match, person: Chooser, opponent: Chooser) -> Game:
     arena = Arena(context.showdown, context.dex, {YOU: person, AGENT: opponent}, 1, TURN_LIMIT)
     [game] = arena.play([match])
-    if game.error and match.position:  # No file could play it again.
+    if game.error and match.position:  # A failure file cannot reproduce a resumed position.
         raise RunError(f"The battle failed:\n{game.error}")
     context.dispatcher.failures.review([outcome_of(game)])
     return game
 
 
 def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
-    """From what `seat` knows, and no more."""
+    """Returns a hint for the current decision, using only what `seat` knows."""
     analyst = judge.analyst(context.dex, context.showdown)
     lookahead = analyst.lookahead
     state, choices = seat.state, seat.choices
@@ -80,7 +83,7 @@ def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
 
 
 def save_duel(folder: Path, match: Match, seat: Seat) -> Path:
-    """As a replay's log. One with no result was forfeited."""
+    """Saves the duel as a replay log. A duel with no result is recorded as a forfeit."""
     names = dict(zip(("p1", "p2"), match.players, strict=True))
     lines = [f"|player|{role}|{name}||" for role, name in names.items()]
     lines += [f"|tier|{seat.dex.format}"] * bool(match.position)

@@ -1,4 +1,4 @@
-"""Tells what is known of a side's team from what is guessed, and marks the guesses."""
+"""Separates what is known of a side's team from what is guessed, and marks the guesses."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ MARK = "*"
 
 @dataclass(frozen=True)
 class Known:
-    """By `Pokemon.index`."""
+    """A side's known moves, and whose item and presence in the lineup are known.
+
+    Pokémon are identified by `Pokemon.index`.
+    """
 
     moves: Mapping[int, Collection[str]]
     items: Collection[int]
@@ -29,7 +32,7 @@ class Known:
         )
 
     def is_guess(self, state: BattleState, slot: int, option: Option) -> bool:
-        """`state` is that side's own view, with all the guesses filled in."""
+        """Whether `option` relies on a guess. `state` is this side's view, guesses included."""
         party = state.mine.party
         if option.kind is Kind.SWITCH:
             return party[option.members[0]].index not in self.brought
@@ -42,7 +45,10 @@ class Known:
         return is_in_its_set and option.move not in self.moves[mon.index]
 
     def sure_pairs(self, decision: Decision) -> set[Pair]:
-        """Those that rest on no guess. A Pokémon with no known move keeps its guessed ones."""
+        """Returns the legal pairs that rely on no guess, or all of them if there are none.
+
+        A Pokémon with no known move keeps its guessed moves.
+        """
         state, choices = decision
         kept = []
         for slot, options in enumerate(choices.slots):

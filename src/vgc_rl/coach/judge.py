@@ -45,7 +45,7 @@ class Judge:
 def find_judge(config: Config, dex: Dex, agent: str) -> Judge:
     network = agent.removeprefix(SEARCH)
     if not is_neural(network):
-        raise UserError(f"{agent} has no chances to show. Name a neural agent.")
+        raise UserError(f"{agent} does not estimate win chances. Name a neural agent.")
     settings = config.model_copy(update={"search_outcomes": config.review_outcomes})
     spec = find_agent(settings, dex, SEARCH + network, greedy=True)
     assert isinstance(spec, SearchSpec)
@@ -69,9 +69,7 @@ def describe_judge(config: Config, agent: str, calibration: Calibration) -> str:
     else:
         strength = PRETRAINED_STRENGTH
     if calibration.games:
-        fit = (
-            f"Its chances and its losses were fitted to the results of {calibration.games:,} games."
-        )
+        fit = f"Its estimates were calibrated on the results of {calibration.games:,} games."
     else:
         fit = "Its chances have not been fitted to real results; `vgc-rl calibrate` does that."
     return (

@@ -1,4 +1,4 @@
-"""A plan for a match: what the foe tends to bring, and what to change once a game has shown it."""
+"""Plans a match: what the foe tends to bring, and how to change our lineup after game 1."""
 
 import math
 from collections import defaultdict
@@ -13,9 +13,9 @@ from vgc_rl.evaluation.score import MatchScore
 
 USUAL_LEADS = 3
 RIVALS = 2
-"""The lineups that are tried against each of those, beside the first game's."""
+"""Alternative lineups tried against each pair of the foe's leads, besides our game 1 lineup."""
 CLEAR_GAIN = 2.0
-"""Standard errors."""
+"""Standard errors by which an alternative must beat the first lineup to be recommended."""
 
 Key = TypeVar("Key", bound=Hashable)
 Leads = tuple[int, int]
@@ -26,13 +26,13 @@ class Answer(NamedTuple):
     is_counter: bool
     """Whether those leads are the foe's best against our first lineup."""
     kept: MatchScore
-    """Of our first lineup."""
+    """Our first lineup's score against those leads."""
     change: tuple[Lineup, MatchScore] | None
-    """One that did clearly better."""
+    """A lineup that did clearly better, with its score, if there is one."""
 
 
 def shares_by(habits: Mapping[Lineup, float], key: Callable[[Lineup], Key]) -> dict[Key, float]:
-    """The commonest first."""
+    """Sums the lineups' shares by `key`, largest first."""
     shares = defaultdict[Key, float](float)
     for lineup, share in habits.items():
         shares[key(lineup)] += share
@@ -47,7 +47,10 @@ def answers(
     habits: Mapping[Lineup, float],
     battles: int,
 ) -> list[Answer]:
-    """The value head proposes the answers, and each plays `battles` battles."""
+    """Returns our best response to each of the foe's usual leads, and to its best counter.
+
+    The value head proposes the candidate lineups, and each plays `battles` battles.
+    """
     usual = list(shares_by(habits, lambda lineup: lineup.leads))[:USUAL_LEADS]
     counter = game.theirs[int(game.payoffs[game.ours.index(first)].argmin())].leads
     found = []

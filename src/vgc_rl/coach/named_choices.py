@@ -16,7 +16,10 @@ _GIMMICK = re.compile(
 
 
 def named_pair(state: BattleState, choices: Choices, text: str) -> Pair:
-    """The parts may come in either order, and need only enough words to leave one meaning."""
+    """Returns the one legal choice that `text` describes.
+
+    The two slots' parts may come in either order, and need only enough words to be unambiguous.
+    """
     parts = [part for part in re.split(r"[;,+]| and ", text) if part.strip()]
     found: list[Pair] = []
     for order in itertools.permutations([*parts, ""][:2]) if 0 < len(parts) <= 2 else ():
@@ -39,7 +42,7 @@ def _fitting(state: BattleState, choices: Choices, slot: int, part: str) -> list
         for number, option in enumerate(options)
         if option.gimmick == gimmick and words <= _words(describe_option(state, slot, option))
     ]
-    # "Thunder" also fits Thunder Wave.
+    # Prefer a move that is named in full, since "Thunder" also matches Thunder Wave.
     return [n for n in fitting if _is_spelled_out(state, options[n], words)] or fitting
 
 

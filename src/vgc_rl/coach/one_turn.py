@@ -15,7 +15,7 @@ from vgc_rl.showdown.lookahead import DeterminizationError
 def judge_turn(
     context: RunContext, judge: Judge, replay: OpenedReplay, turn: int, named: Sequence[str]
 ) -> Judgement:
-    """The `named` choices are rated too. So is the one that was played, if the log shows it."""
+    """Analyses a turn, also rating the `named` choices and any played one that the log shows."""
     decision, judged = replay.turn_to_play(turn), Judgement()
     pairs = [named_pair(decision.state, decision.choices, text) for text in named]
     question = replay.question(decision, context.teams.usage)._replace(named=pairs)

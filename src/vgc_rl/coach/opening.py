@@ -24,7 +24,7 @@ MAX_BYTES = 64 * 1024
 def open_game(
     library: TeamLibrary, path: Path, side: str | None, given: GivenTeams
 ) -> tuple[OpenedReplay, int]:
-    """With the turn to begin from: a position's own, or else the first."""
+    """Returns the game and the turn to start from: a position file's own turn, or else 1."""
     may_be_one = (
         path.is_file() and path.suffix.lower() in SUFFIXES and path.stat().st_size <= MAX_BYTES
     )
@@ -70,7 +70,7 @@ def _require_possible(side: StatedSide, is_mine: bool) -> None:
 def _team_of(
     library: TeamLibrary, side: StatedSide, file: GivenTeam | None, is_open: bool
 ) -> GivenTeam:
-    """The stated Pokémon, and then any others that its team file has."""
+    """Returns the side's team: the stated Pokémon, then any others from its team file."""
     dex = library.dex
     others = {dex.species[each.species].number: each for each in (file.members if file else ())}
     stated = library.members_in(TeamText(sets=[mon.set for mon in side.pokemon]))
@@ -103,16 +103,16 @@ def _agreed(dex: Dex, stated: Member, listed: Member, line: int) -> Member:
     pairs = zip(stated.moveset[:-1], member.moveset[:-1], strict=True)
     if len(member.moveset.moves) > MOVES or any(own not in (None, kept) for own, kept in pairs):
         name = dex.species[listed.species].name
-        raise UserError(f"Line {line} gives {name} another set than its team's file does.")
+        raise UserError(f"Line {line} gives {name} a set that conflicts with its team's file.")
     return member
 
 
 def _with_gimmick(dex: Dex, member: Member, line: int) -> Member:
-    """A Mega Evolution tells of its stone, where only one fits."""
+    """Checks that `member` can use the gimmick, and infers its Mega Stone if only one fits."""
     name, moveset = dex.species[member.species].name, member.moveset
     if not dex.is_champions:
         if not moveset.tera_type:
-            raise UserError(f"Line {line} needs the type of {name}, as in `Tera Fire`.")
+            raise UserError(f"Line {line} needs the Tera type of {name}, as in `Tera Fire`.")
         return member
     stones = [item.id for item in dex.items.values() if member.species in item.megas]
     fitting = [stone for stone in stones if moveset.item in (None, stone)]

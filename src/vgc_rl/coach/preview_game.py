@@ -1,4 +1,4 @@
-"""Team preview as a game in which the foe adapts, with payoffs from battles and the value head."""
+"""Solves team preview as a zero-sum game, with payoffs from battles and the value head."""
 
 import itertools
 import math
@@ -23,7 +23,7 @@ BATTLES_AT_ONCE = 256
 
 class Equilibrium(NamedTuple):
     ours: dict[Lineup, float]
-    """How often to bring each, the commonest first."""
+    """How often to bring each lineup, most frequent first."""
     their_leads: dict[tuple[int, int], float]
     win_chance: float
 
@@ -32,7 +32,7 @@ class PreviewGame(NamedTuple):
     ours: list[Lineup]
     theirs: list[Lineup]
     payoffs: Floats
-    """Values [ours, theirs]."""
+    """Our value for each pair of lineups, with shape [ours, theirs]."""
 
 
 def preview_game(
@@ -41,10 +41,11 @@ def preview_game(
     blind: Mapping[Lineup, float],
     habits: Mapping[Lineup, float] | None = None,
 ) -> PreviewGame:
-    """We are the first side. `blind` has our lineups' win rates, where the foe follows its
-    `habits` or else its policy.
+    """Builds the payoff matrix, with us as the first side.
 
-    Battles say best how good a lineup is; the value head adds how that changes with the foe's.
+    `blind` holds our lineups' win rates against a foe that follows its `habits`, or else its
+    policy. Those rates set each row's mean, since battles measure a lineup best; the value head
+    adds how the payoff varies with the foe's lineup.
     """
     ours, theirs = (list(all_lineups(len(species_of(team)))) for team in spec.teams)
     payoffs = _payoffs(lookahead, spec, ours, theirs)
@@ -70,7 +71,7 @@ def solve_preview(game: PreviewGame) -> Equilibrium:
 
 
 def maximin(payoffs: Floats) -> Floats:
-    """The mix of rows whose worst column is best."""
+    """Returns the mixed strategy over rows that maximises the worst column's payoff."""
     rows, columns = payoffs.shape
     positive = payoffs - payoffs.min() + 1
     weights: Floats = linprog(np.ones(rows), -positive.T, -np.ones(columns)).x
@@ -78,7 +79,7 @@ def maximin(payoffs: Floats) -> Floats:
 
 
 def foes_habits(lookahead: Lookahead, spec: BattleSpec) -> dict[Lineup, float]:
-    """The policy's chance of each of the second side's lineups."""
+    """Returns the policy's probability of each of the second side's lineups."""
     game = Game.of(Match(spec, ("", "")), lookahead.network.dex)
     game.deliver(*advance(lookahead.showdown, {0: spec}, {}))
     advance(lookahead.showdown, {}, {}, [0])
@@ -95,13 +96,13 @@ def foes_habits(lookahead: Lookahead, spec: BattleSpec) -> dict[Lineup, float]:
 def _payoffs(
     lookahead: Lookahead, spec: BattleSpec, ours: list[Lineup], theirs: list[Lineup]
 ) -> Floats:
-    """Values [ours, theirs] at turn 1. Each side's view tells what its own back pair adds."""
+    """Returns turn 1 values [ours, theirs]. Each side's view gives its own back pair's effect."""
     groups = [
         [list(group) for _, group in itertools.groupby(side, key=lambda lineup: lineup.leads)]
         for side in (ours, theirs)
     ]
     blocks = list(itertools.product(*groups))
-    # A side does not see the other's back, so one battle serves a back pair of each.
+    # Neither side sees the other's back pair, so one battle evaluates one back pair for each side.
     starts = [
         (rows[n % len(rows)], columns[n % len(columns)])
         for rows, columns in blocks

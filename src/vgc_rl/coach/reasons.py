@@ -10,22 +10,22 @@ from vgc_rl.coach.course import Course
 from vgc_rl.reporting.narration import word
 
 LEAST_DIFFERENCE = 0.2
-"""In the share of trials that an event happens in, or in HP, where a whole Pokémon is 1."""
+"""Smallest difference worth reporting: in an event's share of trials, or in HP (full HP is 1)."""
 EFFECT_WEIGHT = 0.5
-"""Against a knock-out."""
+"""Weight of any other effect, relative to a knock-out."""
 
 
 class Tried(NamedTuple):
     label: str
-    """Such as "your choice"."""
+    """What the sentence calls the choice, such as "your choice"."""
     courses: Sequence[Course]
 
 
 class _Event(NamedTuple):
     against: str
-    """A side, followed by a Pokémon's name if it befell one."""
+    """The side that the event went against, followed by the Pokémon's name if it affected one."""
     words: str
-    """Empty for a knock-out."""
+    """The event's text template, or empty for a knock-out."""
 
 
 def reason(state: BattleState, better: Tried, worse: Tried) -> str:
@@ -60,7 +60,7 @@ def _shares(courses: Sequence[Course]) -> dict[_Event, float]:
 
 
 def _off_field(who: str) -> str:
-    """The same whichever slot it stands in."""
+    """Drops the slot letter from a protocol name, so that it is the same in either slot."""
     return who[:2] + who[3:]
 
 
@@ -77,7 +77,7 @@ def _in_words(event: _Event, courses: Sequence[Course], role: str) -> str:
         if _off_field(who) == event.against
     ]
     [(attacker, times)] = Counter(each.attacker for each in found).most_common(1)
-    # Only what holds in nearly all of the counted cases may be said of them.
+    # Mention the attacker or the timing only if it holds in nearly all of these knock-outs.
     is_usual = 0.9 * len(found)
     when = " before it moves" * (sum(each.is_before_moving for each in found) >= is_usual)
     if attacker and times >= is_usual:
@@ -114,6 +114,6 @@ def _hp_lost(state: BattleState, courses: Sequence[Course], is_mine: bool) -> fl
 
 
 def _hp_before(state: BattleState, who: str) -> float:
-    """One that has never come in has no name yet, and is whole."""
+    """Returns the HP fraction before the turn. A Pokémon not yet seen has no name, and full HP."""
     name = who.partition(": ")[2]
     return next((mon.hp for mon in state.side(who).team if mon.name == name), 1.0)

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 class PastGame(NamedTuple):
     members: dict[int, Member]
-    """This and the next go by species' numbers."""
+    """The team, keyed by species number. `entered` also holds species numbers."""
     entered: list[int]
     gimmick: str
     is_won: bool
@@ -34,10 +34,10 @@ class PastGame(NamedTuple):
 @dataclass
 class Scouting:
     games: list[PastGame]
-    """With one team, the newest first."""
+    """Games that were all played with the same team, newest first."""
 
     def team(self, dex: Dex) -> TeamText:
-        """As far as the games show it. Where they disagree, the newest holds."""
+        """Returns the team as far as the games reveal it. Where they disagree, the newest wins."""
         sets, held = [], set[str | None]()
         for number in self.games[0].members:
             member = functools.reduce(merged, (game.members[number] for game in self.games))
@@ -47,7 +47,7 @@ class Scouting:
                 "teraType": tera_type,
                 "item": None if item in held else item,
             }
-            # A set with an ability and a move would be taken as whole.
+            # Omit a partial set's ability: a set with an ability and a move counts as complete.
             facts["ability"] = ability if len(moves) >= MOVES and facts["item"] else None
             written: PokemonSet = {"species": dex.species[member.species].name}
             sets.append(
@@ -57,8 +57,10 @@ class Scouting:
         return TeamText(sets=sets)
 
     def lineups(self, numbers: list[int]) -> dict[Lineup, float]:
-        """Each one's share of the games, for a team in the order of `numbers`. A game in which some
-        never came in is shared among all that it may have been."""
+        """Returns each lineup's share of the games, for a team in the order of `numbers`.
+
+        A game that did not reveal all four is split equally among the lineups consistent with it.
+        """
         shares = defaultdict[Lineup, float](float)
         for game in self.games:
             first, second, *seen = map(numbers.index, game.entered)
@@ -71,7 +73,7 @@ class Scouting:
 
 
 def scout(usage: Usage, path: Path, player: str | None, roster: Collection[int] | None) -> Scouting:
-    """The player's games with the species of `roster`, or else with their commonest team."""
+    """Returns the player's games with the species in `roster`, or else their commonest team."""
     batch = Batch.of(usage.dex, path, games_in(path))
     player = player or regular_player([*batch.games.values()])
     games = sorted(_games_of(usage, batch, player), key=lambda game: game.date, reverse=True)

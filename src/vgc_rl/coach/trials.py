@@ -1,4 +1,4 @@
-"""Several choices, each played in the same scenarios, and how far apart they have proved."""
+"""Results of several choices played in the same scenarios, and the gaps between their values."""
 
 import math
 from collections.abc import Sequence
@@ -20,12 +20,12 @@ class Gap(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """Half of the 95% interval."""
+        """Half-width of the 95% interval."""
         return float(stdtrit(self.trials - 1, 0.975)) * self.error
 
 
 class Trials:
-    """A choice that drops out keeps the scenarios that it met, which are the first ones."""
+    """Each choice's results. An eliminated choice has them only for the earliest scenarios."""
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
         self.runners = list(pairs)
@@ -33,7 +33,7 @@ class Trials:
         self.lines: dict[Pair, list[list[str]]] = {pair: [] for pair in pairs}
 
     def add(self, payoffs: Floats, lines: list[list[str]]) -> None:
-        """Both hold a row of scenarios for each runner."""
+        """Adds a round's results. Both arguments hold a row of scenarios for each of `runners`."""
         count = payoffs.shape[1]
         for row, pair in enumerate(self.runners):
             self._values[pair] = np.append(self._values[pair], payoffs[row])
@@ -54,7 +54,7 @@ class Trials:
         return Gap(float(gaps.mean()), float(gaps.std(ddof=1)) / math.sqrt(len(own)), len(own))
 
     def ranking(self) -> list[Pair]:
-        """Best first. One that has dropped out is never first."""
+        """Returns the choices, best first. An eliminated choice is never first."""
         return sorted(
             self._values, key=lambda each: (self.gap(each).size, each not in self.runners)
         )

@@ -28,7 +28,7 @@ class Fixture(NamedTuple):
 def watch_recorded(
     config: Config, shard: Path, number: int, judge: str | None, out: Path | None
 ) -> Path:
-    """`number` counts from 1. The shard's format holds, whatever the config's."""
+    """Writes the page of a shard's battle `number`, counted from 1, using the shard's format."""
     if not shard.is_file():
         raise UserError(f"There is no file {shard}. Recorded battles lie in replays/TEACHER/.")
     format_id, replays = read_header(shard).provenance.format, read_replays(shard)
@@ -48,7 +48,7 @@ def watch_recorded(
 def watch_fresh(
     config: Config, fixture: Fixture, number: int | None, judge: str | None, out: Path | None
 ) -> Path:
-    """`number` fixes the teams and the dice."""
+    """Plays a battle and writes its page. `number` seeds the teams and the battle's randomness."""
     judge = _judge(config, judge or (fixture.a if is_neural(fixture.a) else None))
     number = number or 1 + secrets.randbelow(BATTLE_NUMBERS)
     path, played = out or _page(config, f"battle-{number}"), list[Outcome]()
@@ -66,7 +66,7 @@ def watch_fresh(
 
 def _judge(config: Config, named: str | None) -> str | None:
     if named and not is_neural(named):
-        raise UserError(f"{named} has no chances to show. Name a neural agent.")
+        raise UserError(f"{named} does not estimate win chances. Name a neural agent.")
     return named or ("latest" if config.checkpoint_path.exists() else None)
 
 

@@ -1,4 +1,4 @@
-"""The shortest log that leads to a stated position. From there it is like any replay."""
+"""Turns a stated position into a minimal log, so that it can be handled like any replay."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,7 @@ PLAYERS = ("You", "Foe")
 
 
 def as_log(dex: Dex, position: StatedPosition, teams: Sequence[list[Member]]) -> str:
-    """Each team begins with the stated Pokémon, in their order."""
+    """Returns a log that ends at `position`. Each team starts with the stated Pokémon, in order."""
     by_role = dict(zip(ROLES, teams, strict=True))
     lines = [f"|player|{role}|{name}||" for role, name in zip(ROLES, PLAYERS, strict=True)]
     lines.append(f"|tier|{dex.format}")
@@ -40,7 +40,11 @@ def as_log(dex: Dex, position: StatedPosition, teams: Sequence[list[Member]]) ->
 
 
 def _side(dex: Dex, turn: int, role: str, side: StatedSide, team: list[Member]) -> Iterator[str]:
-    """All that have been seen pass through the first slot, and the last two stay."""
+    """Yields the lines that set up one side.
+
+    Each Pokémon that has been seen switches in: the others through the first slot, and then the two
+    that stay on the field.
+    """
     seen = [index for index, mon in enumerate(side.pokemon) if mon.was_seen]
     active = [index for index in seen if side.pokemon[index].where == ON_FIELD]
     active += [index for index in seen if side.pokemon[index].where == FAINTED][: 2 - len(active)]

@@ -16,29 +16,29 @@ VOLATILES = {
 WEATHERS = {"raindance": "Rain", "sunnyday": "Sun", "sandstorm": "Sand", "snowscape": "Snow"}
 ON_FIELD, BENCHED, FAINTED = ">", "", "fainted"
 IN_THE_BACK, NOT_SEEN = "in the back", "not seen"
-"""Both have yet to come in. Only the first is known to have been brought."""
+"""Neither kind has been on the field. Only `IN_THE_BACK` is known to have been brought."""
 
 
 @dataclass
 class StatedPokemon:
     line: int
     set: PokemonSet
-    """As far as it is given."""
+    """The parts of the set that the file gives."""
     where: str = BENCHED
     hp: int = 100
     status: str = ""
     status_turns: int = 0
     has_gimmick: bool = False
-    """It has Mega Evolved or Terastallized."""
+    """Whether it has Mega Evolved or Terastallized."""
     has_used_item: bool = False
     times_hit: int = 0
 
-    # The rest holds only on the field.
+    # The remaining fields apply only to a Pokémon on the field.
     is_just_in: bool = False
     last_move: str = ""
     boosts: dict[str, int] = field(default_factory=dict)
     volatiles: dict[str, int | None] = field(default_factory=dict)
-    """With the turns left, if they are given."""
+    """Each volatile status, with its turns left if the file gives them."""
     perish_count: int = 0
 
     @property
@@ -49,7 +49,7 @@ class StatedPokemon:
 @dataclass
 class StatedSide:
     conditions: dict[str, int]
-    """Turns left, or layers for entry hazards."""
+    """Each side condition's turns left, or its layers for an entry hazard."""
     pokemon: list[StatedPokemon] = field(default_factory=list)
 
 
@@ -58,6 +58,6 @@ class StatedPosition:
     turn: int
     open_sheets: bool
     effects: dict[str, int]
-    """Of the whole field, with the turns left."""
+    """Each weather, terrain or other field effect, with its turns left."""
     sides: tuple[StatedSide, StatedSide]
-    """The user's first."""
+    """The user's side, then the foe's."""

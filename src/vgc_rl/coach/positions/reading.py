@@ -126,7 +126,7 @@ class _Reader:
 
 
 def _read_state(dex: Dex, mon: StatedPokemon, text: str) -> bool:
-    """Returns whether `text` is about how the Pokémon is now."""
+    """Applies `text` to `mon` if it describes its current state. Returns whether it did."""
     name, count = _counted(text)
     if hp := re.fullmatch(r"(?i)(\d{1,4})(?: ?%|/([1-9]\d{0,3}))(?: HP)?", text):
         share = 100 * int(hp[1]) / int(hp[2] or 100)
@@ -166,7 +166,10 @@ def _read_state(dex: Dex, mon: StatedPokemon, text: str) -> bool:
 
 
 def _read_set(dex: Dex, mon: StatedPokemon, text: str) -> bool:
-    """Returns whether `text` is a part of its set. The team's validation checks the rest."""
+    """Adds `text` to `mon`'s set if it is part of one. Returns whether it did.
+
+    Legality is checked later, when the team is validated.
+    """
     name, given = to_id(text), dict[str, Any]()
     if spread := re.fullmatch(r"(?i)spread((?: ?/? ?\b\d{1,3}\b){6})", text):
         given["evs"] = dict(zip(STATS, map(int, re.findall(r"\d+", spread[1])), strict=True))
@@ -217,7 +220,7 @@ def _timers(items: list[str], allowed: Collection[str], example: str) -> dict[st
 
 
 def _counted(text: str) -> tuple[str, int | None]:
-    """The id and the number in "Tailwind 2", "Tailwind (2)" or "Tailwind"."""
+    """Returns the id and the count, if any, from "Tailwind 2", "Tailwind (2)" or "Tailwind"."""
     match = _COUNTED.fullmatch(text[:200])
     assert match
     return to_id(match["name"]), int(match["count"]) if match["count"] else None

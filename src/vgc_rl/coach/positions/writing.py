@@ -1,4 +1,4 @@
-"""A turn of a replay as a position file, which a user can edit to ask what if."""
+"""Writes a turn of a replay as a position file, which a user can edit to try variations."""
 
 from collections.abc import Iterator, Mapping
 
@@ -21,7 +21,7 @@ from vgc_rl.teams.usage_tally import Member
 
 
 def position_text(state: BattleState, shown: Side, mine: RevealedTeam, theirs: RevealedTeam) -> str:
-    """`shown` is our side as the foe has seen it. Guesses are left out."""
+    """Returns the position file's text, without guesses. `shown` is our side as the foe saw it."""
     lines = [
         f"Turn {state.turn}",
         *["Open sheets"] * bool(shown.open_sheet and state.foe.open_sheet),
@@ -31,7 +31,7 @@ def position_text(state: BattleState, shown: Side, mine: RevealedTeam, theirs: R
     for mon in _in_order(state.mine):
         unseen = IN_THE_BACK if mon.index in mine.entered else NOT_SEEN
         member, where = mine.members[mon.index], "" if shown.team[mon.index].brought else unseen
-        if mon.item and member.moveset.item is not None:  # It may have been traded.
+        if mon.item and member.moveset.item is not None:  # The item may have been swapped.
             member = member._replace(moveset=member.moveset._replace(item=mon.item))
         lines.append(_line(state, state.mine, mon, member, where))
     lines += ["", f"Foe: {_timers(state.dex, state.foe.conditions)}".strip()]

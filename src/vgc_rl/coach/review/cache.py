@@ -10,7 +10,7 @@ from vgc_rl.coach.review.job import ReviewJob
 from vgc_rl.files import write_atomically
 
 VERSION = 2
-"""Raise it when the same game would be reviewed differently."""
+"""Cache version. Increase it when a change would alter the review of the same game."""
 
 
 class _Entry(BaseModel):
@@ -22,7 +22,7 @@ class _Entry(BaseModel):
 
 class ReviewCache:
     def __init__(self, folder: Path, job: ReviewJob, showdown_version: str) -> None:
-        """`job` is what the games' jobs have in common."""
+        """`job` holds the settings that all the games' jobs share."""
         self._folder = folder
         self._digest = hashlib.sha256(repr((job, showdown_version)).encode())
 

@@ -1,4 +1,4 @@
-"""What a review finds. Chances are the reviewed side's, from 0 to 1, and swings are differences."""
+"""A review's results. Win chances are the reviewed side's, from 0 to 1; swings are differences."""
 
 from dataclasses import dataclass, field
 
@@ -10,11 +10,11 @@ class Option:
     choice: str
     win_chance: float
     is_best: bool
-    """Or too near it to tell."""
+    """Whether this is the best choice, or too close to the best to tell apart."""
     is_yours: bool
-    """It was played, or named."""
+    """Whether the user played or named this choice."""
     against: list[float]
-    """The chance of winning against each of `foe_options`, if it is in the payoff table."""
+    """Win chance against each of `foe_options`. Empty if the choice is not in the payoff table."""
 
 
 @dataclass
@@ -25,22 +25,22 @@ class FoeOption:
 
 @dataclass(kw_only=True)
 class Judgement:
-    """Of one decision, by what the player could know."""
+    """The assessment of one decision, using only what the player could know."""
 
     played: str = ""
     best: str = ""
     verdict: str = "unknown"
-    """Or `best`, `inaccuracy`, `mistake` or `big mistake`."""
+    """One of `unknown`, `best`, `inaccuracy`, `mistake` and `big mistake`."""
     loss: float = 0.0
     margin: float = 0.0
-    """Half of the loss's 95% interval, from the trials alone."""
+    """Half-width of the loss's 95% interval, counting only the trials' sampling error."""
     reason: str = ""
     options: list[Option] = field(default_factory=list)
     foe_options: list[FoeOption] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    """Of a mistake: the parts of the choice that the log shows, and that differ from the best."""
+    """For a mistake, the parts of the choice that the log shows and that differ from the best."""
     problem: str = ""
-    """Why it could not be searched."""
+    """Why the decision could not be searched, or empty if it was."""
 
     @property
     def is_mistake(self) -> bool:
@@ -49,19 +49,19 @@ class Judgement:
 
 @dataclass
 class Swing:
-    """Each part is None where the log does not show enough."""
+    """A turn's change in win chance, by cause. A part is None if the log does not show enough."""
 
     choice: float | None = None
-    """What was played, against the best."""
+    """The effect of the played choice, relative to the best one."""
     read: float | None = None
-    """What the foe did and had, against what was to be expected."""
+    """The effect of the foe's actual choice and sets, relative to what was expected."""
     dice: float | None = None
     rest: float | None = None
-    """Replacements, and changes in the judge's estimate."""
+    """The remainder: replacements, and changes in the judge's estimate."""
     causes: list[str] = field(default_factory=list)
-    """The events that the dice's part came from."""
+    """The chance events that account for `dice`."""
     misfit: float = 0.0
-    """Of the read: how far the turn went otherwise than the guessed sets allow."""
+    """The part of `read` that comes from outcomes which the guessed sets cannot produce."""
 
     @property
     def parts(self) -> dict[str, float]:
@@ -73,20 +73,20 @@ class Swing:
 class TurnReview(Judgement):
     turn: int
     win_chance: float
-    """As the turn began. If it could not be searched, this is the value head's alone."""
+    """Win chance at the start of the turn: from search, or from the value head if search failed."""
     foe_played: str
     swing: Swing = field(default_factory=Swing)
     board: Board
     events: list[str]
     position: str
-    """As a position file has it."""
+    """The start of the turn, as the text of a position file."""
     replacement: Judgement | None = None
-    """Who was sent in at its end, if there was a choice."""
+    """The judgement of the replacement at the end of the turn, if there was a choice."""
 
 
 @dataclass
 class SetView:
-    """In words, with the guesses marked."""
+    """One Pokémon's set in words, with the guesses marked."""
 
     name: str
     item: str
@@ -107,9 +107,9 @@ class Review:
     brought: list[str]
     """Our Pokémon that were seen on the field."""
     gimmick: str
-    """Which of them Mega Evolved or Terastallized, if any did."""
+    """Which of our Pokémon Mega Evolved or Terastallized, if any did."""
     moves: dict[str, int]
-    """How often each was used, by its user and its name."""
+    """How often each move was used, keyed by "user: move"."""
     preview: Judgement
     suggested_lineup: str
     foes: list[str]
@@ -119,7 +119,7 @@ class Review:
     may_hide_illusion: bool
     turns: list[TurnReview]
     early_end: str = ""
-    """Such as "Ash forfeited.", if the game was not played to its end."""
+    """Why the game ended early, such as "Ash forfeited.", or empty if it was played out."""
 
     def total(self, part: str) -> float:
         return sum(turn.swing.parts.get(part, 0.0) for turn in self.turns)

@@ -15,7 +15,7 @@ from vgc_rl.showdown.dex import Dex
 
 MAX_GAMES = 2000
 LEAST_GAMES = 100
-"""To calibrate by. With fewer, the fit would be worse than the default."""
+"""Minimum games for calibration. With fewer, the fit would be worse than the default."""
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +23,11 @@ log = logging.getLogger(__name__)
 class SavedGame(NamedTuple):
     log: str
     source: str
-    """Its file, and its number there if the file holds several."""
+    """The game's file, and its number there if the file holds several."""
 
 
 def games_in(path: Path, first: int | None = None) -> list[SavedGame]:
-    """All of them, or only the `first` so many."""
+    """Returns the distinct games in a file or folder, stopping after `first` games if given."""
     sources, skipped = dict[str, str](), Counter[str]()
     for file in files_in([path]):
         for number, found in enumerate(logs_in_file(file), start=1):
@@ -57,7 +57,7 @@ def only_game_in(path: Path) -> SavedGame:
 class Batch:
     path: Path
     games: dict[str, SavedGame]
-    """By id, so that a game that was saved twice counts once."""
+    """The games by id, so that a game that was saved twice counts once."""
     unusable: int
 
     @classmethod
@@ -75,7 +75,7 @@ class Batch:
         if not games:
             raise UserError(f"None of the {unusable} games can be reviewed.")
         if repeats := len(saved) - len(games) - unusable:
-            log.info("Left out %d that repeated another game.", repeats)
+            log.info("Left out %d duplicate game(s).", repeats)
         return cls(path, games, unusable)
 
 

@@ -15,13 +15,13 @@ from vgc_rl.teams.written import MOVES, TEAM_SIZE
 
 
 class GivenTeam(NamedTuple):
-    """It may have only some members, and only parts of their sets."""
+    """A team that the user gave. It may list only some members, and only parts of their sets."""
 
     members: list[Member]
     source: str
-    """What messages call it."""
+    """The team's name in messages."""
     is_whole: bool
-    """Whether no set has more to it, except for its spread."""
+    """Whether every set is complete, apart from its spread."""
     in_the_back: tuple[str, ...] = ()
     """The species that were brought and have not come in."""
 
@@ -49,7 +49,7 @@ class GivenTeams(NamedTuple):
 
 
 def side_holding(dex: Dex, teams: list[RevealedTeam], given: GivenTeam) -> int:
-    """The side that fits best. `with_sets` says what is wrong if neither does."""
+    """Returns the side that best matches `given`. If neither does, `with_sets` reports why."""
 
     def misfit(team: RevealedTeam) -> tuple[bool, int, int]:
         if not (placed := _by_place(dex, team, given)):
@@ -77,7 +77,7 @@ def with_sets(dex: Dex, team: RevealedTeam, given: GivenTeam) -> RevealedTeam:
 
 
 def merged(first: Member, second: Member) -> Member:
-    """`second` gives what `first` leaves out."""
+    """Returns `first`, with anything that it leaves out taken from `second`."""
     pairs = zip(first.moveset[:-1], second.moveset[:-1], strict=True)
     fields = [other if own is None else own for own, other in pairs]
     moves = tuple(dict.fromkeys(first.moveset.moves + second.moveset.moves))
@@ -85,7 +85,7 @@ def merged(first: Member, second: Member) -> Member:
 
 
 def telling_of(role: str, team: RevealedTeam, given: GivenTeam, dex: Dex) -> list[str]:
-    """Lines that make the given sets known to the other side."""
+    """Returns protocol lines that reveal the given sets to the other side."""
     if given.is_whole:
         return [f"|showteam|{role}|{team.sheet}"]
     lines = []
@@ -98,7 +98,10 @@ def telling_of(role: str, team: RevealedTeam, given: GivenTeam, dex: Dex) -> lis
 
 
 def _by_place(dex: Dex, team: RevealedTeam, given: GivenTeam) -> dict[int, Member]:
-    """Empty if the team lacks one of the species, whatever their formes."""
+    """Returns the given members by index in `team`, matching species whatever their forme.
+
+    The result is empty if `team` lacks any of them.
+    """
     places = {dex.species[member.species].number: n for n, member in enumerate(team.members)}
     found = {places.get(dex.species[own.species].number, -1): own for own in given.members}
     return {} if -1 in found else found
@@ -126,6 +129,9 @@ def _differences(dex: Dex, team: RevealedTeam, given: GivenTeam) -> list[str]:
 
 
 def _traits(dex: Dex, species: Species) -> object:
-    """Equal for formes that differ only in looks. Zacian and Zamazenta are crowned on entry."""
+    """Returns a key that is equal for formes that differ only in appearance.
+
+    Crowned Zacian and Zamazenta count as their base formes, since they change forme on entry.
+    """
     species = dex.species[species.id.removesuffix("crowned")]
     return species.types, species.base_stats, species.abilities

@@ -1,4 +1,4 @@
-"""One game's review, as work for a worker."""
+"""The worker job that reviews one game."""
 
 import random
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class ReviewJob:
     battles: int = 0
 
     def run(self, showdown: Showdown, link: Link) -> Review | UserError:
-        """The error says why the game cannot be reviewed."""
+        """Returns the review, or an error that says why the game cannot be reviewed."""
         analyst = self.judge.analyst(load_dex(showdown, self.format), showdown)
         try:
             replay = OpenedReplay.of(self.log, analyst.lookahead.usage, self.player, self.teams)

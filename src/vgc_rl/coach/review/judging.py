@@ -1,4 +1,4 @@
-"""Puts an analysis of one decision into a review's terms."""
+"""Converts the analysis of one decision into a review's `Judgement`."""
 
 from collections.abc import Collection
 
@@ -31,7 +31,10 @@ def fill_in(judged: Judgement, analysis: Analysis, named: Collection[Pair] = ())
 
 
 def faults_of(decision: Decision, played: Pair, best: Pair) -> list[str]:
-    """In words that are the same from game to game. A move that the log hides is never blamed."""
+    """Lists how `played` differs from `best`, in words that can be counted across games.
+
+    A move that the log hides is never listed.
+    """
     state, found = decision.state, []
     for slot, options in enumerate(decision.choices.slots):
         name, chosen, better = (
@@ -57,7 +60,7 @@ def faults_of(decision: Decision, played: Pair, best: Pair) -> list[str]:
 
 
 def as_shown(decision: Decision, whose: str) -> str:
-    """The choice, as far as the log shows it."""
+    """Describes the played choice, as far as the log shows it."""
     state, parts = decision.state, []
     for slot in range(2):
         fitting = _fitting(decision, slot)

@@ -1,4 +1,4 @@
-"""How much the dice moved one turn, and which of its events did it."""
+"""Measures how much luck changed the win chance in one turn, and which events caused it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,25 +10,28 @@ from vgc_rl.reporting.narration import word
 
 ENOUGH_ALIKE = 3
 HP_SLACK = 0.06
-"""A few trials do not reach the ends of a damage range."""
+"""Tolerance on an HP fraction, since a few trials do not reach the ends of a damage range."""
 NEGLIGIBLE = 0.02
-"""In the chance of winning."""
+"""A change in win chance that is too small to matter."""
 NOTABLE_RISK = 0.08
-"""A share of the trials."""
+"""Minimum share of trials in which a misfortune must occur for avoiding it to be mentioned."""
 
 
 class Trial(NamedTuple):
-    """The turn, with the choices that were made."""
+    """One playing of the turn, real or simulated, with the choices that the players made."""
 
     course: Course
     chance: float
-    """Of winning, after it."""
+    """Win chance after the turn."""
 
 
 class Luck:
-    """Trials with the real turn's misses, critical hits and the like show what those were worth.
-    What remains is luck only if one of those also has its order and its damage. Otherwise a guess
-    was wrong: about a set, or about who would come in."""
+    """Splits the gap between a turn's real and expected outcomes into `dice` and `misfit`.
+
+    Trials with the same chance events as the real turn (misses, critical hits and so on) give those
+    events' effect. The remainder is luck only if those trials also reproduce the real order and
+    damage. Otherwise it is misfit: a wrong guess about a set, or about who would switch in.
+    """
 
     def __init__(self, real: Trial, trials: Sequence[Trial], role: str) -> None:
         self._real, self._trials, self._role = real, trials, role
@@ -48,11 +51,11 @@ class Luck:
 
     @property
     def is_settled(self) -> bool:
-        """More trials would change little."""
+        """Whether more trials would change the result little."""
         return len(self._alike) >= ENOUGH_ALIKE and abs(self.misfit) < 2 * NEGLIGIBLE
 
     def causes(self) -> list[str]:
-        """Those that went the same way as the dice did in all."""
+        """Describes the chance events whose effect has the same sign as `dice`."""
         is_good, found = self.dice > 0, []
         sign = 1 if is_good else -1
         if sign * self._by_events >= NEGLIGIBLE / 2:
@@ -87,7 +90,10 @@ class Luck:
         return bool(same)
 
     def _has_speed_tie(self) -> bool:
-        """Under the guessed Speeds. A log cannot tell a tie from a difference of one point."""
+        """Whether any matching trial has another move order, which suggests a Speed tie.
+
+        This relies on guessed Speeds: a log cannot tell a tie from a difference of one point.
+        """
         real = self._real.course.order
         orders = (each.course.order for each in self._alike)
         return any(_among(order, real) != _among(real, order) for order in orders)

@@ -38,9 +38,9 @@ def review_games(
     agent: str,
     out: Path | None,
 ) -> dict[str, Any]:
-    """Write one game's page, or for several a summary with theirs in a folder beside it.
+    """Writes one game's page or, for several games, a summary page and a folder of game pages.
 
-    Returns the same as JSON.
+    Returns the same findings as JSON data.
     """
     config, games = context.config, [*batch.games.values()]
     is_one = len(games) == 1 and not batch.unusable
@@ -75,7 +75,7 @@ def review_games(
 def _reviews(
     context: RunContext, job: ReviewJob, games: dict[str, SavedGame], cache_folder: Path
 ) -> Iterator[tuple[str, Review]]:
-    """Each as soon as it is done. A game that cannot be reviewed is skipped, with a warning."""
+    """Yields each game's id and review in turn. Skips, with a warning, a game that fails."""
     workers = context.dispatcher.workers
     cache = ReviewCache(cache_folder, job, context.dex.package.version)
     done = {key: review for key, game in games.items() if (review := cache.get(key, game.log))}
@@ -108,14 +108,14 @@ def _review_or_fault(wait: Callable[[], Review | UserError]) -> Review | Excepti
 
 
 def _subject(batch: Batch) -> str:
-    """What a page is about. A folder stays the same subject as games are added to it."""
+    """Returns an id for what a page reviews. A folder's id stays the same as games are added."""
     if batch.path.is_file() and len(batch.games) == 1:
         return next(iter(batch.games))
     return hashlib.sha256(os.fsencode(batch.path.resolve())).hexdigest()[:16]
 
 
 def _default_page(path: Path, subject: str) -> Path:
-    """Named for the replay, with a number if another's review has that name."""
+    """Returns a path named after the replay, numbered if another review already has that name."""
     stem = path.resolve().name if path.is_dir() else path.stem
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
     pages = (Path("reviews", f"{name}.html") for name in names)

@@ -1,4 +1,4 @@
-"""A replay, opened at each of its turns from both sides."""
+"""A replay, with both sides' state and legal choices rebuilt at each decision."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -40,10 +40,10 @@ class OpenedReplay:
     game: Game
     players: list[str]
     side: int
-    """Whose game it is taken as."""
+    """Index of the side whose point of view is taken."""
     teams: list[RevealedTeam]
     decisions: list[list[Decision]]
-    """By side. Each has a state of its own."""
+    """Each side's decisions. Every decision has its own copy of the state."""
     early_end: str
     """What the loser did, such as "forfeited", if the game was not played to its end."""
     date: str
@@ -58,7 +58,7 @@ class OpenedReplay:
         given: GivenTeams = GivenTeams(),  # noqa: B008
         to_play_on: bool = False,
     ) -> Self:
-        """With no `player`, it is whoever holds the first of the `given` teams, or else p1.
+        """Opens a log from `player`'s side; by default the side that has `given.mine`, or else p1.
 
         `to_play_on` accepts an unfinished game, and includes a last turn that was never played.
         """
@@ -107,14 +107,17 @@ class OpenedReplay:
         return found
 
     def decision_after(self, decision: Decision) -> Decision | None:
-        """The side's next turn, or its choice of replacements before that."""
+        """Returns the side's next turn, or its choice of replacements if that comes first."""
         own = self.decisions[self.side]
         later = own[own.index(decision) + 1 :]
         real = (d for d in later if d.phase == "turn" or is_choice_of_replacement(d.state.request))
         return next(real, None)
 
     def question(self, decision: Decision, usage: Usage) -> Question:
-        """The side's own stats may be guesses too, so damage and order are not taken as clues."""
+        """Returns the question to analyse for `decision`.
+
+        Our own stats may be guesses too, so damage and move order are not used to infer the foe's.
+        """
         state, lines = decision.state, self.game.lines
         if decision.phase == "preview":
             seen = lines[: lines.index("|start")]
@@ -132,12 +135,12 @@ class OpenedReplay:
         return Question(situation, decision.choices, set(decision.fits), known=known)
 
     def seen(self, side: int) -> list[str]:
-        """The Pokémon that came in, the leads first."""
+        """Returns the names of the side's Pokémon that came in, leads first."""
         team = self.teams[side]
         return [self.dex.species[team.members[place].species].name for place in team.entered]
 
     def gimmick(self, side: int) -> str:
-        """Who Mega Evolved or Terastallized. Empty if nobody did."""
+        """Returns the Pokémon that Mega Evolved or Terastallized, or "" if none did."""
         for before, line in itertools.pairwise(self._lines_by(side)):
             if line.kind == "-mega":
                 return before.args[1].partition(",")[0]
@@ -146,7 +149,7 @@ class OpenedReplay:
         return ""
 
     def moves(self, side: int) -> list[tuple[str, str]]:
-        """The user and the name of each move that was chosen and used."""
+        """Returns (user, move name) for each move that the side chose and used."""
         used = (line for line in self._lines_by(side) if line.kind == "move" and not line.source)
         return [(line.args[0].partition(": ")[2], line.args[1]) for line in used]
 
@@ -155,7 +158,7 @@ class OpenedReplay:
         return (line for line in lines if line.args and line.args[0].startswith(ROLES[side]))
 
     def lines_until(self, turn: int) -> list[str]:
-        """Up to the line that begins it; or all, if none does."""
+        """Returns the lines through the one that starts `turn`, or all if there is no such turn."""
         lines, start = self.game.lines, f"|turn|{turn}"
         return lines[: lines.index(start) + 1] if start in lines else lines
 
@@ -163,7 +166,7 @@ class OpenedReplay:
         return self.lines_until(turn + 1)[len(self.lines_until(turn)) :]
 
     def shown(self, turn: int) -> BattleState:
-        """What the foe had seen by then."""
+        """Returns the foe's view of the battle at the start of `turn`."""
         return self._view_of(self.lines_until(turn))
 
     def _view_of(self, lines: list[str]) -> BattleState:
@@ -173,7 +176,7 @@ class OpenedReplay:
 
 
 def with_hindsight(ours: BattleState, theirs: BattleState) -> BattleState:
-    """Two views of one moment, as one in which each side is as its own player knew it."""
+    """Merges two views of one moment into a state that has each side as its own player knew it."""
     return replace(ours, foe=theirs.mine)
 
 

@@ -27,11 +27,14 @@ from vgc_rl.showdown.lookahead import DeterminizationError
 
 OUTCOMES_A_HINDSIGHT_TRIAL = 17
 HINDSIGHT_ROUNDS = (1, 1, 2, 4)
-"""Each one's size. It goes on only until the real turn has come up a few times."""
+"""Each round's size relative to the first. Rounds stop once a few trials match the real turn."""
 TRIALS_A_WORLD = 4
-"""Each world has its own hidden timers, such as that of a sleep."""
+"""Trials per determinization. Each one redraws the hidden timers, such as turns of sleep."""
 LEAST_LINEUP_LOSS = 0.05
-"""The value head knows little at turn 1, so only a large loss counts, and never as a mistake."""
+"""Smallest loss in win chance that makes a lineup an inaccuracy. It is never a mistake.
+
+The threshold is high because the value head is unreliable at turn 1.
+"""
 
 
 @dataclass
@@ -130,7 +133,7 @@ class Reviewer:
     def _split_swing(
         self, review: TurnReview, ours: Decision, played: Pair, theirs: Decision | None
     ) -> None:
-        """Play the turn again as both chose it, with the foe's team as it proved to be."""
+        """Sets the swing's read and dice by replaying both choices with the foe's revealed team."""
         actual, swing = self._chance_after(ours), review.swing
         if not (theirs and theirs.fits):
             return
@@ -171,7 +174,10 @@ class Reviewer:
         return play
 
     def _chance_after(self, decision: Decision) -> float | None:
-        """Where search would have stopped to score that turn. None if a player left just then."""
+        """Returns the win chance after the turn, at the point where search would evaluate it.
+
+        Returns None if the game ended there without a side being knocked out, as by a forfeit.
+        """
         replay = self.replay
         if later := replay.decision_after(decision):
             return self._chance_at(later)
@@ -186,7 +192,7 @@ class Reviewer:
 
 
 def _is_a_choice_of_who(decision: Decision) -> bool:
-    """Of a replacement, and not only of which slot each takes."""
+    """Whether `decision` chooses which Pokémon come in as replacements, not just their slots."""
     first, second = decision.choices.slots
     coming = {frozenset(first[i].members + second[j].members) for i, j in decision.choices.pairs()}
     return decision.phase == "replacement" and len(coming) > 1

@@ -1,4 +1,4 @@
-"""A side's sets as a review takes them, in words, with the guesses marked."""
+"""Describes the sets that a review assumes for a side, with the guesses marked."""
 
 from vgc_rl.coach.guesses import MARK, Known
 from vgc_rl.coach.review.findings import SetView

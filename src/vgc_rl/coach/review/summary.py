@@ -1,4 +1,4 @@
-"""What many games of one player have in common."""
+"""Summarises the reviews of many games by one player."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +20,7 @@ class Record:
 
 @dataclass
 class MoveRecord(Record):
-    """Its games are those in which it was used."""
+    """A move's record, over the games in which it was used."""
 
     uses: int
 
@@ -30,7 +30,7 @@ class Habit:
     fault: str
     times: int
     cost: float
-    """In chances of winning, summed over those turns."""
+    """Total win chance lost to this fault. A mistake's loss is split equally among its faults."""
 
 
 @dataclass
@@ -38,14 +38,14 @@ class Summary:
     games: int
     wins: int
     swings: dict[str, float]
-    """The mean, for a game, of each part: `choice`, `read`, `dice` and `rest`."""
+    """The mean per game of each part of the swing: `choice`, `read`, `dice` and `rest`."""
     by_leads: list[Record]
     by_lineup: list[Record]
     by_gimmick: list[Record]
     by_move: list[MoveRecord]
     by_foe: list[Record]
     mistakes: list[Habit]
-    """Those made more than once, the dearest first."""
+    """The mistakes that were made more than once, costliest first."""
 
 
 def summarise(reviews: Sequence[Review]) -> Summary:

@@ -15,7 +15,7 @@ class TurningPoint(NamedTuple):
 
 
 def turning_points(review: Review) -> list[TurningPoint]:
-    """Every turn with a mistake, and the largest swings, in the order of the game."""
+    """Returns every turn with a mistake, and those with the largest swings, in game order."""
     swings = sorted(review.turns, key=lambda turn: -abs(_whole(turn)))[:MOST_SWINGS]
     return [
         TurningPoint(turn.turn, _account_of(turn))
@@ -33,7 +33,7 @@ def _mistakes_in(turn: TurnReview) -> list[Judgement]:
 
 
 def _account_of(turn: TurnReview) -> str:
-    """It names every part of any size, the largest first, so that they add up to the swing."""
+    """Describes the turn's swing, naming each sizeable part, largest first, to account for it."""
     parts = {name: part for name, part in turn.swing.parts.items() if abs(part) >= LEAST_PART}
     if turn.verdict == "best":
         parts.pop("choice", None)
