@@ -9,7 +9,7 @@ from vgc_rl.teambuilding.spread_search import SpreadSearch
 from vgc_rl.teams.packed import PackedSet
 
 NEAR_MISS = 0.25
-"""No few points can change an attack's result if it is this share of HP away from a knock-out."""
+"""An attack is worth tuning for only if its mean damage is within this HP fraction of a KO."""
 
 
 class Meeting(NamedTuple):
@@ -18,10 +18,10 @@ class Meeting(NamedTuple):
     name: str
     field: Field
     speeds: tuple[int, int]
-    """Ours and the foe's."""
+    """Our Speed and the foe's."""
     taken: Hit | None
     dealt: Hit | None
-    """These two are the hardest hits."""
+    """`taken` and `dealt` are the hardest hit in each direction."""
 
 
 class Threshold(NamedTuple):
@@ -41,7 +41,7 @@ def meet(calculator: Calculator, mine: PackedSet, foe: PackedSet) -> Meeting:
 
 
 def thresholds(calculator: Calculator, mine: PackedSet, met: list[Meeting]) -> list[Threshold]:
-    """The nearest first."""
+    """Returns the goals that a few more points would meet, fewest points first."""
     goals = [goal for meeting in met for goal in _near_misses(calculator, mine, meeting)]
     search = SpreadSearch(calculator, mine, goals)
     additions = zip(goals, map(search.smallest_addition, range(len(goals))), strict=True)

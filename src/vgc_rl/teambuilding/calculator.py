@@ -1,4 +1,4 @@
-"""Damage and Speed for people to read. Showdown works out every figure."""
+"""A damage and Speed calculator for display. Showdown computes every figure."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,27 +26,27 @@ INCALCULABLE = frozenset(
     "beatup belch comeuppance counter doomdesire futuresight lastresort metalburst mirrorcoat "
     "present snore spitup".split()
 )
-"""What these do depends on the rest of the team, on earlier turns, or on luck alone."""
+"""Moves whose damage depends on the rest of the team, on earlier turns, or on luck alone."""
 
 Detail = Literal["ends", "chance", "all"]
-"""With `ends`, a knock-out chance between 0 and 1 is not worked out. Only `all` has `factors`."""
+"""How much to compute. `ends` skips KO chances other than 0 and 1; only `all` fills `factors`."""
 
 
 @dataclass(frozen=True)
 class Combatant:
-    """At full HP, and as a Mega if it can be one."""
+    """A Pokémon in a calculation. It is at full HP, and Mega Evolved if it can be."""
 
     member: PackedSet
     stages: Mapping[str, int] = field(default_factory=dict)
     effects: tuple[str, ...] = ()
-    """Among `EFFECTS`; or `intimidate` or `unburden`, once that has acted on it."""
+    """Keys of `EFFECTS`, or `intimidate` or `unburden` if that ability has taken effect on it."""
     fainted: int = 0
-    """Its teammates that have."""
+    """Number of its teammates that have fainted."""
     tera: bool = False
     status: str = ""
 
     def describe(self) -> list[str]:
-        """Its conditions, but for the stat stages."""
+        """Describes its conditions, except for stat stages."""
         parts = [EFFECTS.get(effect, f"after {effect.title()}") for effect in self.effects]
         parts += [STATUSES[self.status]] if self.status else []
         parts += [f"{self.fainted} fainted"] * bool(self.fainted)
@@ -64,7 +64,7 @@ class Field(NamedTuple):
 
     @classmethod
     def of(cls, condition: str) -> "Field":
-        """With one weather or terrain."""
+        """Returns a field with only this weather or terrain."""
         return cls(weather=condition) if condition in WEATHERS else cls(terrain=condition)
 
     def describe(self) -> list[str]:
@@ -85,18 +85,18 @@ class Attack(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """What an attack does if it does not miss, with no critical hit unless it is certain."""
+    """An attack's result if it hits, with no critical hit unless one is certain or requested."""
 
     attack: Attack
     move: str
-    """Its name as it is used."""
+    """The move's name as it is used in battle."""
     names: tuple[str, str]
-    """These pairs are the attacker's and the defender's."""
+    """`names`, `stages` and `factors` are each (attacker, defender)."""
     stages: tuple[dict[str, int], dict[str, int]]
     factors: tuple[list[str], list[str]]
     """The items and abilities that change the result."""
     damage: tuple[int, int]
-    """These pairs are the least and the most."""
+    """`damage` and `hits` are each (minimum, maximum)."""
     hits: tuple[int, int]
     max_hp: int
     ko_chance: float | None
@@ -121,16 +121,16 @@ class Hit(NamedTuple):
 
 class Profile(NamedTuple):
     name: str
-    """Of the forme in which it fights."""
+    """Name of the forme in which it battles."""
     ability: str
     speed: int
-    """With its item, its ability and the conditions."""
+    """Effective Speed, including its item, its ability and the conditions."""
     stats: list[int]
     on_entry: dict[str, int]
-    """The stat stages that its ability gives it."""
+    """The stat stages that its ability gives it on entry."""
     by_ability: list[str]
     by_moves: list[str]
-    """These two are the weathers and terrains that it sets."""
+    """`by_ability` and `by_moves` are the weathers and terrains that it can set."""
 
 
 @dataclass(frozen=True)
@@ -162,14 +162,14 @@ class Calculator:
         return [Profile(**answer) for answer in answers]
 
     def usual_field(self, mine: PackedSet, foe: PackedSet) -> Field:
-        """With the weather and terrain that their abilities set. Of two, the foe's holds."""
+        """Returns the field that the two abilities set. If they conflict, the foe's wins."""
         profiles = self.profiles([Combatant(mine), Combatant(foe)])
         latest = [each for profile in profiles for each in profile.by_ability][::-1]
         weather = next(filter(WEATHERS.__contains__, latest), "")
         return Field(weather, next(filter(TERRAINS.__contains__, latest), ""))
 
     def settled(self, plain: Combatant) -> Combatant:
-        """As it mostly fights: with the stages that it gains on entry, and its orb's status."""
+        """Returns `plain` with the stat stages that it gains on entry and its orb's status."""
         [profile] = self.profiles([plain])
         return replace(plain, stages=profile.on_entry, status=ORBS.get(plain.member.item, ""))
 
@@ -180,7 +180,7 @@ class Calculator:
     def hardest_hits(
         self, meetings: Iterable[tuple[Combatant, Combatant]], on: Field = EMPTY_FIELD
     ) -> list[Hit]:
-        """The hardest of the first of each pair on the second, unless none does any damage."""
+        """Returns the hardest hit of each (attacker, defender) pair, if any move does damage."""
         attacks = [
             Attack(attacker, move, defender, on)
             for attacker, defender in meetings
@@ -195,7 +195,7 @@ class Calculator:
 
 
 def has_own_stats(member: PackedSet) -> bool:
-    """With Imposter, it fights with those of whichever foe it meets."""
+    """Whether it battles with its own stats. A Pokémon with Imposter copies its foe's."""
     return member.ability != "imposter"
 
 

@@ -1,4 +1,4 @@
-"""Legal, plausible changes to a team, from what people play."""
+"""Proposes legal, plausible changes to a team from the usage statistics."""
 
 import math
 from collections import defaultdict
@@ -17,12 +17,12 @@ from vgc_rl.teams.written import MOVES, TEAM_SIZE
 NEW_MOVES, NEW_ITEMS, NEW_NATURES, NEW_SPREADS = 4, 4, 2, 3
 NEW_MEMBERS, SIXTH_MEMBERS = 14, 48
 UNLIKE = 0.4
-"""What a counted set's vote is multiplied by, for each way in which it differs from ours."""
+"""Factor on a set's usage count for each move, item or nature in which it differs from ours."""
 LEAST_SHARE = 0.02
 WORTH_OF_FASHION = 0.006
-"""Before any battle, a choice that people make e times as often is taken to win this much more."""
+"""Prior gain in win rate for a choice that is e (2.718) times as popular."""
 COST_OF_A_STRANGER = 0.03
-"""A new member is taken to lose this much, since the team was built around the old one."""
+"""Prior loss in win rate from replacing a member, since the team was built around the old one."""
 
 
 class Kind(StrEnum):
@@ -36,12 +36,12 @@ class Change(NamedTuple):
     kind: Kind
     place: int
     after: PackedSet
-    """The Pokémon there, if this were the only change."""
+    """The set at `place` if this were the only change."""
     prior: float
-    """What it is expected to add to the win rate."""
+    """Expected gain in win rate before any battles."""
     removes: str = ""
     adds: str = ""
-    """These two are a move, an item, a nature or a species, by id."""
+    """`removes` and `adds` are each the id of a move, an item, a nature or a species."""
 
     def applied_to(self, member: PackedSet) -> PackedSet:
         if self.kind is Kind.MOVE:
@@ -75,7 +75,11 @@ def changed(team: Sequence[PackedSet], changes: Iterable[Change]) -> list[Packed
 
 
 def can_combine(dex: Dex, team: Sequence[PackedSet], changes: Sequence[Change]) -> bool:
-    """At most one member is new, and each other has at most one change of a kind."""
+    """Whether the changes can be made together.
+
+    At most one member may be new, and each other member may have one change of each kind. The
+    changes must not duplicate an item or add too many Mega Stones.
+    """
     newcomers = [change.place for change in changes if change.kind is Kind.MEMBER]
     slots = {(change.place, change.kind) for change in changes}
     if len(slots) < len(changes) or len(newcomers) > 1:
@@ -96,7 +100,7 @@ def propose(
     kinds: Collection[Kind],
     locked: Collection[int],
 ) -> list[Change]:
-    """Each is legal by itself. A team that has room gains a member, and loses none."""
+    """Returns changes that are each legal alone. A team of five gains a member and loses none."""
     places = [place for place in range(len(team)) if place not in locked]
     drafts = [
         change
@@ -124,7 +128,7 @@ def propose(
 def _shares(
     usage: Usage, member: PackedSet, parts_of: Callable[[Moveset], Iterable[Hashable]]
 ) -> defaultdict[str, float]:
-    """How often people give each move, item or nature to sets like this one; commonest first."""
+    """Returns each move, item or nature's share among sets like this one, commonest first."""
     known, votes, total = usage.of(member.species), defaultdict[str, float](float), 0.0
     for moveset, count in known.sets.items() if known else ():
         differences = len(set(moveset.moves) - set(member.moves))
@@ -159,7 +163,7 @@ def _items(usage: Usage, place: int, member: PackedSet) -> Iterator[Change]:
 
 
 def _spreads(usage: Usage, place: int, member: PackedSet) -> Iterator[Change]:
-    """Another nature with the same points, or a spread that people use."""
+    """Yields spread changes: another nature with the same points, or a commonly used spread."""
     shares, known = (
         _shares(usage, member, lambda moveset: [moveset.nature]),
         usage.of(member.species),
@@ -174,7 +178,7 @@ def _spreads(usage: Usage, place: int, member: PackedSet) -> Iterator[Change]:
 
 
 def _members(usage: Usage, team: Sequence[PackedSet], place: int) -> Iterator[Change]:
-    """Only their species are given here. The usage statistics then give them their usual sets."""
+    """Yields new members as bare species. Their sets are filled in later from usage statistics."""
     old = team[place].species if place < len(team) else ""
     chances = fits_with(usage, [each.species for n, each in enumerate(team) if n != place])
     strangers = [name for name in chances if name != old]

@@ -1,4 +1,4 @@
-"""Which of several teams is best, when all meet the same opponents with the same dice."""
+"""Compares teams in paired battles, with the same opponents and the same random seeds."""
 
 import itertools
 import math
@@ -19,19 +19,19 @@ NEGLIGIBLE = 0.02
 """A difference in win rate that is too small to matter."""
 FIRST_LOOK, GROWTH = 200, 1.6
 ERROR_AT_A_LOOK = 0.008
-"""Over all the looks that a comparison takes, this makes about 5%."""
+"""False-positive rate at each interim test. Over a whole comparison it adds up to about 5%."""
 
 
 @dataclass
 class PairedScore:
-    """Counts of pairs of battles, by which of the two teams won theirs."""
+    """Counts of paired battles, by which of the two teams won its battle."""
 
     both: int = 0
     only_a: int = 0
     only_b: int = 0
     neither: int = 0
     z: float = Z_95
-    """The interval's reach, in standard errors."""
+    """The interval's half-width, in standard errors."""
 
     def add(self, a_won: bool, b_won: bool) -> None:
         self.both += a_won and b_won
@@ -49,7 +49,7 @@ class PairedScore:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Agresti and Min's: half a pair more in each count keeps it honest for few battles."""
+        """The difference's Agresti-Min interval, which adds 0.5 to each count for small samples."""
         pairs, a, b = self.battles + 2, self.only_a + 0.5, self.only_b + 0.5
         centre, half = (a - b) / pairs, self.z * math.sqrt(a + b - (a - b) ** 2 / pairs) / pairs
         return max(-1.0, centre - half), min(1.0, centre + half)
@@ -76,7 +76,7 @@ class PairedScore:
 
 
 class Comparison:
-    """A team that stops early has played the first of the others' battles."""
+    """Teams' paired results. A team that stops early has a prefix of the others' battles."""
 
     def __init__(self, dex: Dex, trials: Trials, teams: Sequence[str]) -> None:
         self._trials, self.teams = trials, teams
@@ -86,7 +86,7 @@ class Comparison:
         self._z = Z_95
 
     def play(self, numbers: Iterable[int], places: Sequence[int] = ()) -> Iterator[int]:
-        """The teams at `places`, or all, play those battles. It yields counts as they finish."""
+        """Plays the numbered battles with the teams at `places`, or all. Yields battle counts."""
         places = places or range(len(self.teams))
         for block in self._trials.apart([self.teams[place] for place in places], numbers):
             self.foes += map(foe_of, block[0])
@@ -104,7 +104,7 @@ class Comparison:
                 bar.update(count)
 
     def play_until_decided(self) -> None:
-        """Looking many times gives luck many chances, so the intervals are made wider."""
+        """Plays until every pair is decided, with wider intervals to allow for repeated testing."""
         pairs = list(itertools.combinations(range(len(self.teams)), 2))
         self._z = NormalDist().inv_cdf(1 - ERROR_AT_A_LOOK / len(pairs) / 2)
         played, look, places = 0, FIRST_LOOK, list(range(len(self.teams)))
@@ -134,14 +134,14 @@ class Comparison:
         return score
 
     def ranking(self) -> list[int]:
-        """The best first, by the battles that each two both played."""
+        """Returns the teams' indices, best first, comparing each pair on its shared battles."""
         places = range(len(self.teams))
         return sorted(places, key=lambda a: -fmean(self.score(a, b).difference for b in places))
 
     def scores_by(
         self, a: int, b: int, groups: Callable[[str], Iterable[str]]
     ) -> dict[str, PairedScore]:
-        """By the groups that each opposing team is in. Those that moved most surely come first."""
+        """Returns the score for each group of opposing teams, most significant difference first."""
         scores: defaultdict[str, PairedScore] = defaultdict(PairedScore)
         for foe, a_won, b_won in zip(self.foes, self.wins[a], self.wins[b], strict=False):
             for group in groups(foe):

@@ -15,8 +15,8 @@ from vgc_rl.teambuilding.changes import Change, Kind
 Floats: TypeAlias = NDArray[np.float64]
 
 PRIOR_STDS = {
-    # In win rate: what is shared by changes that remove the same, by those that add the same, and
-    # what is each change's own.
+    # Prior standard deviations, in win rate, of three effects: one shared by changes that remove
+    # the same thing, one shared by changes that add the same thing, and each change's own.
     Kind.MOVE: (0.012, 0.010, 0.005),
     Kind.ITEM: (0.012, 0.012, 0.005),
     Kind.SPREAD: (0.008, 0.008, 0.008),
@@ -27,7 +27,7 @@ NOISE = 0.17
 
 
 class _Block(NamedTuple):
-    """Both arrays are centred over the teams, which removes the opponent's part in a result."""
+    """A group of teams' results. Both arrays are centred over teams to remove the foe's effect."""
 
     columns: NDArray[np.intp]
     has: Floats
@@ -49,7 +49,7 @@ class Gains:
         self.means: Floats = cho_solve((self._root, True), self._evidence)
 
     def add(self, teams: Sequence[Sequence[int]], wins: Floats, foes: Sequence[str]) -> None:
-        """`teams` are the numbers of each one's changes, and `wins` is [teams, battles]."""
+        """Adds results. `teams` has each team's change indices, and `wins` is [teams, battles]."""
         columns = np.unique(np.array([number for team in teams for number in team], np.intp))
         has = np.array([np.isin(columns, team) for team in teams], float)
         block = _Block(columns, has - has.mean(0), wins - wins.mean(0), foes)
@@ -59,7 +59,7 @@ class Gains:
         self._solve()
 
     def draw(self, rng: np.random.Generator) -> Floats:
-        """Gains that the battles so far leave plausible."""
+        """Samples every change's gain from the posterior."""
         noise = rng.standard_normal(len(self.means))
         gains: Floats = self.means + solve_triangular(self._root.T, noise)
         return gains
@@ -69,8 +69,10 @@ class Gains:
         return stds
 
     def by_foe(self, number: int) -> dict[str, tuple[float, float]]:
-        """For one change and each opposing team: how far the results there lay above its mean
-        gain, times their precision; and that precision."""
+        """Returns (residual times precision, precision) for one change against each opposing team.
+
+        The residual is how far the change's gain against that team lay above its mean gain.
+        """
         found: dict[str, tuple[float, float]] = {}
         for columns, has, wins, foes in self._blocks:
             for own in has.T[columns == number]:

@@ -26,13 +26,13 @@ MINE, FOES = "my", "its"
 _OF_THE_SET = ("item", "ability", "nature", "points")
 _OF_A_POKEMON = (*_OF_THE_SET, "stage", "tera", "status", "effect", "fainted")
 _WRITTEN_AS = {"behemothblade": "ironhead", "behemothbash": "ironhead"}
-"""A set has the one, and its holder uses the other."""
+"""Maps a move's name in battle to the move that its user's set lists."""
 
 
 def read_goals(
     calculator: Calculator, usage: Usage, mine: PackedSet, texts: Sequence[str]
 ) -> list[Goal]:
-    """What a goal leaves out of the foe's set is the commonest in the usage statistics."""
+    """Parses the goals. Unstated parts of a foe's set are the commonest in the usage statistics."""
     goals, problems = [], []
     for text in texts:
         try:
@@ -51,7 +51,7 @@ class _Reading:
         self._calculator, self._usage, self._mine, self._text = calculator, usage, mine, text
         self._dex = calculator.dex
         self._said: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)
-        """By kind and owner. What is about neither Pokémon has no owner."""
+        """Phrase values by (kind, owner). Every phrase is also listed under the empty owner."""
         try:
             found = [*phrases_in(calculator.showdown, self._dex, text)]
         except LookupError as error:
@@ -80,7 +80,7 @@ class _Reading:
             is_after_name |= phrase.kind == "species"
             if phrase[:2] == ("ability", "intimidate") and is_after_name:
                 phrase = phrase._replace(kind="effect")
-                before = nothing[0]  # "My Intimidate" is felt by the attacker all the same.
+                before = nothing[0]  # Even "my Intimidate" applies to the attacker.
             if phrase.kind in _OF_A_POKEMON:
                 is_stated = before.kind == "owner"
                 owner = before.value if is_stated else self._owner_of(phrase, after, is_after_name)
@@ -184,7 +184,10 @@ class _Reading:
 
 
 def _nature_with(dex: Dex, nature: str, stat: str, sign: str) -> str:
-    """As in a damage calculator, "32+ Atk" has a raising nature, and "32 Atk" has none."""
+    """Returns a nature that affects `stat` as `sign` says, keeping `nature` if it already does.
+
+    As in a damage calculator, "32+ Atk" has a nature that raises Attack, and "32 Atk" does not.
+    """
     raised, lowered = dex.natures.get(nature) or ("", "")
     if sign == ("+" if stat == raised else "-" if stat == lowered else ""):
         return nature

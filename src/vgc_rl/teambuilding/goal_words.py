@@ -13,7 +13,7 @@ from vgc_rl.teambuilding.goals import Aim
 from vgc_rl.teams.spreads import stat_named
 
 LONGEST_NAME = 4
-"""In words."""
+"""Maximum length of a phrase, in words."""
 
 _TOKEN = re.compile(r"(?<!\w)[+-]\d\b|[\d.]+%|\d+/16\b|\d+[+-](?!\w)|[^\W_]+(?:'[^\W_]+)?|[♀♂]")
 _SYNONYMS: dict[str, dict[Any, str]] = {
@@ -63,7 +63,7 @@ class Phrase(NamedTuple):
 
 
 def phrases_in(showdown: Showdown, dex: Dex, text: str) -> Iterator[Phrase]:
-    """At each word, the longest phrase that has a meaning. A word with none is a `LookupError`."""
+    """Yields the longest known phrase at each position. An unknown word raises `LookupError`."""
     plain = text.replace("\u2019", "'").replace("\u2212", "-")
     words = [word.removesuffix("'s") for word in _TOKEN.findall(plain)]
     sizes = range(LONGEST_NAME, 0, -1)
@@ -85,7 +85,7 @@ def phrases_in(showdown: Showdown, dex: Dex, text: str) -> Iterator[Phrase]:
 
 
 def _word(vocabulary: dict[str, Phrase], span: str) -> Phrase | None:
-    """Names with a possessive in them, such as King's Rock, have lost its "s"."""
+    """Looks up `span`, also restoring the "'s" that was stripped from names such as King's Rock."""
     first, _, rest = span.partition(" ")
     if not span.isascii() or re.search(r"[+%-]", span):
         return None
@@ -93,14 +93,18 @@ def _word(vocabulary: dict[str, Phrase], span: str) -> Phrase | None:
 
 
 def _has_loose_end(vocabulary: dict[str, Phrase], words: list[str]) -> bool:
-    """In a species' name, Showdown passes over signs, over words such as "of", and over Tera."""
+    """Whether `words` start with a number, or start or end with a filler or Tera word.
+
+    Showdown ignores signs, words such as "of", and Tera in a species' name, so such a span would
+    wrongly match a species.
+    """
     ends = (vocabulary.get(to_id(word)) for word in (words[0], words[-1]))
     has_number = bool(re.match(r"\W?\d", words[0]))
     return has_number or any(end and end.kind in ("filler", "tera") for end in ends)
 
 
 def _numbered(words: list[str]) -> Phrase | None:
-    """Such as "+1", "-1 Atk", "32+ Spe", "max HP", "75%", "15/16" and "2 fainted"."""
+    """Parses phrases such as "+1", "-1 Atk", "32+ Spe", "max HP", "75%", "15/16", "2 fainted"."""
     first, rest = words[0].lower(), " ".join(words[1:])
     stat = stat_named(rest) if rest else None
     if re.fullmatch(r"[+-][0-6]", first) and (not rest or stat in STATS[1:]):
@@ -119,7 +123,7 @@ def _numbered(words: list[str]) -> Phrase | None:
 
 @functools.cache
 def _vocabulary(dex: Dex) -> dict[str, Phrase]:
-    """By ids. Of two meanings, the later one here holds."""
+    """Returns the known phrases by id. If an id has two meanings, the one added later wins."""
     names = {"ability": dex.abilities, "move": dex.moves, "item": dex.items, "nature": dex.natures}
     names |= {"weather": WEATHERS, "terrain": TERRAINS, "effect": EFFECTS}
     found = {name: Phrase(kind, name) for kind, each in names.items() for name in each if name}

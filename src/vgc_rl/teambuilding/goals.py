@@ -26,7 +26,7 @@ class Aim(StrEnum):
 class Standing(NamedTuple):
     is_met: bool
     margin: float
-    """It grows as the spread gets better for the goal."""
+    """A score that increases as the spread gets better for the goal."""
 
 
 @dataclass(frozen=True)
@@ -34,19 +34,19 @@ class Goal:
     text: str
     aim: Aim
     mine: Combatant
-    """Each spread that is tried takes the place of its `member`."""
+    """Our Pokémon. Each candidate spread replaces its `member`."""
     foe: Combatant
     move: str = ""
     field: Field = EMPTY_FIELD
     chance: float = 1.0
-    """The least share of the damage rolls in which it must hold."""
+    """Minimum share of the damage rolls in which the goal must hold."""
 
     @property
     def is_about_speed(self) -> bool:
         return self.aim in (Aim.OUTSPEED, Aim.UNDERSPEED)
 
     def speeds(self, calculator: Calculator, member: PackedSet) -> tuple[int, int]:
-        """Ours and the foe's."""
+        """Returns our Speed and the foe's."""
         ours, theirs = calculator.profiles(
             [replace(self.mine, member=member), self.foe], self.field
         )
@@ -63,7 +63,8 @@ class Goal:
             lead = ours - theirs if self.aim is Aim.OUTSPEED else theirs - ours
             return Standing(lead > 0, lead)
         hit = self.hit(calculator, member, "ends" if self.chance == 1 else "chance")
-        ko_chance = 0.5 if hit.ko_chance is None else hit.ko_chance  # Neither end is certain.
+        # None means that a knock-out is possible but not certain.
+        ko_chance = 0.5 if hit.ko_chance is None else hit.ko_chance
         if self.aim is Aim.SURVIVE:
             return Standing(1 - ko_chance >= self.chance, -sum(hit.shares))
         return Standing(ko_chance >= self.chance, sum(hit.shares))

@@ -24,28 +24,28 @@ from vgc_rl.teams.realistic import roster_of
 from vgc_rl.teams.written import TEAM_SIZE
 
 RACE_SHARE = 0.8
-"""Of the time. The rest confirms."""
+"""Share of the time budget spent on the race. The rest goes to confirming its result."""
 TEAMS_A_BLOCK = 8
 LEFT_ALONE = 0.3
-"""How often a move, item, spread or roster is kept as it is, to measure its changes against."""
+"""Probability of leaving a move, item, spread or roster unchanged, as a control."""
 CAUTION = 1.0
 """A change is made only if its gain is this many standard errors above 0."""
 FRESH_SHARE = 1 / 3
 LEAST_TO_SPLIT = 30
-"""A field of fewer rosters is used whole, both to race and to confirm."""
+"""Minimum distinct rosters to hold some out. A smaller field is used whole in both stages."""
 STANDS_OUT = 2.5
-"""In standard errors. Dozens of opposing Pokémon are looked at, so 2 would often be luck."""
+"""Standard errors for a matchup to be reported. With dozens of Pokémon, 2 would often be luck."""
 MATCHUP_STD = 0.04
-"""How much a change's gain is taken to vary by opposing Pokémon. It shrinks the estimates."""
+"""Prior standard deviation of a change's gain across opposing Pokémon, used for shrinkage."""
 RUNNERS_UP = 4
 
 
 class Finding(NamedTuple):
     change: Change
     gain: float
-    """As the race estimates it."""
+    """Gain in win rate, as estimated by the race."""
     against: dict[str, float]
-    """The same against the teams with each Pokémon that stands out, the best first."""
+    """The gain against teams with each Pokémon for which it differs significantly, best first."""
 
 
 @dataclass
@@ -53,16 +53,16 @@ class Improvement:
     team: list[PackedSet]
     findings: list[Finding]
     runners_up: list[Finding]
-    """Other members, where one was to be added."""
+    """The next best sixth members, if the team needed one."""
     raced: int
     confirmation: Comparison | None
-    """Of the new team and then the old. With no change, there is nothing to confirm."""
+    """The comparison of the new team (first) with the old, or None if nothing was changed."""
     fresh_foes: int
-    """The opponents that had no part in the race."""
+    """Number of opposing teams that were held out of the race."""
 
     @property
     def gain(self) -> Estimate | None:
-        """With fresh opponents, the interval allows for the luck of which ones they were."""
+        """The confirmed gain. With held-out opponents, its interval covers their sampling error."""
         if not self.confirmation:
             return None
         score = self.confirmation.score(0, 1)
@@ -78,7 +78,10 @@ class Improvement:
 def improve(
     dex: Dex, trials: Trials, team: Sequence[PackedSet], changes: Sequence[Change], deadline: float
 ) -> Improvement:
-    """`trials` has the whole field, and `deadline` is by `time.monotonic`."""
+    """Races the changes, then confirms the best combination against the original team.
+
+    `trials` has the whole field of opponents, and `deadline` is a `time.monotonic` time.
+    """
     raced_against, fresh = _split(dex, trials)
     race = _Race(dex, team, changes)
     end_of_race = deadline - (1 - RACE_SHARE) * (deadline - time.monotonic())
@@ -99,7 +102,7 @@ def improve(
 
 
 class _Race:
-    """Thompson sampling: each team has the changes that would be best under one plausible draw."""
+    """Thompson sampling: each team has the changes that are best under one posterior sample."""
 
     def __init__(self, dex: Dex, team: Sequence[PackedSet], changes: Sequence[Change]) -> None:
         self._dex, self._team, self._changes = dex, team, changes
@@ -110,7 +113,7 @@ class _Race:
         self.gains, self.battles = Gains(changes), 0
 
     def run(self, trials: Trials, deadline: float) -> Iterator[int]:
-        """It yields counts of battles as they finish."""
+        """Runs the race until `deadline`, yielding counts of battles as they finish."""
         rng = np.random.default_rng(trials.config.rng("changes").getrandbits(64))
         in_play: deque[list[list[int]]] = deque()
 
@@ -134,7 +137,7 @@ class _Race:
         return self.best(np.where(is_left_alone, -np.inf, self.gains.draw(rng)))
 
     def best(self, gains: Floats) -> list[int]:
-        """The numbers of the changes that go together and gain most, the largest first."""
+        """Returns the indices of the compatible changes that gain most, largest gain first."""
         ranked = np.argsort(-gains).tolist()
         gainful = [n for n in ranked if gains[n] > 0 and self._changes[n].kind is not Kind.MEMBER]
         # A newcomer rules out the other changes to its place, so the best for each place is tried.
@@ -173,7 +176,7 @@ class _Race:
 
 
 def _split(dex: Dex, trials: Trials) -> tuple[list[str], list[str]]:
-    """The opponents for the race, and the fresh ones. No six species are among both."""
+    """Splits the field into race opponents and held-out ones. No roster appears in both."""
     rosters = list(dict.fromkeys(roster_of(dex, team) for team in trials.field))
     count = round(FRESH_SHARE * len(rosters)) * (len(rosters) >= LEAST_TO_SPLIT)
     fresh = set(trials.config.rng("fresh opponents").sample(rosters, count))

@@ -8,7 +8,7 @@ from vgc_rl.rollout.box_score import BoxScore, KnockOut
 
 COMMONEST = 3
 LEAST_PRESENCE = 0.2
-"""A Pokémon that came into fewer of the lost games than this cannot be blamed for them."""
+"""Minimum share of the lost games that a Pokémon must have entered to be reported."""
 
 
 @dataclass
@@ -30,7 +30,7 @@ class LostGames:
             self.damage[name] = self.damage.get(name, 0.0) + score.damage.get(name, 0.0)
 
     def as_json(self) -> dict[str, Any]:
-        """The `pokemon` are in order of damage, the least first."""
+        """Returns the statistics, with `pokemon` sorted by damage dealt, least first."""
         commonest = sorted(self.knock_outs.items(), key=lambda item: (-item[1], item[0]))
         meetings = self.attacked_first.total()
         pokemon = [

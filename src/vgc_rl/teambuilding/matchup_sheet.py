@@ -1,4 +1,4 @@
-"""The arithmetic of one matchup: who is faster, and what each one's best attack does."""
+"""Speed and damage tables for one matchup: who is faster, and each Pokémon's hardest hits."""
 
 import itertools
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Speed(NamedTuple):
     trick_room: int
     """Its place in the order under Trick Room, from 1."""
     by_field: dict[str, int]
-    """In each weather or terrain that either team sets."""
+    """Its Speed in each weather or terrain that either team sets."""
 
 
 class Damage(NamedTuple):
@@ -35,7 +35,7 @@ class Damage(NamedTuple):
     target: str
     low: float
     high: float
-    """With `low`, in shares of the target's HP."""
+    """`low` and `high` are the damage range, as fractions of the target's HP."""
     hp: tuple[int, int]
     target_hp: int
     hits: tuple[int, int]
@@ -47,9 +47,9 @@ class MatchupSheet(NamedTuple):
     speeds: list[Speed]
     """The fastest first."""
     damage: list[Damage]
-    """The hardest hit of each on each opposing one, on an empty field. Ours come first."""
+    """Each Pokémon's hardest hit on each opposing Pokémon, on an empty field. Ours come first."""
     damage_by_field: dict[str, list[Damage]]
-    """Those that differ in each weather or terrain that either team sets."""
+    """For each weather or terrain that either team sets, the hits that differ from `damage`."""
 
 
 def matchup_sheet(
@@ -106,7 +106,7 @@ def _speeds(
 
 
 def _left_out(calculator: Calculator, member: PackedSet) -> list[str]:
-    """What it usually has in battle, but the table does not give it."""
+    """Lists the entry stat stages and status orb that it has in battle but the table ignores."""
     usual = calculator.settled(Combatant(member))
     orb = [calculator.dex.names[member.item]] if usual.status else []
     return [*describe_stages(usual.stages), *orb]

@@ -16,7 +16,7 @@ class RareMove(NamedTuple):
     pokemon: str
     move: str
     share: float
-    """Of the battles in which that Pokémon came in."""
+    """Share of the battles that the Pokémon entered in which it used the move."""
 
 
 class MoveUse:
@@ -30,7 +30,10 @@ class MoveUse:
             self._uses.update(score.moves)
 
     def rare(self) -> list[RareMove]:
-        """Only status moves, on which a plan can rest. An attack may be there for one foe."""
+        """Returns the rarely used status moves, rarest first.
+
+        A team's plan can depend on a status move, whereas a rare attack may just cover one foe.
+        """
         dex, found = self._dex, []
         names = {dex.species[to_id(name)].number: name for name in self._entries}
         for member in self._members:

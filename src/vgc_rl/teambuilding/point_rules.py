@@ -9,11 +9,11 @@ class PointRules(NamedTuple):
     unit: str
     total: int
     most: int
-    """In one stat."""
+    """Maximum points in one stat."""
     step: int
-    """The fewest that can change a stat."""
+    """The fewest points that can change a stat."""
     nearby: int
-    """As many as raise a stat by four."""
+    """The points that raise a stat by four."""
 
     @staticmethod
     def of(dex: Dex) -> "PointRules":

@@ -12,7 +12,7 @@ from vgc_rl.teambuilding.point_rules import PointRules
 from vgc_rl.teams.packed import PackedSet
 
 Numbers = Sequence[int]
-"""Places among the goals."""
+"""Indices into the list of goals."""
 
 
 def cost(member: PackedSet) -> int:
@@ -20,7 +20,7 @@ def cost(member: PackedSet) -> int:
 
 
 class SpreadSearch:
-    """It asks Showdown about every spread, so it holds no rule of damage or Speed."""
+    """Searches for spreads. Showdown checks each one, so no damage or Speed rule is coded here."""
 
     def __init__(self, calculator: Calculator, member: PackedSet, goals: Sequence[Goal]) -> None:
         aims = {goal.aim for goal in goals}
@@ -32,14 +32,13 @@ class SpreadSearch:
         self._stats = [self._stat_for(number) for number in range(len(goals))]
 
     def solutions(self, numbers: Numbers | None = None) -> list[PackedSet]:
-        """The cheapest spread of each nature that has one, even if it is over the total."""
+        """Returns the cheapest spread of each nature that has one, even if over the point limit."""
         numbers = range(len(self._goals)) if numbers is None else numbers
         found = (self._cheapest(nature, numbers) for nature in self._natures(numbers))
         return sorted(filter(None, found), key=cost)
 
     def conflicts(self) -> list[list[int]]:
-        """Each goal that is out of reach by itself. Or else, goals that cannot all be met, though
-        they can without any one of them."""
+        """Returns each goal that is unreachable alone, or else a minimal set that conflicts."""
         numbers = list(range(len(self._goals)))
         if alone := [[number] for number in numbers if not self._is_feasible([number])]:
             return alone
@@ -49,7 +48,7 @@ class SpreadSearch:
         return [numbers]
 
     def utmost(self, number: int) -> PackedSet:
-        """The spread that comes nearest to one goal."""
+        """Returns the spread that does best on one goal, ignoring the others."""
         stats = {self._stats[number], *["hp"] * (self._goals[number].aim is Aim.SURVIVE)}
         most = self._rules.most * (self._goals[number].aim is not Aim.UNDERSPEED)
         full = self._blank._replace(points=tuple(most * (stat in stats) for stat in STATS))
@@ -57,7 +56,7 @@ class SpreadSearch:
         return max(spreads, key=lambda each: self._standing(number, each).margin)
 
     def smallest_addition(self, number: int) -> tuple[str, int] | None:
-        """The stat, and the few points more in it, with which the given spread meets a goal."""
+        """Returns the (stat, points) of the smallest nearby increase that meets a goal, or None."""
         rules, found = self._rules, []
         for stat in {self._stats[number], *["hp"] * (self._goals[number].aim is Aim.SURVIVE)}:
             now = self._given.points_in(stat)
@@ -76,7 +75,10 @@ class SpreadSearch:
         return any(cost(each) <= self._rules.total for each in self.solutions(numbers))
 
     def _stat_for(self, number: int) -> str:
-        """Found by trial, since moves such as Body Press and Psyshock do not use the usual one."""
+        """Returns the stat that helps a goal most.
+
+        It is found by trial, since moves such as Body Press and Psyshock do not use the usual stat.
+        """
         if self._goals[number].is_about_speed:
             return "spe"
         stats = ("def", "spd") if self._goals[number].aim is Aim.SURVIVE else STATS[1:]
@@ -84,7 +86,7 @@ class SpreadSearch:
         return max(stats, key=lambda stat: self._standing(number, spreads[stat]).margin)
 
     def _natures(self, numbers: Numbers) -> Iterator[str]:
-        """The set's own, and those that raise a stat in a goal at the cost of one in none."""
+        """Yields the set's nature, and those that raise a needed stat and lower an unneeded one."""
         dex, own = self._calculator.dex, self._given.nature
         slow = [number for number in numbers if self._goals[number].aim is Aim.UNDERSPEED]
         needed = dict.fromkeys(self._stats[number] for number in numbers if number not in slow)
@@ -99,7 +101,7 @@ class SpreadSearch:
         yield from dict.fromkeys([own, *(names[pair] for pair in pairs if pair in names)])
 
     def _cheapest(self, nature: str, numbers: Numbers) -> PackedSet | None:
-        """HP serves both defences, so each amount of it is tried."""
+        """Returns this nature's cheapest spread. Every HP is tried, as it helps both defences."""
         defensive = [number for number in numbers if self._goals[number].aim is Aim.SURVIVE]
         others = [number for number in numbers if number not in defensive]
         if not (base := self._meeting(self._blank._replace(nature=nature), others)):
@@ -114,8 +116,10 @@ class SpreadSearch:
         return best and self._trimmed(best, numbers)
 
     def _meeting(self, member: PackedSet, numbers: Numbers) -> PackedSet | None:
-        """With points added until every goal is met. One goal's points can undo another's, as
-        Attack does against Foul Play."""
+        """Returns `member` with points added until every goal is met, or None if that fails.
+
+        Points for one goal can undo another, as Attack does against Foul Play.
+        """
         while unmet := [number for number in numbers if not self._meets(member, [number])]:
             stat = self._stats[unmet[0]]
             amounts = self._rules.amounts(member.points_in(stat) + self._rules.step)

@@ -1,4 +1,4 @@
-"""Plays versions of a team against the same opponents, with the same dice."""
+"""Plays versions of a team against the same opponents, with the same random seeds."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,19 +14,22 @@ from vgc_rl.runtime.dispatch import Dispatcher
 from vgc_rl.teams.sampling import draw_battle
 
 Block = list[list[Outcome]]
-"""By team, and then by battle."""
+"""Outcomes, indexed by team and then by battle."""
 
 
 @dataclass
 class Trials:
-    """The agent plays both sides. A battle's number fixes its opponent, its sheets and its dice."""
+    """Plays battles with one agent on both sides.
+
+    A battle's number fixes its opponent, whether sheets are open, and its random seed.
+    """
 
     config: Config
     dispatcher: Dispatcher
     agent: AgentSpec
     field: Sequence[str]
     purpose: str
-    """Another one gives other battles."""
+    """Label that seeds the battles. A different label gives different battles."""
 
     def __post_init__(self) -> None:
         self._foes = self.config.rng("field").sample(self.field, len(self.field))
@@ -37,7 +40,7 @@ class Trials:
         return Pairing(self.agent, self.agent, ()).job_battles
 
     def apart(self, teams: Sequence[str], numbers: Iterable[int]) -> Iterator[Block]:
-        """Each team's jobs have the same shape, so that not even a rounding differs."""
+        """Plays each team in its own jobs, all of the same shape so that even rounding matches."""
         left = iter(numbers)
         batches = iter(lambda: list(itertools.islice(left, self.job_battles)), [])
         reports = self.dispatcher.play(self._job([team], b) for b in batches for team in teams)
@@ -45,7 +48,7 @@ class Trials:
             yield self._without_failures([report.outcomes for report in group])
 
     def together(self, groups: Iterable[Sequence[str]], each: int) -> Iterator[Block]:
-        """One job for each group of teams. The groups are read only as the workers need them."""
+        """Plays each group of teams in one job. `groups` is read lazily, as workers need jobs."""
         jobs = (self._job(teams, range(n * each, (n + 1) * each)) for n, teams in enumerate(groups))
         for outcomes, _ in self.dispatcher.play(jobs):
             block = [outcomes[n : n + each] for n in range(0, len(outcomes), each)]
@@ -62,7 +65,7 @@ class Trials:
         return PlayJob(matches, agents, config.concurrent_battles, config.max_turns, "box_scores")
 
     def _without_failures(self, block: Block) -> Block:
-        """A battle that failed for one team is left out for all."""
+        """Drops a battle for every team if it failed for any."""
         kept = [not any(each.error for each in battle) for battle in zip(*block, strict=True)]
         self.failures += kept.count(False)
         return [list(itertools.compress(outcomes, kept)) for outcomes in block]

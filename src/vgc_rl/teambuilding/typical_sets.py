@@ -10,7 +10,10 @@ MOST_USED = 20
 
 
 def typical_foe(calculator: Calculator, usage: Usage, written: PokemonSet) -> PackedSet:
-    """Usage statistics have no IVs, but a nature that lowers Speed nearly always comes with 0."""
+    """Completes `written` with the commonest set.
+
+    Usage statistics have no IVs, so a nature that lowers Speed gets its usual Speed IV of 0.
+    """
     dex, [foe] = calculator.dex, unpack(typical_set(calculator.showdown, usage, written))
     is_slow = dex.natures[foe.nature][1] == "spe" and not dex.is_champions
     return foe.with_speed_iv(0) if is_slow else foe
