@@ -1,1 +1,1 @@
-"""Reads arguments, makes one call, prints."""
+"""The command line. Each command parses its arguments, calls the library and prints the result."""

@@ -1,4 +1,4 @@
-"""The advice, as a terminal shows it. Each function takes a part of `advise --json`."""
+"""Formats advice for the terminal. Each function takes a part of the output of `advise --json`."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -16,7 +16,7 @@ OFTEN_IDLE = 0.1
 def lineups_text(found: Row, agent: str) -> str:
     labels = [_lineup(row) for row in found["lineups"]]
     habits = found.get("their_habits")
-    foe = "those lineups" if habits and habits["games"] else "a foe who picks blindly"
+    foe = "those lineups" if habits and habits["games"] else "a foe who does not adapt"
     title = f"The best lineups against {foe}, with {agent} playing both sides."
     parts = [_habits_text(habits)] if habits else []
     parts.append(f"{title}\n\n{_table(found['lineups'], labels)}")
@@ -37,7 +37,9 @@ def _habits_text(habits: Row) -> str:
     if games := habits["games"]:
         lines = [f"What the foe brought in {games} game{'s' * (games > 1)} with this team."]
     else:
-        lines = ["What people would bring with the foe's team, by the clone of their games."]
+        lines = [
+            "What people would bring with the foe's team, as predicted by a model of their games."
+        ]
     for title, key in (("Leads", "leads"), ("Four", "fours"), ("Mega or Tera", "gimmicks")):
         lines += ["", f"{title}:"] * bool(habits[key])
         lines += [f"{row['share']:>4.0%}  {row['name']}" for row in habits[key]]
@@ -46,7 +48,7 @@ def _habits_text(habits: Row) -> str:
 
 def _answers_text(answers: list[Row]) -> str:
     count = answers[0]["kept"]["battles"]
-    lines = [f"After game 1, by the leads that you then expect. Each rate is of {count} battles.\n"]
+    lines = [f"What to bring after game 1, by the leads that you expect ({count} battles each).\n"]
     for row in answers:
         leads = " + ".join(row["their_leads"]) + ", its best counter" * row["is_counter"]
         kept, change = row["kept"]["win_rate"], row["change"]
@@ -59,10 +61,12 @@ def _answers_text(answers: list[Row]) -> str:
 
 
 def _speeds_text(rows: list[Row]) -> str:
-    """A weather or terrain gets a column only if it changes someone's Speed."""
+    """Formats the Speed table. A weather or terrain gets a column only if it changes a Speed."""
     fields = [n for n in rows[0]["by_field"] if any(r["by_field"][n] != r["speed"] for r in rows)]
     titles = ["Speed", "Tailwind", *fields, "Trick Room"]
-    lines = ["Speed, with items and abilities, and as Megas. Trick Room gives the order there.\n"]
+    lines = [
+        "Speed, with items and abilities, and as Megas. The Trick Room column is the move order.\n"
+    ]
     lines.append("  ".join(titles))
     for row in rows:
         cells = [
@@ -112,7 +116,7 @@ def _caveat(found: Row, agent: str) -> str:
 def _adaptive_text(adaptive: Row) -> str:
     return "\n".join(
         [
-            f"Against a foe who adapts, this mix keeps roughly {adaptive['win_chance']:.0%}.\n",
+            f"Against a foe who adapts, this mix wins roughly {adaptive['win_chance']:.0%}.\n",
             *(f"{row['share']:>4.0%}  {_lineup(row)}" for row in adaptive["mix"]),
             "\nThat foe's likeliest leads:\n",
             *(f"{row['share']:>4.0%}  {' + '.join(row['leads'])}" for row in adaptive["foe_leads"]),

@@ -36,18 +36,24 @@ app = typer.Typer()
 
 @app.command()
 def advise(
-    my_team: Path,
+    my_team: Annotated[Path, typer.Argument(help="Your team's file.")],
     their_team: Annotated[
         Path | None,
         typer.Argument(
-            help="One team, or a folder or file of several. Default: ones like people's."
+            help="The opposing team, or a file or folder of several. Default: teams generated from "
+            "the usage statistics."
         ),
     ] = None,
     their_games: Annotated[
-        Path | None, typer.Option(help="The foe's past replays, for its team and its habits.")
+        Path | None,
+        typer.Option(help="The foe's past replays, to infer its team and usual lineups."),
     ] = None,
     side: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Its name there. Default: the commonest.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The foe's name in those replays. Default: the player who is in most of them.",
+        ),
     ] = None,
     agent: Simulator = None,
     battles: Annotated[
@@ -57,12 +63,14 @@ def advise(
             "--battles",
             min=1,
             max=MAX_BATTLES,
-            help=f"Default: {LINEUP_BATTLES}, or {MATCHUP_BATTLES} for each of several teams.",
+            help=f"Number of battles. Default: {LINEUP_BATTLES} against one team, "
+            f"or {MATCHUP_BATTLES} against each of several.",
         ),
     ] = None,
     mode: ModeOption = Mode.SAMPLED,
     heat_map: Annotated[
-        Path | None, typer.Option(help="The picture's file. Default: advice.png, in run_dir.")
+        Path | None,
+        typer.Option(help="Where to save the heat map of lineups. Default: advice.png in run_dir."),
     ] = None,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -104,7 +112,7 @@ def advise(
 def _opponents(
     context: RunContext, path: Path | None, scouting: "Scouting | None"
 ) -> dict[str, list[str]]:
-    """Each team, with its fillings."""
+    """Returns each opposing team, with random completions of whatever it leaves out."""
     if scouting and not path:
         text, rng = scouting.team(context.dex), context.config.rng("fillings")
         if not (

@@ -1,4 +1,4 @@
-"""What `advise` finds against one team, as `--json` gives it."""
+"""Builds the result of `advise` against one team, in the form that `--json` prints."""
 
 import itertools
 from collections import Counter
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 HABITS_SHOWN = 3
 SHARE_FOR_AN_ANSWER = 1 / 15
-"""Of the battles: what each lineup plays against each of the foe's likely leads."""
+"""Share of the battle budget that each lineup plays against each of the foe's likely leads."""
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Matchup:
         self._habits = self.scouting.lineups(numbers) if self.scouting else None
 
     def advise(self, battles: int) -> tuple[Row, bytes]:
-        """With the heat map."""
+        """Returns the advice as JSON data, and the heat map as a PNG."""
         context, adviser = self.context, self.adviser
         advice = adviser.lineups(self.fillings, battles, self._habits)
         teams = unpack(adviser.mine), unpack(self.theirs)
@@ -114,7 +114,10 @@ class Matchup:
         }
 
     def _as_expected(self, habits: Mapping[Lineup, float]) -> Row:
-        """With no games to go by, any that holds its stone and is brought may Mega Evolve."""
+        """Summarises the foe's predicted lineups, for when there are no past games.
+
+        Any Pokémon that is brought and holds its Mega Stone is listed as a possible Mega.
+        """
         from vgc_rl.coach.match_plan import shares_by
 
         def rows(name_of: Callable[[Lineup], str]) -> list[Row]:

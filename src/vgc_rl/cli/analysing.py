@@ -23,7 +23,9 @@ app = typer.Typer()
 @app.command()
 def analyse(
     position: Annotated[Path, typer.Argument(help="A position file, or a replay.")],
-    turn: Annotated[int | None, typer.Option(min=1, help="Of a replay. Default: 1.")] = None,
+    turn: Annotated[
+        int | None, typer.Option(min=1, help="The turn to analyse in a replay. Default: 1.")
+    ] = None,
     choice: Annotated[
         list[str] | None,
         typer.Option(help='Rate this choice too, such as "Protect; Earthquake". May be repeated.'),

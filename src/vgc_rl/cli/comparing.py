@@ -49,7 +49,8 @@ def compare(
             "--battles",
             min=1,
             max=MAX_BATTLES,
-            help="For each team. Default: until the order is clear, or too close to matter.",
+            help="Battles for each team. Default: play until the teams clearly differ or are too "
+            "close to matter.",
         ),
     ] = None,
     agent: Simulator = None,
@@ -91,7 +92,7 @@ def compare(
 
 
 def _as_json(comparison: Comparison, teams: TeamLibrary, names: tuple[str, ...]) -> dict[str, Any]:
-    """The figures at the top level are for the first two teams that were given."""
+    """Returns the `--json` output. Its top-level figures compare the first two teams given."""
     by_team = comparison.scores_by(0, 1, lambda foe: [teams.name(foe)])
     by_pokemon = comparison.scores_by(0, 1, teams.members)
     rows = zip(names, comparison.wins, comparison.move_use, strict=True)
@@ -142,5 +143,5 @@ def _table(title: str, scores: dict[str, PairedScore]) -> str:
         lines.append(
             f"{points(score.difference):>8}  {span(score.interval):<16}{score.battles:>7}  {name}"
         )
-    caution = f"Of {len(scores)} such rows, these moved most, so luck has a part in them."
+    caution = f"These are the clearest differences of {len(scores)}, so they are partly luck."
     return "\n".join([*lines, *[caution] * (len(scores) > ROWS_SHOWN)])

@@ -32,14 +32,20 @@ app = typer.Typer()
 def duel(
     agent: AgentName,
     my_team: Annotated[
-        Path | None, typer.Option(help="Your team, or a folder. Default: one from teams.")
+        Path | None,
+        typer.Option(
+            help="Your team, or a folder to draw one from. Default: drawn from the setting `teams`."
+        ),
     ] = None,
     team: AgentTeam = None,
     mode: ModeOption = Mode.MIXED,
     replay: Annotated[
-        Path | None, typer.Option("--from", help="Play on from this position file, or replay.")
+        Path | None, typer.Option("--from", help="Start from this position file or replay.")
     ] = None,
-    turn: Annotated[int | None, typer.Option(min=1, help="Of that replay. Default: 1.")] = None,
+    turn: Annotated[
+        int | None,
+        typer.Option(min=1, help="The turn of the --from replay to start at. Default: 1."),
+    ] = None,
     side: Side = None,
     logs: Logs = BATTLES,
     config: ConfigFile = None,
@@ -80,4 +86,4 @@ def duel(
             raise typer.Exit(1)
     if person.seat and person.seat.steps[-1].turn > 1:
         path = stage.save_duel(logs, match, person.seat)
-        print(f"\nTo see where it turned: vgc-rl review {path} --side {stage.YOU}")
+        print(f"\nTo review this game: vgc-rl review {path} --side {stage.YOU}")

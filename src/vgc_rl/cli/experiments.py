@@ -1,4 +1,4 @@
-"""The commands that make many runs."""
+"""The commands that train many runs: `repeat` and `sweep`."""
 
 import json
 from pathlib import Path
@@ -16,18 +16,27 @@ app = typer.Typer()
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The experiment's folder.")]
 Minutes = Annotated[
     float | None,
-    typer.Option(callback=positive, help="Of PPO, for each run. Or set a limit's key."),
+    typer.Option(
+        callback=positive,
+        help="Minutes of PPO for each run. Required unless num_episodes or max_decisions is set.",
+    ),
 ]
 Start = Annotated[
     str | None,
     typer.Option(
-        "--from", metavar="AGENT", help="Start each run from it; record and clone nothing."
+        "--from",
+        metavar="AGENT",
+        help="Start each run from this agent, and skip recording and cloning.",
     ),
 ]
-Against = Annotated[str, typer.Option(metavar="AGENT", help="Any agent, to judge the runs.")]
+Against = Annotated[
+    str, typer.Option(metavar="AGENT", help="The opponent that each run is evaluated against.")
+]
 LastBattles = Annotated[
     int,
-    typer.Option("-n", "--battles", min=2, max=MAX_BATTLES, help="In each run's last evaluation."),
+    typer.Option(
+        "-n", "--battles", min=2, max=MAX_BATTLES, help="Battles in each run's final evaluation."
+    ),
 ]
 
 
@@ -35,9 +44,14 @@ LastBattles = Annotated[
 def repeat(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[CONFIG [CONFIG]]", help="Two are compared. Default: .ppoconfig."),
+        typer.Argument(
+            metavar="[CONFIG [CONFIG]]",
+            help="One config file, or two to compare. Default: .ppoconfig.",
+        ),
     ] = None,
-    runs: Annotated[int, typer.Option(min=2, max=MAX_RUNS, help="Seeds for each config.")] = 5,
+    runs: Annotated[
+        int, typer.Option(min=2, max=MAX_RUNS, help="Runs of each config, each with its own seed.")
+    ] = 5,
     minutes: Minutes = None,
     start: Start = None,
     against: Against = "fuzzy_heuristic",
@@ -75,9 +89,15 @@ def repeat(
 def sweep(
     space: Annotated[
         list[str],
-        typer.Argument(metavar="KEY=VALUES...", help="LOW..HIGH, LOW..HIGH:log, or ONE,OTHER."),
+        typer.Argument(
+            metavar="KEY=VALUES...",
+            help="The settings to search. VALUES is a range (LOW..HIGH), a logarithmic range "
+            "(LOW..HIGH:log) or a list (ONE,OTHER).",
+        ),
     ],
-    trials: Annotated[int, typer.Option(min=1, max=MAX_RUNS, help="Runs in all.")] = 20,
+    trials: Annotated[
+        int, typer.Option(min=1, max=MAX_RUNS, help="Total number of training runs.")
+    ] = 20,
     minutes: Minutes = None,
     start: Start = None,
     against: Against = "fuzzy_heuristic",

@@ -65,7 +65,7 @@ SUBCOMMANDS = {
 
 
 class CommandsByJob(TyperGroup):
-    """Click's own list is in one block, and cuts each description short."""
+    """Lists commands in sections. Click's default is one block, with truncated descriptions."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -40,7 +40,9 @@ app = typer.Typer()
 
 @app.command("improve")
 def improve_team(
-    team: Annotated[Path, typer.Argument(help="Six Pokémon, or five that need a sixth.")],
+    team: Annotated[
+        Path, typer.Argument(help="The team's file: six Pokémon, or five that need a sixth.")
+    ],
     field: Field = None,
     minutes: Annotated[float, MINUTES] = 10,
     out: Annotated[
@@ -131,7 +133,9 @@ def _text(found: Row, agent: str, out: Path | None) -> str:
     if others := found["runners_up"]:
         best = next(row["gain"] for row in found["changes"] if row["kind"] is Kind.MEMBER)
         lines = [f"{points(row['gain'] - best):>6}  {row['text']}" for row in others]
-        parts.append("\n".join(["The next best members, against that one:", *lines]))
+        parts.append(
+            "\n".join(["The next best sixth members, relative to the chosen one:", *lines])
+        )
     if out:
         parts.append(f"Saved {'the new team' if is_new else 'your team, unchanged,'} as {out}.")
     elif is_new:
@@ -155,7 +159,7 @@ def _verdict(found: Row) -> str:
 
 
 def _change(row: Row, adds_member: bool) -> list[str]:
-    """Every team in the race had a sixth member, so the race says nothing of having none."""
+    """Formats one change. An added sixth member shows no gain, since every raced team had six."""
     if adds_member and row["kind"] is Kind.MEMBER:
         return [f"   add  {row['text']}"]
     above = [each for each in row["against"] if each["gain"] > row["gain"]]

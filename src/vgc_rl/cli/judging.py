@@ -45,10 +45,15 @@ def evaluate(
     team_a: TeamA = None,
     team_b: TeamB = None,
     save_replays: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep a page of each battle, as A saw it.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Save a replay page of each battle here, from A's side."),
     ] = None,
     blunders: Annotated[
-        bool, typer.Option("--blunders", help="Count each agent's plain blunders.")
+        bool,
+        typer.Option(
+            "--blunders",
+            help="Count each agent's blunders: moves that it could know were pointless.",
+        ),
     ] = False,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -86,11 +91,17 @@ def rate(
         typer.Argument(help=f"{AGENT_HELP} Default: the heuristics, latest and best."),
     ] = None,
     battles: Annotated[
-        int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="For each pair.")
+        int,
+        typer.Option(
+            "-n", "--battles", min=1, max=MAX_BATTLES, help="Battles for each pair of agents."
+        ),
     ] = 200,
     mode: ModeOption = Mode.GREEDY,
     heat_map: Annotated[
-        Path | None, typer.Option(help="The picture's file. Default: ratings.png, in run_dir.")
+        Path | None,
+        typer.Option(
+            help="Where to save the heat map of win rates. Default: ratings.png in run_dir."
+        ),
     ] = None,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -123,14 +134,18 @@ def value_error(
     starts: Annotated[
         int,
         typer.Option(
-            "-n", "--starts", min=2, max=MAX_BATTLES // PLAYS, help=f"Each is played {PLAYS} times."
+            "-n",
+            "--starts",
+            min=2,
+            max=MAX_BATTLES // PLAYS,
+            help=f"Number of starting positions. Each is played {PLAYS} times.",
         ),
     ] = 1000,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Measure how well an agent knows who is winning at turn 1."""
+    """Measure the error of an agent's estimated win chance at turn 1."""
     settings = load_config(config, overrides or ())
     with open_context(settings) as context:
         network = find_agent(settings, context.dex, agent, greedy=False)

@@ -31,58 +31,86 @@ Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change one setting; may be repeated."),
 ]
-Fresh = Annotated[bool, typer.Option("--fresh", help="Move the present run aside and start anew.")]
+Fresh = Annotated[
+    bool, typer.Option("--fresh", help="Move the current run aside and start a new one.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Battles = Annotated[
-    int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="How many battles.")
+    int, typer.Option("-n", "--battles", min=1, max=MAX_BATTLES, help="Number of battles.")
 ]
-ModeOption = Annotated[Mode, typer.Option(help="How neural agents choose.")]
+ModeOption = Annotated[
+    Mode,
+    typer.Option(
+        help="How neural agents choose: their likeliest choice (greedy), a draw from the "
+        "policy (sampled), or a draw among the likelier choices (mixed)."
+    ),
+]
 AGENT_HELP = (
-    "random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
+    "One of random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
     "pretrained, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path "
-    "of a checkpoint or an export. Put search: before a neural one to have it look ahead."
+    "of a checkpoint or an export. Prefix a neural agent with search: to have it look ahead."
 )
-AgentName = Annotated[str, typer.Argument(help=AGENT_HELP)]
+AgentName = Annotated[str, typer.Argument(help=f"An agent. {AGENT_HELP}")]
 TeamA = Annotated[
-    Path | None, typer.Option(help="A's team, or a folder. Default: a specialist's own.")
+    Path | None,
+    typer.Option(
+        help="Agent A's team, or a folder of teams. A specialist defaults to its own team."
+    ),
 ]
 TeamB = Annotated[
-    Path | None, typer.Option(help="B's team, or a folder. Default: a specialist's own.")
+    Path | None,
+    typer.Option(
+        help="Agent B's team, or a folder of teams. A specialist defaults to its own team."
+    ),
 ]
-MINUTES = typer.Option(callback=positive, help="The time budget.")
+MINUTES = typer.Option(callback=positive, help="The time budget, in minutes.")
 Side = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Your name in the replay, or p1 or p2. Default: p1."),
+    typer.Option(
+        metavar="NAME",
+        help="Your name in the replay, or p1 or p2. Default: the side that matches --my-team, "
+        "or else p1 (in a folder, the player who is in most games).",
+    ),
 ]
 MyTeam = Annotated[
-    Path | None, typer.Option(help="Your team's paste, in place of guesses at your sets.")
+    Path | None,
+    typer.Option(help="A file with your team's paste, so that your sets need not be guessed."),
 ]
 TheirTeam = Annotated[
     Path | None,
-    typer.Option(help="What you know of the foe's sets, as a paste of any part of them."),
+    typer.Option(help="A file with a paste of the foe's team, or of any part that you know."),
 ]
 JudgeName = Annotated[
     str | None,
-    typer.Option("--agent", help="The judge. Default: pretrained or, outside Reg M-B, any latest."),
+    typer.Option(
+        "--agent",
+        help="The neural agent that judges the choices. Default: pretrained or, outside Reg "
+        "M-B, latest if there is one.",
+    ),
 ]
 AgentTeam = Annotated[
     Path | None,
     typer.Option(
         "--team",
-        help="The agent's team, or a folder. Default: a specialist's own, else my_team or teams.",
+        help="The agent's team, or a folder to draw from. Default: a specialist's own team, or "
+        "else the setting `my_team` or `teams`.",
     ),
 ]
 Simulator = Annotated[
     str | None,
     typer.Option(
         "--agent",
-        help=f"Who plays both sides: {AGENT_HELP} "
+        help=f"The agent that plays both sides. {AGENT_HELP} "
         "Default: pretrained or, outside Reg M-B, latest if there is one.",
     ),
 ]
 Field = Annotated[
     Path | None,
-    typer.Option(metavar="PATH", help="The opposing teams. Default: ones like people's."),
+    typer.Option(
+        metavar="PATH",
+        help="A file or folder of opposing teams. Default: teams generated from the usage "
+        "statistics.",
+    ),
 ]
 BATTLES = Path("battles")
-Logs = Annotated[Path, typer.Option(metavar="DIR", help="Where each battle's log is kept.")]
+Logs = Annotated[Path, typer.Option(metavar="DIR", help="The folder for battle logs.")]

@@ -35,7 +35,7 @@ from vgc_rl.showdown.dex import require_vgc_format
 
 PASSWORD_VARIABLE = "VGC_RL_PASSWORD"
 SEARCH_SECONDS = 5.0
-"""For a decision. A person takes longer, and a VGC timer allows over 80 such turns."""
+"""Default search time per decision. People take longer, and a VGC timer allows over 80 of these."""
 
 app = typer.Typer()
 
@@ -43,10 +43,18 @@ app = typer.Typer()
 @app.command()
 def play(
     agent: AgentName,
-    server: Annotated[str, typer.Option(metavar="HOST:PORT", help="Or a ws:// or wss:// address.")],
-    username: Annotated[str, typer.Option(metavar="NAME")],
+    server: Annotated[
+        str,
+        typer.Option(
+            metavar="HOST:PORT",
+            help="The Showdown server, as HOST:PORT or a ws:// or wss:// address.",
+        ),
+    ],
+    username: Annotated[str, typer.Option(metavar="NAME", help="The name to log in with.")],
     accept: Annotated[bool, typer.Option("--accept", help="Accept challenges.")] = False,
-    challenge: Annotated[str | None, typer.Option(metavar="USER", help="Challenge them.")] = None,
+    challenge: Annotated[
+        str | None, typer.Option(metavar="USER", help="Challenge this user.")
+    ] = None,
     ladder: Annotated[bool, typer.Option("--ladder", help="Play on the ladder.")] = False,
     matches: Annotated[
         int | None,
@@ -55,24 +63,38 @@ def play(
             "--battles",
             min=1,
             max=MAX_BATTLES,
-            help="Battles or sets. Default: 1; --accept goes on.",
+            help="Matches to play; a best-of-three counts as one. Default: 1, or no limit with "
+            "--accept.",
         ),
     ] = None,
-    concurrent: Annotated[int, typer.Option(min=1, help="The most to play at once.")] = 5,
+    concurrent: Annotated[int, typer.Option(min=1, help="The most matches to play at once.")] = 5,
     team: AgentTeam = None,
     sheets: Annotated[
         Literal["accept", "refuse", "ignore"] | None,
-        typer.Option(help="The answer on open team sheets. Default: by open_team_sheets."),
+        typer.Option(
+            help="How to answer an offer of open team sheets. Default: follow the setting "
+            "`open_team_sheets`."
+        ),
     ] = None,
     timer: Annotated[bool, typer.Option(help="Start the timer, so that no foe can stall.")] = True,
     ask_password: Annotated[
-        bool, typer.Option("--ask-password", help=f"Prompt for it, if not in {PASSWORD_VARIABLE}.")
+        bool,
+        typer.Option(
+            "--ask-password", help=f"Prompt for the password, unless {PASSWORD_VARIABLE} is set."
+        ),
     ] = False,
     login_server: Annotated[
-        str | None, typer.Option(metavar="URL", help="Who checks it. Default: Showdown's own.")
+        str | None,
+        typer.Option(
+            metavar="URL", help="The server that checks the login. Default: Showdown's own."
+        ),
     ] = None,
     patience: Annotated[
-        int, typer.Option(min=1, help="Seconds to wait for a lost server or a challenged player.")
+        int,
+        typer.Option(
+            min=1,
+            help="Seconds to wait for a lost connection to return, or for a challenged player.",
+        ),
     ] = 120,
     logs: Logs = BATTLES,
     mode: ModeOption = Mode.MIXED,
@@ -88,7 +110,7 @@ def play(
     if accept + ladder + (challenge is not None) != 1:
         raise UserError("Give exactly one of --accept, --challenge USER and --ladder.")
     if challenge is not None and not to_id(challenge):
-        raise UserError(f"{challenge!r} is nobody's name.")
+        raise UserError(f"{challenge!r} is not a valid username.")
     from vgc_rl.live.connection import Account, websocket_url
     from vgc_rl.live.player import LivePlayer
 

@@ -23,7 +23,10 @@ app = typer.Typer(help="Download, import and learn from people's games.", no_arg
 _PATHS = typer.Argument(metavar="PATH...", help="Replays, or folders of them.")
 Paths = Annotated[list[Path], _PATHS]
 MinRating = Annotated[
-    int | None, typer.Option(min=0, metavar="N", help="Only games with both players rated this.")
+    int | None,
+    typer.Option(
+        min=0, metavar="N", help="Use only games in which both players are rated at least N."
+    ),
 ]
 
 
@@ -59,15 +62,22 @@ def import_games(
 
 @app.command()
 def fetch(
-    format_name: Annotated[str, typer.Argument(metavar="FORMAT", help="As the site has it.")],
+    format_name: Annotated[
+        str, typer.Argument(metavar="FORMAT", help="The format's id on the replay site.")
+    ],
     count: Annotated[
         int,
-        typer.Option("-n", "--count", min=1, max=fetching.MAX_REPLAYS, help="How many replays."),
+        typer.Option("-n", "--count", min=1, max=fetching.MAX_REPLAYS, help="Number of replays."),
     ] = 100,
     min_rating: MinRating = None,
     output: Annotated[
         Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="Default: downloads/FORMAT."),
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="DIR",
+            help="The folder to save replays in. Default: downloads/FORMAT.",
+        ),
     ] = None,
     site: Annotated[str, typer.Option(metavar="URL", help="The replay site.")] = SITE,
 ) -> None:
@@ -105,9 +115,9 @@ def score(
         return
     print(f"{agent}, on {reading.used:,} games:")
     lines = {
-        "turns": "Its likeliest pair fits on {agreement:.1%} of {turns:,} turns; the "
+        "turns": "Its top choice fits the log on {agreement:.1%} of {turns:,} turns; the "
         "log-likelihood is {log_likelihood:.3f} a turn.",
-        "previews": "Its lineup fits at {preview_agreement:.1%} of {previews:,} previews.",
+        "previews": "Its lineup fits the log at {preview_agreement:.1%} of {previews:,} previews.",
         "positions": "Its value picks the winner in {value_accuracy:.1%} of {positions:,} "
         "positions (Brier {brier:.3f}); counting HP gets {hp_accuracy:.1%}.",
     }
@@ -132,7 +142,11 @@ def usage(
     paths: Annotated[list[Path] | None, _PATHS] = None,
     team_paths: Annotated[
         list[Path] | None,
-        typer.Option("--teams", metavar="PATH", help="Team files too; may be repeated."),
+        typer.Option(
+            "--teams",
+            metavar="PATH",
+            help="Also count the teams in this file or folder; may be repeated.",
+        ),
     ] = None,
     min_rating: MinRating = None,
     config: ConfigFile = None,

@@ -28,12 +28,14 @@ app = typer.Typer()
 
 @app.command()
 def review(
-    replay: Annotated[Path, typer.Argument(help="A replay of any kind, or a folder of them.")],
+    replay: Annotated[Path, typer.Argument(help="A replay file, or a folder of them.")],
     side: Side = None,
     my_team: MyTeam = None,
     their_team: TheirTeam = None,
     agent: JudgeName = None,
-    out: Annotated[Path | None, typer.Option(help="Default: reviews/REPLAY.html.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Where to save the page. Default: reviews/REPLAY.html.")
+    ] = None,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -59,7 +61,10 @@ def calibrate(
     replays: Annotated[Path, typer.Argument(help="A file or a folder of people's games.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to export the fitted agent.")],
     games: Annotated[
-        int, typer.Option("-n", "--games", min=LEAST_GAMES, max=MAX_GAMES, help="The most to use.")
+        int,
+        typer.Option(
+            "-n", "--games", min=LEAST_GAMES, max=MAX_GAMES, help="The most games to use."
+        ),
     ] = 400,
     config: ConfigFile = None,
     overrides: Overrides = None,

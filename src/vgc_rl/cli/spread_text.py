@@ -1,4 +1,4 @@
-"""Spreads and damage, as a terminal shows them. A `Row` is a part of a command's JSON."""
+"""Formats spreads and damage for the terminal. A `Row` is a part of a command's JSON output."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def describe_set(calculator: Calculator, member: PackedSet) -> str:
 
 
 def damage_text(row: Row) -> str:
-    """Such as "84.1-99.5%, no KO"."""
+    """Formats a damage range and its KO chance, such as "84.1-99.5%, no KO"."""
     chance = row["ko_chance"]
     odds = {0: "no KO", 1: "always a KO"}.get(chance, f"{100 * chance:.3g}% KO")
     return f"{100 * row['low']:.1f}-{row['high']:.1%}, {odds}"

@@ -35,13 +35,16 @@ app = typer.Typer()
 
 @app.command()
 def spread(
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="One set, or a team.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A file with one Pokémon's set, or a team.")
+    ],
     goals: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[GOAL]...", help=f"Each in quotes, such as {EXAMPLES}."),
+        typer.Argument(metavar="[GOAL]...", help=f"Goals, each in quotes, such as {EXAMPLES}."),
     ] = None,
     pokemon: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which member, if the file has several.")
+        str | None,
+        typer.Option(metavar="NAME", help="The Pokémon to use, if the file has several."),
     ] = None,
     as_json: Json = False,
     config: ConfigFile = None,

@@ -37,7 +37,7 @@ def run(
     """Record, clone and train in the time given, and say what the agent gained."""
     started = time.monotonic()
     given = read_settings(config, overrides or ())
-    given.config()  # A bad setting should not have to wait for torch.
+    given.config()  # Report a bad setting before the slow import of torch.
     from vgc_rl.launch import open_run
     from vgc_rl.training.pipeline import final_score
 
@@ -54,10 +54,11 @@ def replay_gen(
     battles: Battles = 1000,
     teacher: Annotated[
         str | None,
-        typer.Option(metavar="AGENT", help=f"Record this agent alone: {AGENT_HELP}"),
+        typer.Option(metavar="AGENT", help=f"Record only this agent. {AGENT_HELP}"),
     ] = None,
     server: Annotated[
-        str | None, typer.Option(metavar="HOST:PORT", help="Play them on this running server.")
+        str | None,
+        typer.Option(metavar="HOST:PORT", help="Play the battles on this running Showdown server."),
     ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -76,7 +77,9 @@ def seed_pool(
     start: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="AGENT", help="Begin a neural teacher's clone with these weights."
+            "--from",
+            metavar="AGENT",
+            help="Initialise each neural teacher's clone with this agent's weights.",
         ),
     ] = None,
     fresh: Fresh = False,
@@ -102,10 +105,16 @@ def train(
         str | None,
         typer.Option(metavar="AGENT", help="Learn to beat this frozen agent, in a run of its own."),
     ] = None,
-    name: Annotated[str | None, typer.Option(metavar="RUN", help="What to call that run.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="The name of the run that --from or --exploit starts."),
+    ] = None,
     fresh: Fresh = False,
     forget_missing: Annotated[
-        bool, typer.Option("--forget-missing", help="Go on without the pool's missing members.")
+        bool,
+        typer.Option(
+            "--forget-missing", help="Resume without any pool members whose files are missing."
+        ),
     ] = False,
     as_json: Json = False,
     config: ConfigFile = None,
@@ -114,7 +123,7 @@ def train(
     """Train by PPO self-play. Ctrl-C saves, and the same command resumes."""
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     given = read_settings(config, overrides or ())
-    given.config()  # A bad setting should not have to wait for torch.
+    given.config()  # Report a bad setting before the slow import of torch.
     from vgc_rl.launch import open_run
     from vgc_rl.training.forked_runs import ForkedRun, exploit_report
 
@@ -129,7 +138,10 @@ def train(
 def _ending_with_verdict(
     run: "Run", given: GivenSettings, as_json: bool
 ) -> Iterator[dict[str, Any]]:
-    """Ctrl-C is the usual end of `train`, so it gets one too. The block may add JSON fields."""
+    """Prints the run's verdict when the block ends, even after Ctrl-C or divergence.
+
+    Ctrl-C is the usual way to end `train`. The block may add JSON fields to the yielded dict.
+    """
     from vgc_rl.runtime.checkpoints import load_latest
     from vgc_rl.training.summary import RunSummary
 

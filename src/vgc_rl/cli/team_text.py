@@ -1,4 +1,4 @@
-"""Words that the commands which simulate a team's battles share."""
+"""Text shared by the commands that simulate a team's battles."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def listed(words: Sequence[str]) -> str:
 
 
 def in_its_hands(agent: str, rare: Sequence[RareMove]) -> str:
-    """The caveat that ends each result."""
+    """Returns the closing caveat: results reflect the agent's play, and its rarely used moves."""
     text = f"This measures a team in the hands of {agent}, which may not play it as you would."
     if not rare:
         return text

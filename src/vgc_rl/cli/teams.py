@@ -51,14 +51,16 @@ def pack(paths: Paths, config: ConfigFile = None, overrides: Overrides = None) -
 
 @app.command()
 def generate(
-    count: Annotated[int, typer.Option("-n", "--count", min=1, max=MAX_TEAMS)] = 10,
+    count: Annotated[
+        int, typer.Option("-n", "--count", min=1, max=MAX_TEAMS, help="Number of teams.")
+    ] = 10,
     realistic: Annotated[
-        bool, typer.Option("--realistic", help="Draw them from the usage statistics.")
+        bool, typer.Option("--realistic", help="Draw the teams from the usage statistics.")
     ] = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Print legal teams, packed: random ones for testing, or ones like people's."""
+    """Print legal teams in packed format: random ones for testing, or realistic ones."""
     settings = load_config(config, overrides or ())
     with Showdown(stock=True, package=find_package(settings)) as showdown:
         require_vgc_format(showdown, settings.format)

@@ -1,4 +1,4 @@
-"""A person in the terminal, as an agent."""
+"""An agent that asks a person at the terminal for each choice."""
 
 import functools
 import itertools
@@ -14,7 +14,7 @@ Ask = Callable[[str], str]
 
 
 class Forfeit(BaseException):
-    """Not an `Exception`, which the arena would take for a fault of the battle."""
+    """Raised when the person quits. The arena would treat an `Exception` as a failed battle."""
 
 
 class TerminalPlayer:
@@ -55,7 +55,7 @@ def _ask_lineup(seat: Seat, ask: Ask) -> JointAction:
 
 
 def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
-    """The option's index, or None to start the turn's choices again."""
+    """Asks for a slot's option. Returns its index, or None to restart the turn's choices."""
     options, numbers = seat.choices.slots[slot], _menu_numbers(seat.state, slot)
     free = [option for option in options if not option.claims & claimed]
     is_one_foe, by_effect = len(seat.state.foe.standing()) < 2, dict[object, Option]()
@@ -81,7 +81,10 @@ def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
 
 
 def _menu_numbers(state: BattleState, slot: int) -> Callable[[Option], int]:
-    """An option keeps its number all game, so a menu may have gaps. Switches follow the moves."""
+    """Returns a function that gives each option's menu number, with moves before switches.
+
+    An option keeps its number all game, so a menu may have gaps.
+    """
     party = state.mine.party
     moves = [state.dex.moves[move] for move in party[slot].pp]
     firsts = list(itertools.accumulate((len(aims_of(m.target, slot)) for m in moves), initial=1))

@@ -1,4 +1,4 @@
-"""The commands that stand beside the pipeline."""
+"""Utility commands that are not part of the training pipeline."""
 
 import json
 import sys
@@ -42,12 +42,23 @@ def export(
     agent: AgentName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     upload: Annotated[
-        str | None, typer.Option(metavar="OWNER/NAME", help="Also send it to Hugging Face.")
+        str | None,
+        typer.Option(
+            metavar="OWNER/NAME", help="Also upload the export to this Hugging Face repository."
+        ),
     ] = None,
-    public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
+    public: Annotated[
+        bool, typer.Option("--public", help="If --upload creates the repository, make it public.")
+    ] = False,
     battles: Annotated[
         int,
-        typer.Option("-n", "--battles", min=0, max=MAX_BATTLES, help="For the card's win rate."),
+        typer.Option(
+            "-n",
+            "--battles",
+            min=0,
+            max=MAX_BATTLES,
+            help="Battles to measure the model card's win rate; 0 skips the measurement.",
+        ),
     ] = 200,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -69,13 +80,17 @@ def export(
 
 @app.command()
 def serve_env(
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8001,
-    opponent: Annotated[str, typer.Option(metavar="AGENT")] = "random",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8001,
+    opponent: Annotated[
+        str, typer.Option(metavar="AGENT", help="The agent that clients play against.")
+    ] = "random",
     sessions: Annotated[int, typer.Option(min=1, help="The most clients at once.")] = 4,
     rules: Annotated[
         list[str] | None,
         typer.Option(
-            "--rule", metavar="KEY=VALUE", help="A reward or an early end; may be repeated."
+            "--rule",
+            metavar="KEY=VALUE",
+            help="Set a reward or an early-end rule, such as damage=0.1; may be repeated.",
         ),
     ] = None,
     config: ConfigFile = None,
@@ -91,18 +106,18 @@ def serve_env(
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
     """Start the stock Showdown server, on loopback. Training does not need it."""
     if server.serve(port, find_package(load_config(config, overrides or ()))):
-        raise typer.Exit(2)  # The launcher has said why.
+        raise typer.Exit(2)  # The launcher has already printed the error.
 
 
 @app.command()
 def bench(
-    repeats: Annotated[int, typer.Option(min=1, help="Measurements of each figure.")] = 3,
+    repeats: Annotated[int, typer.Option(min=1, help="How many times to measure each figure.")] = 3,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -116,7 +131,11 @@ def bench(
 
 
 @app.command()
-def reproduce(file: Path, config: ConfigFile = None, overrides: Overrides = None) -> None:
+def reproduce(
+    file: Annotated[Path, typer.Argument(help="A file from the run's failed_battles folder.")],
+    config: ConfigFile = None,
+    overrides: Overrides = None,
+) -> None:
     """Play a failed battle again from its file, to show the fault."""
     settings, failure = load_config(config, overrides or ()), load_failure(file)
     print(f"The saved error:\n{failure.error.rstrip()}\n", flush=True)
@@ -126,14 +145,17 @@ def reproduce(file: Path, config: ConfigFile = None, overrides: Overrides = None
 @app.command()
 def verify(
     teams: Annotated[
-        list[Path] | None, typer.Argument(help="Team files or folders. None: generated teams.")
+        list[Path] | None, typer.Argument(help="Team files or folders. Default: generated teams.")
     ] = None,
     battles: Battles = 1000,
     probe_every: Annotated[
         int, typer.Option(min=1, help="Try every possible choice in one battle out of this many.")
     ] = 20,
     compare_every: Annotated[
-        int, typer.Option(min=0, help="Replay one out of this many in stock Showdown; 0 for none.")
+        int,
+        typer.Option(
+            min=0, help="Replay one battle out of this many in stock Showdown; 0 for none."
+        ),
     ] = 4,
     as_json: Json = False,
     config: ConfigFile = None,

@@ -27,23 +27,39 @@ app = typer.Typer()
 
 @app.command()
 def watch(
-    a: Annotated[str, typer.Argument(help=f"A replay shard, or an agent: {AGENT_HELP}")] = "latest",
-    b: Annotated[str | None, typer.Argument(help="Its opponent. Default: fuzzy_heuristic.")] = None,
+    a: Annotated[
+        str, typer.Argument(help=f"A replay shard (.jsonl.gz), or an agent. {AGENT_HELP}")
+    ] = "latest",
+    b: Annotated[
+        str | None, typer.Argument(help="Agent A's opponent. Default: fuzzy_heuristic.")
+    ] = None,
     battle: Annotated[
-        int | None, typer.Option(min=1, help="The number of a shard's battle, or of a fresh one.")
+        int | None,
+        typer.Option(
+            min=1,
+            help="Which battle of the shard to show (default: 1), or the seed of a new battle "
+            "(default: random).",
+        ),
     ] = None,
     judge: Annotated[
         str | None,
-        typer.Option(metavar="AGENT", help="Whose chances to show. Default: A's, else latest's."),
+        typer.Option(
+            metavar="AGENT",
+            help="The neural agent whose predictions are shown. Default: A if it is neural, or "
+            "else latest.",
+        ),
     ] = None,
     team_a: TeamA = None,
     team_b: TeamB = None,
     mode: ModeOption = Mode.GREEDY,
-    out: Annotated[Path | None, typer.Option(help="Default: a file in run_dir/watched.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Where to save the page. Default: a file in run_dir/watched."),
+    ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Write a replay page of a fresh or a recorded battle, with the agent's chances."""
+    """Write a replay page of a new or a recorded battle, with the agent's predictions."""
     settings = load_config(config, overrides or ())
     require_replaceable(out, "watch")
     if a.endswith(".gz"):
@@ -58,15 +74,22 @@ def watch(
 @app.command()
 def report(
     name: Annotated[
-        str | None, typer.Option(metavar="RUN", help="A forked run, in place of the main one.")
+        str | None,
+        typer.Option(metavar="RUN", help="Report on this forked run instead of the main one."),
     ] = None,
     battles: Annotated[
         int,
         typer.Option(
-            "-n", "--battles", min=2, max=MAX_BATTLES, help="For each team, and each pairing."
+            "-n",
+            "--battles",
+            min=2,
+            max=MAX_BATTLES,
+            help="Battles for each team, and for each pairing in the pool.",
         ),
     ] = 60,
-    out: Annotated[Path | None, typer.Option(help="Default: report.html, in run_dir.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Where to save the page. Default: report.html in run_dir.")
+    ] = None,
     config: ConfigFile = None,
     overrides: Overrides = None,
 ) -> None:
