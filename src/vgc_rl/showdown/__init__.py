@@ -1,1 +1,1 @@
-"""The Showdown simulator: its install, its subprocess and its data. Only this knows of Node."""
+"""Installs and runs the Showdown simulator, and reads its data. All use of Node is here."""

@@ -1,4 +1,4 @@
-"""A format's data, taken from Showdown: the one authority on it."""
+"""A format's game data, read from Showdown as the single source of truth."""
 
 from dataclasses import dataclass
 from typing import Any, Final
@@ -18,7 +18,7 @@ class Species:
     id: str
     name: str
     number: int
-    """Shared by all formes, and unique within a team."""
+    """The Pokédex number, which is shared by all formes and unique within a team."""
     types: tuple[str, ...]
     base_stats: dict[str, int]
     abilities: tuple[str, ...]
@@ -38,7 +38,7 @@ class Move:
     never_misses: bool
     pp: int
     base_pp: int
-    """Without PP Ups."""
+    """The move's PP without PP Ups."""
     priority: int
     target: str
     flags: frozenset[str]
@@ -79,7 +79,7 @@ class Item:
     boosted_type: str
     resisted_type: str
     is_fixed: bool
-    """Its proper holder cannot lose it."""
+    """Whether the item cannot be removed from the species that it is made for."""
     fling_power: int
 
 
@@ -90,7 +90,7 @@ class Dex:
     def __init__(self, format_id: str, tables: dict[str, Any], package: Package) -> None:
         self.format, self.package = format_id, package
         self.server_format: str = tables["server_format"]
-        """The format's name as a server takes it."""
+        """The format string to send to a Showdown server."""
         self.is_champions: bool = tables["is_champions"]
         self.species: dict[str, Species] = {}
         for row in tables["species"]:
@@ -106,18 +106,18 @@ class Dex:
         self.items = {"": NO_ITEM} | {row["id"]: Item(**row) for row in tables["items"]}
         self.abilities: list[str] = tables["abilities"]
         self.names: dict[str, str] = tables["names"]
-        """Of abilities and items, by id."""
+        """The display names of abilities and items, by id."""
         self.breakable_abilities = frozenset(tables["breakable_abilities"])
         self.unsuppressable_abilities = frozenset(tables["unsuppressable_abilities"])
         self.unpassable = frozenset(tables["unpassable"])
         """Volatiles that Baton Pass leaves behind."""
         self.natures: dict[str, list[str]] = tables["natures"]
-        """The raised and the lowered stat."""
+        """The stat that each nature raises and the stat that it lowers, by id."""
         self._chart: dict[str, dict[str, float]] = tables["type_chart"]
         self._weaknesses: dict[tuple[str, ...], dict[str, float]] = {}
 
     def __deepcopy__(self, memo: object) -> "Dex":
-        """It never changes, and caches know it by its identity."""
+        """Returns `self`: a dex never changes, and caches are keyed on its identity."""
         return self
 
     def full_pp(self, move: str, transformed: bool = False) -> int:
@@ -146,13 +146,13 @@ def load_dex(showdown: Showdown, format_id: str) -> Dex:
 
 
 def load_vgc_dex(showdown: Showdown, format_id: str) -> Dex:
-    """For a format that a user gave. A best-of-three has the data of its single games."""
+    """Validates a user's format and loads its dex. A best-of-three uses its single-game dex."""
     require_vgc_format(showdown, format_id)
     return load_dex(showdown, single_games(format_id))
 
 
 def require_vgc_format(showdown: Showdown, format_id: str) -> str:
-    """Returns what a server calls it."""
+    """Checks that the format is a playable VGC format, and returns the server's name for it."""
     formats = showdown.call("vgcFormats")
     if without_rules(format_id) not in formats:
         listing = "".join(f"\n  {known:<30}{name}" for known, name in formats.items())

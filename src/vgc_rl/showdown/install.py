@@ -31,7 +31,7 @@ def find_node() -> str:
 
 
 def node_version() -> str:
-    """Node's version, if it is new enough."""
+    """Returns Node's version. Raises `UserError` if it is too old."""
     node = find_node()
     version = subprocess.run(
         [node, "--version"], capture_output=True, encoding="utf-8", check=False
@@ -44,7 +44,7 @@ def node_version() -> str:
 
 @functools.cache
 def ensure_installed() -> Path:
-    """The folder that holds Showdown's launcher and `node_modules`."""
+    """Installs Showdown if needed, and returns the folder with its launcher and `node_modules`."""
     node_version()
     folder = _CHECKOUT_FOLDER
     if _WHEEL_FOLDER.is_dir():

@@ -18,19 +18,19 @@ class DeterminizationError(Exception):
 
 class Trial(TypedDict):
     id: int
-    """Below 0, where no real battle's is."""
+    """A negative battle id, so that it cannot clash with that of a real battle."""
     determinization: int
     dice: tuple[int, int] | None
-    """A seed and a number, as `js/dice.js` reads them."""
+    """A seed and a sample number, as `js/dice.js` reads them."""
     choices: Sequence[str | None]
 
 
 def requests_in(
     showdown: Showdown, determinizations: Sequence[Determinization], show_hidden: bool = False
 ) -> list[list[Request]]:
-    """What each side would be asked in each determinization.
+    """Returns each side's request in each determinization.
 
-    `show_hidden` adds what only a refusal would tell of, such as Shadow Tag and Imprison.
+    `show_hidden` adds restrictions that only a rejected choice reveals (Shadow Tag, Imprison).
     """
     texts = _as_texts(determinizations)
     answers = showdown.call(
@@ -45,13 +45,16 @@ def start_trials(
     trials: Sequence[Trial],
     seed: str = prng_seed(0),
 ) -> list[Update]:
-    """Play their first choices; `advance` plays them on. `seed` is for those with no `dice`."""
+    """Starts the trials and plays their first choices. Continue them with `advance`.
+
+    `seed` is used by trials that have no `dice`.
+    """
     texts = _as_texts(determinizations)
     return checked(showdown.call("startTrials", determinizations=texts, trials=trials, seed=seed))
 
 
 def _as_texts(determinizations: Sequence[Determinization]) -> list[str]:
-    """Showdown knows by its text one that it has built before, and copies that battle."""
+    """Serialises each as JSON, which the Node worker uses as the key to its cache of battles."""
     return [orjson.dumps(each).decode() for each in determinizations]
 
 

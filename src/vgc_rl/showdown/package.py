@@ -1,4 +1,4 @@
-"""Which Showdown plays: the pinned one, or a user's own."""
+"""Identifies the Showdown package to run: the pinned version, or a user's own copy."""
 
 import hashlib
 import json
@@ -10,19 +10,19 @@ from vgc_rl.showdown.install import SHOWDOWN_VERSION, ensure_installed
 
 NAME = "pokemon-showdown"
 _RULES = ("sim/*.js", "data/*.js", "data/mods/champions*/*.js", "config/*formats.js")
-"""The built files that decide a battle."""
+"""Globs of the compiled files that determine battle mechanics."""
 
 
 class Package(NamedTuple):
     version: str = SHOWDOWN_VERSION
-    """A checkout changes under one number, so that of a user's own ends in a digest."""
+    """A user's own copy has a digest appended, since a checkout can change within one version."""
     path: str = ""
-    """Empty for the pinned one, which each machine installs for itself."""
+    """The package's folder. Empty for the pinned version, which each machine installs itself."""
     is_patched: bool = True
 
     @classmethod
     def at(cls, path: Path) -> Self:
-        """A checkout, an installed package, or a folder into which npm installed one."""
+        """Returns the package at `path`: a checkout, an installed package or an npm project."""
         places = (path / "node_modules" / NAME, path)
         folder = next((place for place in places if _manifest(place).get("name") == NAME), None)
         if folder is None:

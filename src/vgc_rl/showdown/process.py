@@ -18,11 +18,11 @@ SCRIPTS = Path(__file__).parent / "js"
 _V8_FLAGS = [
     # Battles make much short-lived garbage, which a larger young heap collects less often.
     "--max-semi-space-size=32",
-    # Else finished battles pile up to several times the size of all that is in use.
+    # Without this, finished battles grow the heap to several times the size of the live data.
     "--heap-growing-percent=40",
-    # The other cores have workers of their own, and waking a helper costs more than it saves.
+    # The other cores have workers of their own, and waking a GC thread costs more than it saves.
     "--single-threaded-gc",
-    # Else a pause with no battle in play discards compiled code, which takes seconds to regain.
+    # Without these, V8 discards compiled code while idle, and recompiling takes seconds.
     "--no-memory-reducer",
     "--no-flush-bytecode",
     "--retain-maps-for-n-gc=1000",
@@ -51,10 +51,10 @@ class Showdown:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_answer_due = False
         self.seconds_waited = 0.0
-        """For Node's answers, as against writing and reading JSON here."""
+        """Time spent waiting for Node's answers, excluding JSON encoding and decoding in Python."""
 
     def start(self) -> "subprocess.Popen[bytes]":
-        """Node takes a second to load, which other work can overlap."""
+        """Starts Node if needed, without waiting: other work can overlap its one-second load."""
         if self._process is None:
             script, folder = str(SCRIPTS / "worker.js"), str(self.package.folder)
             command = [find_node(), *_V8_FLAGS, script, folder]
@@ -79,7 +79,7 @@ class Showdown:
 
     def send(self, operation: str, **arguments: Any) -> None:
         """The first half of `call`, for a caller that has other work to do meanwhile."""
-        if self._is_answer_due:  # Its caller was interrupted.
+        if self._is_answer_due:  # The previous caller was interrupted before `receive`.
             self.receive()
         process, message = self.start(), orjson.dumps([operation, arguments]) + b"\n"
         assert process.stdin

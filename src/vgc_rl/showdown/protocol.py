@@ -1,4 +1,4 @@
-"""Which of a room's lines tell of the battle itself."""
+"""Helpers for reading Showdown's protocol lines."""
 
 _MAJOR_KINDS = frozenset(
     "player gametype gen tier rule clearpoke poke teampreview showteam teamsize start turn move "
@@ -7,12 +7,12 @@ _MAJOR_KINDS = frozenset(
 
 
 def is_battle_line(line: str) -> bool:
-    """Not chat, timers, errors or HTML."""
+    """Whether the line describes the battle, rather than chat, a timer, an error or HTML."""
     before, kind, *_ = (*line.split("|", 2), "")
     return not before and (kind in _MAJOR_KINDS or kind.startswith("-"))
 
 
 def share_of(condition: str) -> float:
-    """The HP in "51/100y par" or "0 fnt"."""
+    """Returns the fraction of HP left in a condition such as "51/100y par" or "0 fnt"."""
     current, _, maximum = condition.partition(" ")[0].rstrip("gyr").partition("/")
     return int(current) / int(maximum) if maximum else 0.0

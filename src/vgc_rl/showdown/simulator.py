@@ -13,7 +13,7 @@ Request = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class BattleSpec:
-    """With both sides' choices, this fixes a battle entirely."""
+    """A battle's setup. Together with both sides' choices, it determines the whole battle."""
 
     format: str
     teams: tuple[str, str]
@@ -37,11 +37,11 @@ class Update(TypedDict):
     ended: bool
     winner: int | None
     error: NotRequired[str]
-    """If the simulator threw, its stack; the battle is gone and only `id` is set."""
+    """The stack trace, if the simulator threw. The battle is then gone and only `id` is set."""
 
 
 def prng_seed(seed: int) -> str:
-    """Hashed, because Showdown's quick generator gives like games for like seeds."""
+    """Returns a Showdown seed, hashed because its fast PRNG plays similar seeds alike."""
     return f"gen5,{hashlib.sha256(str(seed).encode()).hexdigest()[:16]}"
 
 
@@ -64,7 +64,7 @@ def advance(
 ) -> list[Update]:
     """Start some battles, answer others' requests and drop yet others, in one round trip.
 
-    One that has a determinization in `positions` starts from that.
+    A battle with a determinization in `positions` starts from that position.
     """
     message = advance_message(start, choices, drop, positions)
     updates: list[Update] = showdown.call("advance", **message)

@@ -4,7 +4,7 @@
 const { answer, begin } = require("./battles");
 const { PRNG } = require("./sim");
 
-// Other dice need the battle played again from its start, which is slow for a late turn.
+// Rerolling a turn means replaying the battle from its start, which is slow for a late turn.
 const LAST_TURN_REROLLED = 12;
 
 /**
@@ -46,7 +46,7 @@ function annotated(battle) {
   return battle;
 }
 
-/** @param {string[]} log @returns {string[]} With each side's exact HP. */
+/** @param {string[]} log @returns {string[]} The lines, with both sides' exact HP. */
 function exactLines(log) {
   const isSplit = (index) => log[index]?.startsWith("|split|");
   return log.filter((line, index) => line.length > 1 && !isSplit(index) && !isSplit(index - 2));
@@ -54,7 +54,7 @@ function exactLines(log) {
 
 /**
  * @param {{start: object, answers: Array<Array<?string>>, seeds: string[]}} args Each early turn is
- *   also played once with the dice of each of `seeds`.
+ *   also replayed once with each PRNG seed in `seeds`.
  * @returns {Array<[number, object[], string[]]>} A turn's number, the stats of the four on the
  *   field as it began, and its lines.
  */

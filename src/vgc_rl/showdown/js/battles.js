@@ -1,4 +1,4 @@
-// Holds many battles, and trades one batch of choices for one batch of what each side sees.
+// Runs many battles: takes a batch of choices, and returns what each side then sees.
 "use strict";
 
 const { formatOf } = require("./formats");
@@ -80,7 +80,7 @@ function report(id, logStart) {
   battle.sentLogPos = battle.log.length;
   const views = battle.sides.map((side, n) => {
     if (refusals[n]) seen[n].push(refusals[n]);
-    // Not asked: a side that waits, or whose choice stands while the other one rethinks.
+    // A side gets no request if it is waiting, or if its choice stands while the other retries.
     const asked = !battle.ended && !side.isChoiceDone();
     refusals[n] = "";
     return { lines: seen[n], request: asked ? side.activeRequest : null };
@@ -91,7 +91,7 @@ function report(id, logStart) {
 }
 
 /**
- * One battle's fault must not take the others with it.
+ * Runs `action` and reports on the battle. An exception ends only that battle.
  * @param {number} id @param {() => void} action @returns {Update}
  */
 function guarded(id, action) {
@@ -108,7 +108,7 @@ function guarded(id, action) {
 /** @param {object} battle @param {Array<?string>} choices One for each side, or null. */
 function answer(battle, choices) {
   choices.forEach((choice, n) => {
-    // A refused choice can leave its first half standing, which must not count as an answer.
+    // A rejected choice can leave its first slot's action set, which must not count as an answer.
     if (choice !== null && !battle.choose(SIDES[n], choice)) battle.sides[n].clearChoice();
   });
 }
@@ -126,7 +126,7 @@ function advance({ drop, start, choices }) {
 }
 
 /**
- * Holds a battle that is built elsewhere, and plays its first choices.
+ * Registers a battle that is built elsewhere, and plays its first choices.
  * @param {number} id @param {() => {battle: object, release: () => void}} build
  * @param {Array<?string>} choices @returns {Update}
  */

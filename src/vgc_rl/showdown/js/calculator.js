@@ -26,8 +26,8 @@ function withField(combatant, key, value) {
 }
 
 /**
- * No move misses, and nothing else happens unless it is certain.
- * @param {object} battle @param {Dice} dice @param {Result} result So far.
+ * Replaces the battle's randomness: no move misses, and other effects happen only if certain.
+ * @param {object} battle @param {Dice} dice @param {Result} result The running totals.
  */
 function fixDice(battle, { roll, luck }, result) {
   battle.randomChance = (chances, of) => of === 100 || chances >= of;
@@ -36,7 +36,10 @@ function fixDice(battle, { roll, luck }, result) {
   battle.randomizer = (damage) => Math.floor((damage * (85 + roll(result.hits))) / 100);
 }
 
-/** The defender is kept standing, so that every hit lands. @returns {Result} Filled in later. */
+/**
+ * Records the damage to the defender, and keeps it from fainting so that every hit lands.
+ * @returns {Result} Updated as the attack is played.
+ */
 function watch(battle, defender) {
   const result = { damage: 0, hits: 0, faints: false };
   const { actions } = battle;
@@ -62,7 +65,7 @@ function watch(battle, defender) {
 }
 
 /**
- * The attacker moves first, and the defender has chosen an attack, as Sucker Punch needs.
+ * Plays the attack. The attacker moves first, and the defender queues an attack (for Sucker Punch).
  * @param {string} format @param {Attack} attack @param {Dice} dice
  * @param {number} [withoutAbility] The side whose ability is taken away.
  * @returns {Result & {move: string, names: string[], stages: object[], maxHp: number,
@@ -90,7 +93,7 @@ function play(format, { attacker, defender, move, field }, dice, withoutAbility)
 }
 
 /**
- * The attacker's only move, which may have changed on entry, as Zacian's Iron Head does.
+ * Uses the attacker's only move, which may have changed on entry, as Zacian's Iron Head does.
  * @param {object} battle @param {object[]} pair @param {import("./face-off").Field} field
  * @returns {{move: string, isSpread: boolean, charges: boolean}}
  */
@@ -119,12 +122,12 @@ function knockOutChance(format, attack, mostHits) {
     const roll = (hit) => [n % ROLLS, Math.floor(n / ROLLS)][hit] ?? prng.random(ROLLS);
     return play(format, attack, { roll, luck }).faints;
   });
-  // It is known to be possible, and not certain.
+  // The caller found a knock-out possible but not certain, so never return exactly 0 or 1.
   return Math.min(Math.max(knockOuts.length, 0.5), count - 0.5) / count;
 }
 
 /**
- * @param {string} format @param {Attack} attack @param {Result} best With the best dice.
+ * @param {string} format @param {Attack} attack @param {Result} best The result with `BEST` dice.
  * @returns {string[][]} By side, the names of the item and the ability if they change the result.
  */
 function factorsOf(format, attack, best) {
@@ -143,7 +146,7 @@ function factorsOf(format, attack, best) {
 
 /**
  * @param {{format: string, attacks: Attack[], detail: "ends" | "chance" | "all"}} args With
- *   `ends`, a chance between 0 and 1 is null. Only `all` finds the factors.
+ *   `ends`, `ko_chance` is null unless it is 0 or 1. Only `all` fills in `factors`.
  * @returns {object[]}
  */
 function calculateDamage({ format, attacks, detail }) {
@@ -168,7 +171,7 @@ function calculateDamage({ format, attacks, detail }) {
 
 /**
  * @param {{format: string, pokemon: Array<[Combatant, import("./face-off").Field]>}} args
- * @returns {object[]} The last two fields list the weathers and terrains that it can set.
+ * @returns {object[]} `by_ability` and `by_moves` list the weathers and terrains that each can set.
  */
 function calculateSpeed({ format, pokemon }) {
   return pokemon.map(([combatant, field]) => {

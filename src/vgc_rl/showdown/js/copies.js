@@ -1,20 +1,20 @@
 // Copies a battle that has been rebuilt, which is quicker than rebuilding it again.
-// Showdown binds functions to each Pokémon, so a copy takes over the objects of a finished trial.
+// Showdown binds functions to each Pokémon, so a copy reuses the objects of a finished trial.
 "use strict";
 
 /**
  * @typedef {(made: object[]) => object} Step Fills in or makes one object of the copy. `made` has
  *   the battle's parts, and then what each earlier step gave.
- * @typedef {{battle: object, release: () => void}} Copy `release` lets a later copy take it over.
+ * @typedef {{battle: object, release: () => void}} Copy `release` lets a later copy reuse it.
  */
 
 /** @type {Map<string, object[][]>} The parts of finished battles, by their format and sizes. */
 const spares = new Map();
 const newNode = () => ({ byValue: new Map(), byLink: new Map(), whole: null, inPlace: null });
-/** A tree with a branch for each key, and a function at each leaf. */
+/** A trie of compiled copy functions, indexed by an object's list of keys. */
 const copiers = newNode();
 
-/** @param {object} battle As it is built. @returns {object[]} Its instances of classes. */
+/** @param {object} battle A newly built battle. @returns {object[]} Its class instances. */
 function partsOf(battle) {
   const { field, queue, actions, sides } = battle;
   return [battle, field, queue, actions, ...sides, ...sides.flatMap((side) => side.pokemon)];
@@ -54,7 +54,7 @@ function stepsFor(original) {
   const shared = new Set([dex, ruleTable, actions.MAX_MOVES, actions.Z_MOVES, ...sets]);
   const steps = [];
 
-  /** The place of the value's copy, or -1 where the value itself will do, as a dex entry does. */
+  /** Returns the index in `made` of the value's copy, or -1 if it is shared, like a dex entry. */
   const linkTo = (value) => {
     if (typeof value !== "object" || value === null) return -1;
     if (!places.has(value)) {
@@ -88,7 +88,7 @@ function stepsFor(original) {
     steps.push((made) => {
       const target = made[place];
       fill(made);
-      for (const index of indexes) target[index].set(part[index]); // Those of the patches.
+      for (const index of indexes) target[index].set(part[index]); // The patches' event index.
       const gained = Object.keys(target);
       if (gained.length === keys.length) return;
       for (const key of gained) if (!(key in part)) target[key] = undefined;
@@ -98,7 +98,8 @@ function stepsFor(original) {
 }
 
 /**
- * @param {object} original It must never be played. @param {() => object} build Makes its equal.
+ * @param {object} original The battle to copy, which must never be played.
+ * @param {() => object} build Builds an identical battle.
  * @returns {() => Copy}
  */
 function copier(original, build) {

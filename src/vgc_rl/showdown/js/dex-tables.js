@@ -82,7 +82,7 @@ function itemRow(item) {
   // Before 0.11.11, a stone named its one Mega.
   const megas = item.megaEvolves ? { [item.megaEvolves]: item.megaStone } : item.megaStone;
   const stones = Object.entries(megas ?? {}).map((pair) => pair.map(Dex.toID));
-  // The dex keeps these as code only: the type is the one that the handler names.
+  // The dex has no field for the boosted or resisted type, so read it from the handler's source.
   const typeIn = (handler) => /move\.type === "(\w+)"/.exec(handler ?? "")?.[1] ?? "";
   return {
     id: item.id,

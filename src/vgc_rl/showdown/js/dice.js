@@ -1,5 +1,6 @@
-// Dice for comparing choices. Trials with the same number miss, crit and roll alike wherever the
-// same thing is rolled for, and each run of `STRATA` numbers covers every roll's range evenly.
+// Common random numbers, for comparing choices. Trials with the same sample number get the same
+// result for the same random event (a miss, a critical hit, a damage roll). Each block of `STRATA`
+// sample numbers covers every roll's range evenly.
 "use strict";
 
 const STRATA = 8;

@@ -12,7 +12,7 @@ const { Battle, Side, Teams } = require("./sim");
  *   is_twice: boolean}} Field With `is_alone`, the defender has no partner for a spread move to hit.
  */
 
-/** Trace cannot copy its lack of an ability, so it takes the foe's. */
+/** A filler partner. It has no ability, so that Trace copies that of the Pokémon under test. */
 const PARTNER = "Snorlax|||noability|splash||||||50|";
 
 const EFFECTS = {
@@ -33,16 +33,16 @@ function addSide(battle, n, set) {
 }
 
 /**
- * Abilities and items take effect, but leave no weather, terrain or stat stage behind.
+ * Sends both sides in. Abilities and items trigger, but set no weather, terrain or stat stage.
  * @param {object} battle @param {boolean[]} teras By side.
- * @returns {{fields: string[], stages: object}} What was held back. The stages are the first side's.
+ * @returns {{fields: string[], stages: object}} What was suppressed; `stages` is side 0's.
  */
 function enter(battle, teras) {
   const { actions, field, sides } = battle;
   const heldBack = { fields: [], stages: {} };
   field.setWeather = field.setTerrain = (id) => (heldBack.fields.push(battle.toID(id)), false);
   battle.boost = (stages, target = battle.event.target) => {
-    // Download's depends on who else is in the battle.
+    // Download's boost is left out, since it depends on the foes.
     const isOwn = target === sides[0].pokemon[0] && battle.effect.id === target.ability;
     if (isOwn && target.ability !== "download") Object.assign(heldBack.stages, stages);
     return false;
@@ -78,7 +78,7 @@ function removePartner(pokemon) {
 
 /**
  * @param {string} format @param {Combatant[]} combatants Two. @param {Field} field
- * @returns {{battle: object, pair: object[], heldBack: object}} Each is a Mega if it can be.
+ * @returns {{battle: object, pair: object[], heldBack: object}} Both Mega Evolve if they can.
  */
 function faceOff(format, combatants, { weather, terrain, is_alone }) {
   const battle = new Battle({ format: formatOf(format), seed: "gen5,0000000000000001" });

@@ -19,7 +19,7 @@ const RETIRED = {
 /** @type {Map<string, object>} */
 const formats = new Map();
 
-/** @param {string} text @returns {string} As a server takes it. It throws on a bad rule. */
+/** @param {string} text @returns {string} The format string for a server. Throws on a bad rule. */
 function showdownName(text) {
   const [id, ...added] = text.split("@@@");
   const { base = id, rules = [] } = (!Dex.formats.get(id).exists && RETIRED[id]) || {};

@@ -19,22 +19,22 @@ function effectOf({ choice, moveid, targetLoc, mega, terastallize, target }) {
 }
 
 /**
- * Every two-slot choice that is accepted, with its effect; and with null, every one that is turned
- * down for a reason that the side could not see.
+ * Maps every accepted two-slot choice to its effect. A choice that is rejected for a reason hidden
+ * from the side maps to null.
  * @param {{id: number, side: number}} args @returns {Object<string, ?string>}
  */
 function probeChoices({ id, side: n }) {
   const side = battleById(id).sides[n];
   const flags = side.active.map((pokemon) => pokemon.switchFlag);
   let hidden = false;
-  // The real one would answer the player, and update the request.
+  // Showdown's own `emitChoiceError` would message the player and update the request.
   side.emitChoiceError = (message, about) => {
     const request = about && side.activeRequest.active[about.pokemon?.position];
     const wasUnsure = message.endsWith("trapped") ? request?.maybeTrapped : request?.maybeDisabled;
-    hidden = Boolean(wasUnsure) || about === true; // Before 0.11.11, it is told which.
+    hidden = Boolean(wasUnsure) || about === true; // Before 0.11.11, `about` is this flag.
     return false;
   };
-  // And there, the request is updated first.
+  // Before 0.11.11, the request is updated before that call, so keep a copy to restore.
   const { activeRequest } = side;
   const asked = JSON.stringify(activeRequest);
   const reset = () => {

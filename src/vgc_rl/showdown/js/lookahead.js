@@ -8,12 +8,12 @@ const { rebuild } = require("./rebuild");
 
 /**
  * @typedef {{id: number, determinization: number, dice: ?number[], choices: Array<?string>}} Trial
- *   `dice` are a seed and a number. Without them, Showdown's own are rolled.
- * @typedef {{battle: object, copy: () => import("./copies").Copy}} Original It is never played.
+ *   `dice` is a seed and a sample number. If it is null, Showdown's own PRNG is used.
+ * @typedef {{battle: object, copy: () => import("./copies").Copy}} Original Copied, never played.
  */
 
 const MOST_ORIGINALS = 256;
-/** @type {Map<string, Original>} The latest that were rebuilt. */
+/** @type {Map<string, Original>} An LRU cache of rebuilt battles. */
 const originals = new Map();
 
 /** @param {string} facts A `Determinization`, as JSON. @param {string} seed @returns {Original} */
@@ -33,7 +33,7 @@ function originalOf(facts, seed) {
 
 /**
  * @param {{determinizations: string[], trials: Trial[], seed: string}} args
- * @returns {import("./battles").Update[]} `advance` plays them on.
+ * @returns {import("./battles").Update[]} Continue the trials with `advance`.
  */
 function startTrials({ determinizations, trials, seed }) {
   const found = [];

@@ -14,7 +14,7 @@ const { Battle, Side } = require("./sim");
  *   turns_left: Object<string, number>, sides: SideFacts[]}} Determinization
  */
 
-/** In place of `Side.emitRequest`: requests are read from the side, unserialised. */
+/** Replaces `Side.emitRequest`: requests are read from the side, unserialised. */
 function keepRequest(request = this.activeRequest) {
   this.activeRequest = request;
 }
@@ -37,8 +37,8 @@ function setOf(member) {
 }
 
 /**
- * In place of Showdown's own: a side knows stats, and not the points behind them.
- * @this {Battle} @param {object} baseStats Of the forme being taken. @param {object} set
+ * Replaces `Battle.statModify`, since a description gives final stats and not stat points.
+ * @this {Battle} @param {object} baseStats Those of the new forme. @param {object} set
  * @param {string} stat @returns {number}
  */
 function statInForme(baseStats, { known, nature }, stat) {
@@ -71,7 +71,7 @@ function restorePokemon(pokemon, member) {
   pokemon.hp = member.hp;
   pokemon.timesAttacked = member.times_hit;
   pokemon.activeMoveActions = Number(member.has_acted);
-  if (member.just_failed) pokemon.moveThisTurnResult = false; // Ending the turn makes it the last.
+  if (member.just_failed) pokemon.moveThisTurnResult = false; // `endTurn` makes it last turn's.
   if (member.terastallized) pokemon.terastallized = member.tera_type;
   if (member.last_move) pokemon.lastMove = battle.dex.getActiveMove(member.last_move);
   for (const slot of pokemon.moveSlots) {
@@ -200,7 +200,7 @@ function restoreTurn(battle, facts) {
 
 /**
  * @param {Determinization} facts @param {string} seed
- * @returns {Battle} With its requests made, and an empty log: the sides have been told all that.
+ * @returns {Battle} A battle with pending requests. Its log is empty: the sides know the history.
  */
 function rebuild(facts, seed) {
   const battle = new Battle({ format: formatOf(facts.format), seed });

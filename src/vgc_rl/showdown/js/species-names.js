@@ -3,7 +3,7 @@
 
 const { toID } = require("./sim");
 
-// The games' words, and Showdown's for the same thing.
+// Maps the games' words for formes to Showdown's.
 const SYNONYMS = new Map(
   Object.entries({
     alolan: "alola",
@@ -32,7 +32,7 @@ function wordsOf(text) {
   return words.filter((word) => !FILLERS.has(word)).map((word) => SYNONYMS.get(word) ?? word);
 }
 
-/** @param {string[]} words @returns {string} The same whatever their order. */
+/** @param {string[]} words @returns {string} A key that ignores the words' order. */
 const keyOf = (words) => [...new Set(words)].sort().join(" ");
 
 class SpeciesNames {
@@ -42,7 +42,7 @@ class SpeciesNames {
     this.byWords = null;
   }
 
-  /** @returns {Map<string, string>} Made only once a name needs it. */
+  /** @returns {Map<string, string>} Species names by their words' key, built on first use. */
   index() {
     if (this.byWords) return this.byWords;
     this.byWords = new Map();
@@ -64,7 +64,7 @@ class SpeciesNames {
     return this.byWords;
   }
 
-  /** @param {string} text @returns {?object} What Showdown itself takes it for. */
+  /** @param {string} text @returns {?object} The species that Showdown's own lookup finds. */
   byAlias(text) {
     const species = this.dex.species.get(plainLetters(text));
     return species.exists && !/[^\x00-\x7f]/.test(wordsOf(text).join("")) ? species : null;
@@ -82,7 +82,7 @@ class SpeciesNames {
   }
 
   /**
-   * Sites leave the forme out where a game has only one, as with Floette in Champions.
+   * Returns the game's only forme of a species, which sites leave unnamed (Floette in Champions).
    * @param {object} species @returns {object}
    */
   inThisGame(species) {

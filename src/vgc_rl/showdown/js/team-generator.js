@@ -30,7 +30,7 @@ class TeamGenerator {
     return shuffled.slice(0, count);
   }
 
-  /** @returns {object} Not always legal. */
+  /** @returns {object} A random set, which may be illegal. */
   drawSet() {
     const { dex, prng } = this;
     const species = prng.sample(this.species);
@@ -68,7 +68,7 @@ class TeamGenerator {
       if (!this.validator.validateTeam(sets)) return Teams.pack(sets);
       sets = [];
     }
-    throw new Error(`No legal team came of ${ATTEMPTS} attempts.`);
+    throw new Error(`No legal team was found in ${ATTEMPTS} attempts.`);
   }
 }
 

@@ -8,7 +8,7 @@ const MOST_CHANGES = 4;
 const ATTEMPTS = 20;
 const LEAST_POWER = 70;
 const LEAST_ACCURACY = 80;
-/** Strong on paper, but of no use unless the team is built for them. */
+/** Flags of moves that look strong, but are useless unless the team is built for them. */
 const AWKWARD_FLAGS = ["charge", "recharge", "futuremove", "cantusetwice"];
 
 class TeamMutator {
@@ -35,7 +35,7 @@ class TeamMutator {
     return count("Physical") > count("Special") ? "Physical" : "Special";
   }
 
-  /** @param {object} set @returns {object[]} Moves that the given teams play, or plainly good. */
+  /** @param {object} set @returns {object[]} Learnable moves that are strong or in a given team. */
   worthLearning(set) {
     const { id } = this.dex.species.get(set.species);
     if (!this.learnable.has(id)) {
@@ -70,7 +70,7 @@ class TeamMutator {
     return { ...set, item: this.prng.sample(this.items) };
   }
 
-  /** @param {object} set @returns {object} With the spread of a set that attacks as it does. */
+  /** @param {object} set @returns {object} The set, with the spread of a similar attacker. */
   withOtherSpread(set) {
     let donor;
     do donor = this.prng.sample(this.sets);
@@ -109,7 +109,7 @@ class TeamMutator {
 }
 
 /**
- * Fewer than `count` come back only if hardly any new legal team can be made.
+ * Returns `count` new legal teams, or fewer if hardly any can be made.
  * @param {{format: string, teams: string[], count: number, seed: string}} args @returns {string[]}
  */
 function mutateTeams({ format, teams, count, seed }) {

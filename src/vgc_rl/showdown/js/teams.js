@@ -41,7 +41,7 @@ class NamingValidator extends TeamValidator {
 }
 
 /**
- * Item Clause names the item but not who has it.
+ * Adds the holders to an Item Clause problem, which names only the item.
  * @param {string} problem @param {object[]} sets @returns {string}
  */
 function withHolders(problem, sets) {
@@ -54,7 +54,7 @@ function withHolders(problem, sets) {
  * @param {TeamValidator} validator @param {SpeciesNames} names
  * @param {?object[]} written
  * @returns {{packed?: string, filled?: string[], problems?: string[], sets?: object[]}} `sets`
- *   are as they were written, in the dex's spelling, if they leave something out.
+ *   is present if the team leaves something out: the sets as written, in the dex's spelling.
  */
 function validateTeam(validator, names, written) {
   if (!written) return { problems: ["It is not a packed team."] };
@@ -86,7 +86,7 @@ function validateTeams({ format, teams, anySize = false }) {
   });
 }
 
-/** @param {{format: string, texts: string[]}} args @returns {string[]} Those that name one. */
+/** @param {{format: string, texts: string[]}} args @returns {string[]} Those naming a species. */
 function speciesAmong({ format, texts }) {
   const names = new SpeciesNames(Dex.forFormat(formatOf(format)));
   return texts.filter((text) => names.isSpecies(text.split("@")[0]));

@@ -12,7 +12,7 @@ const LEAST_ATTACK_STAT = 90;
 const SPEED_ITEMS = ["choicescarf", "focussash"];
 const SPEED_ABILITIES = ["chlorophyll", "sandrush", "slushrush", "swiftswim", "unburden"];
 
-/** @param {object} dex @param {object} set @returns {object} Of its Mega, if it holds the stone. */
+/** @param {object} dex @param {object} set @returns {object} The Mega's, if it holds the stone. */
 function baseStatsOf(dex, set) {
   const mega = dex.items.get(set.item).megaStone?.[set.species];
   return dex.species.get(mega ?? set.species).baseStats;
@@ -87,7 +87,7 @@ function fillInSpreads(dex, team) {
   const missing = new Set();
   for (const set of team) {
     const given = dex.natures.get(set.nature);
-    // This is how Showdown asks to be told that no points are meant.
+    // In Showdown's Champions, a neutral nature other than Serious marks zero points as deliberate.
     const isMeant = isChampions && given.exists && !given.plus && given.id !== "serious";
     if (isMeant || Object.values(set.evs).some(Boolean)) continue;
     const role = roleOf(dex, set, team);

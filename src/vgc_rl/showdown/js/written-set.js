@@ -7,16 +7,16 @@ const { plainLetters } = require("./species-names");
 /**
  * Showdown's `PokemonSet`, with its names as written, and:
  * @typedef {object} WrittenSet
- * @property {string} [forme] Where it is given apart from the species.
+ * @property {string} [forme] The forme, if it is given separately from the species.
  * @property {string} [speciesId] A site's own id for the species.
  * @property {{"+"?: string, "-"?: string}} [natureSigns] The stats marked as raised and lowered.
- * @property {Object<string, string>} [unknown] Text under JSON keys that mean nothing to us.
+ * @property {Object<string, string>} [unknown] The values of unrecognised JSON keys.
  */
 
 /** @param {object} table @param {string} kind @param {string} [text] @returns {string} */
 function named(table, kind, text = "") {
   const plain = plainLetters(text);
-  // Showdown would drop such letters, and take what is left for no item or no move.
+  // Showdown would drop such letters, and read the remainder as no item or no move.
   if (/[^\P{L}a-z]/u.test(plain.toLowerCase()) || (text && !toID(plain))) {
     throw new Error(`the ${kind} "${text}" is not an English name.`);
   }
@@ -63,8 +63,8 @@ function refuseUnknownKeys(names, written, species) {
 }
 
 /**
- * Only what affects a battle or legality. Nicknames are dropped here, so none ever reaches a
- * protocol line.
+ * Returns only the fields that affect a battle or legality. Nicknames are dropped here, so none
+ * ever reaches a protocol line.
  * @param {WrittenSet} written @param {object} names A `SpeciesNames`. @returns {object}
  */
 function plainSet(written, names) {

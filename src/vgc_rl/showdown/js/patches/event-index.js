@@ -17,7 +17,7 @@ const ELSEWHERE = 32;
 
 /**
  * @typedef {{number: number, on: string, ally: string, foe: string, any: string, source: string}}
- *   Event Its number, and its handlers' names. V8 looks up a joined string many times slower.
+ *   Event An event's number and handler names, interned since V8 is slow to look up joined strings.
  * @typedef {Array<[number, number]>} Interests Pairs of an event's number and a role.
  */
 
@@ -99,7 +99,7 @@ function registerElsewhere(battle, interests) {
 }
 
 /**
- * A restored battle's effects, and handlers added by `onEvent`, never pass through the index.
+ * Whether the index is complete. It misses a deserialised battle's effects and `onEvent` handlers.
  * @param {object} battle @returns {boolean}
  */
 function isIndexed(battle) {

@@ -1,4 +1,4 @@
-// Skips each search for event handlers that the index shows to be in vain.
+// Skips each search for event handlers that the index shows would find none.
 "use strict";
 
 const { Battle, Pokemon } = require("../sim");
@@ -6,7 +6,7 @@ const index = require("./event-index");
 
 const { ELSEWHERE, INDEX, ROLES, eventNamed, handlerNamed, isIndexed, isUnheard } = index;
 
-/** Showdown tells these to their target alone. */
+/** Events that Showdown sends only to their target. */
 const PRIVATE_EVENTS = ["BeforeTurn", "Update", "Weather", "WeatherChange", "TerrainChange"];
 const MODIFY_BOOST = eventNamed("ModifyBoost");
 const MODIFY_SPEED = eventNamed("ModifySpe");
@@ -51,7 +51,10 @@ function gatherHandlers(battle, target, event, source) {
   return found;
 }
 
-/** A switch-in and a turn's end search each holder. With a `timer`, they also find what expires. */
+/**
+ * Skips the per-holder searches made at a switch-in and at the end of a turn. A search with a
+ * `timer` also finds effects that expire, so it cannot rely on the index.
+ */
 function installHolderShortcuts() {
   const { findPokemonEventHandlers, findFieldEventHandlers, findBattleEventHandlers } =
     Battle.prototype;
@@ -107,7 +110,7 @@ function installEventShortcuts() {
     return gatherHandlers(this, target, event, source);
   };
 
-  // Speeds are asked for again after every action.
+  // Showdown recalculates every Speed after each action.
   Pokemon.prototype.getStat = function (stat, unboosted, unmodified) {
     const isPlain =
       stat === "spe" &&

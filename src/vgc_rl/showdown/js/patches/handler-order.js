@@ -1,10 +1,10 @@
-// Showdown works out a handler's place in the order each time that it finds the handler, from
-// names that it joins on the spot. Most of that depends only on the effect, and is kept here.
+// Showdown recomputes a handler's priority, from concatenated property names, each time that it
+// finds the handler. Most of the result depends only on the effect, and is cached here.
 "use strict";
 
 const { Battle, Pokemon } = require("../sim");
 
-/** Handlers whose place depends on more than their effect and their holder's speed. */
+/** Handlers whose priority depends on more than their effect and their holder's speed. */
 const SPECIAL = /SwitchIn$|RedirectTarget$|^onAllyTryHitSide$/;
 
 function installHandlerOrder() {

@@ -1,4 +1,4 @@
-// Makes the simulator faster, in this process only, without changing a line that it writes.
+// Makes the simulator faster, in this process only, without changing its output.
 "use strict";
 
 const { installEventIndex } = require("./event-index");

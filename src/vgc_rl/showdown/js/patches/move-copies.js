@@ -4,7 +4,7 @@
 
 const { Battle, Dex } = require("../sim");
 
-/** Set on a move while it is used. One that is missing here costs only speed. */
+/** Fields that Showdown sets on a move while it is used. Omitting one here only costs speed. */
 const FIELDS_IN_USE =
   `hit totalDamage moveHitData sourceEffect spreadHit pranksterBoosted isExternal
   selfDropped lastHit typeChangerBoosted auraBooster hasAuraBreak ruinedAtk ruinedDef ruinedSpA
@@ -59,7 +59,7 @@ function installMoveCopies() {
   const forReading = new Map();
   let onlyReading = false;
 
-  // It copies every move on the field, just to see which are disabled.
+  // `endTurn` copies every move on the field, just to see which are disabled.
   const { endTurn } = Battle.prototype;
   Battle.prototype.endTurn = function () {
     onlyReading = true;

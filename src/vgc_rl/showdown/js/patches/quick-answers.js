@@ -1,9 +1,9 @@
-// Questions that Showdown asks many times a turn, and whose answer is nearly always no.
+// Fast paths for checks that Showdown makes many times a turn, and that are nearly always false.
 "use strict";
 
 const { Battle, Pokemon, toID } = require("../sim");
 
-/** @type {Map<string, string>} Only names from Showdown's own code and data come here. */
+/** @type {Map<string, string>} A `toID` cache, only for names in Showdown's own code and data. */
 const ids = new Map();
 
 /** @param {string | string[]} names @param {string} id @returns {boolean} */
@@ -39,8 +39,8 @@ function installQuickAnswers() {
     return mayInclude(names, this.item) && hasItem.call(this, names);
   };
 
-  // At each turn's end it tries every ability that a foe's species can have, to see if one would
-  // trap. It skips that where the rules allow any ability at all.
+  // `endTurn` tries every ability that a foe's species can have, to see if one would trap. It skips
+  // that if the rules allow any ability, so use such rules when no active Pokémon could trap.
   const { endTurn } = Battle.prototype;
   const lenientRules = new WeakMap();
   Battle.prototype.endTurn = function () {
