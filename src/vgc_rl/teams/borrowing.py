@@ -1,4 +1,4 @@
-"""Lends one format's usage statistics to another."""
+"""Adapts one format's usage statistics for use in another."""
 
 import functools
 import json
@@ -9,13 +9,13 @@ from vgc_rl.teams.usage import Moveset, Usage, parse_usage, require_known, shipp
 
 
 def nearest_format(dex: Dex) -> str:
-    """That of the same game, among those whose statistics are shipped."""
+    """Returns the format of the same game as `dex` whose usage statistics are shipped."""
     return "gen9championsvgc2026regmb" if dex.is_champions else "gen9vgc2025regi"
 
 
 @functools.lru_cache(maxsize=8)
 def carried_over(text: str, dex: Dex) -> Usage:
-    """The best statistics for `dex`, for an agent that came with those in `text`."""
+    """Returns the best statistics for `dex`, given an agent's stored statistics in `text`."""
     stored: dict[str, Any] = json.loads(text) if text else {"format": dex.format}
     if stored["format"] == dex.format:
         return parse_usage(dex, text)

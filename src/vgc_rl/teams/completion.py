@@ -9,10 +9,10 @@ from vgc_rl.teams.usage import Moveset, Usage
 from vgc_rl.teams.written import PokemonSet
 
 PARTS = ("items", "abilities", "moves", "Tera types", "stat points", "EVs", "natures")
-"""What may be filled in, in the order in which a notice names it."""
+"""The parts of a set that may be filled in, in the order in which the warning lists them."""
 
 _MEANT_AS_NO_POINTS = ("hardy", "docile", "bashful", "quirky")
-"""How Champions asks to be told that a set has none."""
+"""Neutral natures that, in Champions, mark a set as deliberately having no stat points."""
 
 
 def complete_team(
@@ -21,14 +21,14 @@ def complete_team(
     itemless: Collection[int] = (),
     rng: random.Random | None = None,
 ) -> set[str]:
-    """Change `sets`, which are in the dex's spelling, and say which of `PARTS` were missing.
+    """Fills in `sets` (in the dex's spelling) in place, and returns which `PARTS` were missing.
 
-    A set with an ability and a move is taken as meant, but for its spread. `itemless` are the
-    places of those that are said to hold nothing.
+    A set with an ability and a move counts as complete, except for its spread. `itemless` holds
+    the indices of the sets that explicitly have no item.
     """
     dex, filled = usage.dex, set[str]()
     members = [(place, pokemon, _species(dex, pokemon)) for place, pokemon in enumerate(sets)]
-    # Those that need their usual item most choose first.
+    # The species that depend most on their usual item get an item first.
     for place, pokemon, species in sorted(members, key=lambda m: -_loyalty(usage, m[2])):
         if not (pokemon["ability"] and pokemon["moves"]):
             held = {to_id(other["item"]) for other in sets} - {""}
@@ -43,7 +43,7 @@ def blank_set(species: str) -> PokemonSet:
 
 
 def _species(dex: Dex, pokemon: PokemonSet) -> Species:
-    """A Mega is named for the Pokémon that holds its stone."""
+    """Returns the set's species. An incomplete Mega set becomes its base species with the stone."""
     species = dex.species[to_id(pokemon["species"])]
     if species.is_mega and not (pokemon["ability"] and pokemon["moves"]):
         for item in dex.items.values():
@@ -56,7 +56,7 @@ def _species(dex: Dex, pokemon: PokemonSet) -> Species:
 
 
 def _loyalty(usage: Usage, species: Species) -> float:
-    """The share of its sets that hold its commonest item."""
+    """Returns the share of the species' sets that hold its commonest item."""
     known = usage.of(species.id)
     sets = known.sets if known else {}
     held = (sum(n for other, n in sets.items() if other.item == each.item) for each in sets)
@@ -93,7 +93,7 @@ def _complete_set(
 def _complete_spread(
     usage: Usage, pokemon: PokemonSet, species: Species, rng: random.Random | None
 ) -> set[str]:
-    """Where the statistics have none, the validator's rules give one."""
+    """Fills in a missing spread. If the statistics have none, `typical-spread.js` adds one."""
     is_champions, known = usage.dex.is_champions, _moveset(pokemon)
     if any(pokemon["evs"].values()) or (is_champions and known.nature in _MEANT_AS_NO_POINTS):
         return set()

@@ -32,15 +32,15 @@ log = logging.getLogger(__name__)
 
 class LoadedTeam(NamedTuple):
     source: str
-    """Its file, and its name there if the file holds several."""
+    """The team's file, followed by its number and name if the file holds several teams."""
     name: str
     packed: str
     partial: TeamText | None = None
-    """As it was written, if that left something out."""
+    """The team as written, if anything had to be filled in."""
 
 
 def bundled_teams(format_id: str) -> Path:
-    """Not every format has this folder."""
+    """Returns the folder of the format's bundled teams, which may not exist."""
     return _BUNDLED / to_id(format_id)
 
 
@@ -59,7 +59,7 @@ def load_teams(
 def teams_in(
     showdown: Showdown, format_id: str, text: str, source: str, usage_path: Path | None = None
 ) -> list[LoadedTeam]:
-    """The same for a file's text, which messages call `source`."""
+    """Like `load_teams`, for a file's text, which messages call `source`."""
     entries = ((source, team.name, team) for team in _parsed(showdown, format_id, text))
     return _validated(showdown, format_id, entries, source, usage_path)
 
@@ -67,14 +67,17 @@ def teams_in(
 def legal_among(
     showdown: Showdown, usage: Usage, packed: list[str], rng: random.Random
 ) -> list[str]:
-    """Those that are legal, each with spreads drawn for it."""
+    """Returns the legal teams among `packed`, with missing spreads sampled from `usage`."""
     return list(filter(None, completed(showdown, usage, packed, rng)))
 
 
 def completed(
     showdown: Showdown, usage: Usage, packed: list[str], rng: random.Random | None = None
 ) -> list[str | None]:
-    """Each team, or None if it is not legal. What it leaves out is drawn, or is the commonest."""
+    """Returns each team filled in, or None if it is illegal.
+
+    Missing values are sampled if `rng` is given, and are otherwise the commonest.
+    """
     texts = [TeamText(packed=team) for team in packed]
     verdicts = _verdicts(showdown, usage.dex.format, texts, lambda: usage, rng)
     return [verdict.get("packed") for verdict in verdicts]
@@ -103,7 +106,7 @@ def typical_set(showdown: Showdown, usage: Usage, written: PokemonSet) -> str:
 
 
 def written_members(showdown: Showdown, usage: Usage, text: TeamText) -> list[Member]:
-    """Only what `text` gives of each. They must be legal once the rest is filled in."""
+    """Returns the members with only the fields in `text`. They must be legal once filled in."""
     dex = usage.dex
     [filled] = _verdicts(showdown, dex.format, [text], lambda: usage, any_size=True)
     if "problems" in filled:
@@ -193,7 +196,7 @@ def _verdicts(
     rng: random.Random | None = None,
     any_size: bool = False,
 ) -> list[dict[str, Any]]:
-    """Showdown's on each team, once the usage statistics have filled in what they can."""
+    """Returns Showdown's verdict on each team, after filling it in from the usage statistics."""
     validate = functools.partial(showdown.call, "validateTeams", format=format_id, anySize=any_size)
     verdicts: list[dict[str, Any]] = validate(teams=[text.packed or text.sets for text in texts])
     if format_id.startswith("gen9") and "vgc" in format_id:
@@ -223,7 +226,7 @@ def _read(showdown: Showdown, format_id: str, path: Path) -> Iterator[tuple[str,
         except UserError as error:
             if file == path or file.suffix:
                 raise
-            log.warning("Skipped: %s", error)  # With no suffix, nothing says that it is a team.
+            log.warning("Skipped: %s", error)  # A file with no suffix may not be a team file.
             continue
         if not texts and file != path:
             log.warning("Skipped %s: it holds no team.", file)

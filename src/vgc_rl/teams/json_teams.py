@@ -26,7 +26,7 @@ MAX_VALUES = 2_000_000
 MAX_MEMBERS = 24
 """Showdown's own limit on the size of a team."""
 
-_FIELDS = FIELDS | {"badges": "moves"}  # As lists copied from official events have them.
+_FIELDS = FIELDS | {"badges": "moves"}  # Lists copied from official events use this key.
 _SPECIES_KEYS = ("species", "pokemon", "name", "id")
 _TEXT_KEYS = ("paste", "team", "export", "packed")
 _DESCRIPTIVE = COSMETIC | {*_SPECIES_KEYS, "type", "types", "basestats"}
@@ -50,7 +50,7 @@ def parse_json(text: str) -> list[TeamText]:
 
 
 def _teams_in(data: object, name: str, depth: int) -> Iterator[TeamText]:
-    """Sites wrap their teams in fields of their own, so this looks inside whatever it meets."""
+    """Yields the teams nested in `data`, since sites wrap them in fields of their own."""
     if not (depth and data):
         return
     if isinstance(data, str):
@@ -92,7 +92,7 @@ def _one_to_an_entry(entries: list[Any], name: str) -> TeamText | None:
 
 
 def _is_named_object(entry: object) -> bool:
-    """One that holds no team of its own, as a player in a list of standings would."""
+    """Whether the entry is a flat, named object with no team inside (unlike a standings row)."""
     fields = {to_id(key): each for key, each in entry.items()} if isinstance(entry, dict) else {}
     is_flat = not any(isinstance(each, list | dict) for each in fields.values())
     return is_flat and fields.keys().isdisjoint(_TEXT_KEYS) and any(map(fields.get, _SPECIES_KEYS))
@@ -149,7 +149,7 @@ def _spread_text(value: object) -> str:
         return " / ".join(map(_text, value))
     if not isinstance(value, dict):
         return str(value)
-    # Showdown's own key for Sp. Def, unless another key is that.
+    # `spd` is Showdown's key for Sp. Def. It is read as that unless another key names Sp. Def.
     is_plain = not any(re.fullmatch(r"s\w*def\w*|sd", to_id(name)) for name in value)
     names = {name: "SpD" if name == "spd" and is_plain else name for name in value}
     return " / ".join(f"{_text(n)} {names[name]}" for name, n in value.items() if n is not None)

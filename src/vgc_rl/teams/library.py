@@ -1,4 +1,4 @@
-"""The teams that a config names, by what they are for."""
+"""Loads the teams that a config names for training, validation, evaluation and play."""
 
 import functools
 import logging
@@ -31,7 +31,7 @@ ENOUGH_TO_SET_ASIDE = 100
 VALIDATION_SHARE = 0.1
 VARIANTS = 1000
 BATTLES_A_SET = 51_200
-"""After so many, the generated teams and the variants are made anew."""
+"""The number of battles after which the generated teams and the variants are regenerated."""
 REALISTIC_SHARE_WITH_VARIANTS = 0.9
 MOST_REALISTIC = 1500
 GENERATED = 400
@@ -45,7 +45,7 @@ def default_teams_name(format_id: str) -> str:
 
 
 class TeamLibrary:
-    """Teams are packed. Each path is read once, when first needed."""
+    """Provides a config's teams, in packed format. Each path is read once, when first needed."""
 
     def __init__(self, config: Config, dex: Dex, showdown: Showdown) -> None:
         self._config, self.dex, self._showdown = config, dex, showdown
@@ -55,7 +55,7 @@ class TeamLibrary:
         self._realistic: dict[int, list[str]] = {}
 
     def for_config(self, config: Config) -> Self:
-        """The teams of another config in this format, with no path read twice."""
+        """Returns a library for another config in this format, sharing this one's file cache."""
         other = type(self)(config, self.dex, self._showdown)
         other._by_path, other._loaded = self._by_path, self._loaded
         return other
@@ -83,7 +83,7 @@ class TeamLibrary:
 
     @property
     def mine(self) -> list[str] | None:
-        """What a specialist holds."""
+        """The specialist's teams (`my_team`), or None if that is unset."""
         return self.load(self._config.my_team) if self._config.my_team else None
 
     @functools.cached_property
@@ -92,12 +92,12 @@ class TeamLibrary:
 
     @functools.cached_property
     def team_usage(self) -> Usage:
-        """`usage` or, where the format has none, what another one lends."""
+        """`usage` or, where the format has none, statistics borrowed from another format."""
         return usage_for_teams(self._showdown, self.usage)
 
     @functools.cached_property
     def usage_text(self) -> str:
-        """For a worker. Any fault in it shows here."""
+        """`usage` as JSON for workers. A bad file raises here, rather than in a worker."""
         return self.usage.to_text()
 
     @property
@@ -139,7 +139,7 @@ class TeamLibrary:
         return f"{len(teams)} {kind} team{'s' * (len(teams) != 1)}{but}"
 
     def realistic(self, iteration: int) -> list[str]:
-        """Made anew now and then. None has the six species of a team that is held out."""
+        """Returns periodically regenerated teams. None has a held-out team's six species."""
         config, number = self._config, self._set_number(iteration)
         if number not in self._realistic:
             barred = self._rosters([*self.validation, *self.held_out])
@@ -150,7 +150,7 @@ class TeamLibrary:
         return self._realistic[number]
 
     def variants(self, iteration: int) -> list[str]:
-        """Of the training teams; they are made anew now and then."""
+        """Returns variants of the training teams, regenerated every `BATTLES_A_SET` battles."""
         number = self._set_number(iteration)
         if number not in self._variants:
             seed = self._config.rng("variants", number).getrandbits(53)
@@ -166,11 +166,11 @@ class TeamLibrary:
         return iteration * self._config.rollouts_per_episode // BATTLES_A_SET
 
     def for_playing(self, path: Path | None, own: OwnTeams) -> list[str]:
-        """What an agent holds against a person, or on a server."""
+        """Returns the teams that an agent uses against a person, or on a server."""
         return self.for_agent(path, own) or self.load(self._config.my_team or self._config.teams)
 
     def for_agent(self, path: Path | None, own: OwnTeams) -> list[str] | None:
-        """The teams that the user gave it, or else a specialist's own."""
+        """Returns the teams at `path`, or else a specialist's own teams, or else None."""
         if path:
             return self.load(path)
         if isinstance(own, str):
@@ -199,7 +199,7 @@ class TeamLibrary:
         return self._by_path[path]
 
     def named(self, path: Path) -> list[tuple[str, str]]:
-        """The teams there in their own order, each after where it was written."""
+        """Returns (source, packed team) for each team at `path`, in the order written."""
         teams = load_teams(self._showdown, self.dex.format, path, self._config.usage)
         return [(team.source, team.packed) for team in teams]
 
@@ -210,11 +210,11 @@ class TeamLibrary:
         return team
 
     def sets_in(self, path: Path) -> list[PackedSet]:
-        """Of one team, which may have too few to be legal."""
+        """Returns the sets of the one team at `path`, which may have too few to be legal."""
         return unpack(self._one_of_any_size(path).packed)
 
     def as_written(self, path: Path) -> list[Member]:
-        """The same, with nothing filled in."""
+        """Like `sets_in`, but with nothing filled in."""
         team = self._one_of_any_size(path)
         return self.members_in(team.partial) if team.partial else members_of(self.dex, team.packed)
 
@@ -228,7 +228,7 @@ class TeamLibrary:
         return team
 
     def fillings(self, path: Path, count: int, rng: random.Random) -> dict[str, list[str]]:
-        """For each team there, up to `count` draws of what it leaves out; or the team alone."""
+        """Maps each team at `path` to up to `count` sampled completions, or else to itself."""
 
         def drawn(partial: TeamText | None) -> list[str]:
             return (
@@ -251,7 +251,7 @@ class TeamLibrary:
 
     @functools.cached_property
     def _generated(self) -> list[str]:
-        """In place of bundled teams. They do not follow `seed`, so that runs can be compared."""
+        """Teams for a format with none bundled. They ignore `seed`, so runs can be compared."""
         log.info("No teams are bundled for %s, so %d are generated.", self.dex.format, GENERATED)
         return self._generate(GENERATED)
 

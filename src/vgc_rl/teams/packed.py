@@ -82,12 +82,12 @@ def pack(members: Iterable[PackedSet]) -> str:
 
 
 def stat_points(dex: Dex, spread: Iterable[int]) -> list[int]:
-    """What each stat gains at level 50, from the format's own stat points or EVs."""
+    """Returns each stat's gain at level 50, given the format's own stat points or EVs."""
     return [each if dex.is_champions else (each + 4) // 8 for each in spread]
 
 
 def place_of(dex: Dex, members: Sequence[PackedSet], name: str) -> int:
-    """Of the member that a user named, by any of its formes."""
+    """Returns the index of the member that a user named, by any of its formes."""
     species = [dex.species[member.species] for member in members]
     words = {to_id(name), *map(to_id, re.split(r"[\s-]", name))}
     numbers = {dex.species[word].number for word in words if word in dex.species}

@@ -40,7 +40,7 @@ class _Line(NamedTuple):
     number: int
     text: str
     is_apart: bool
-    """A blank line or a ruler comes before it."""
+    """Whether a blank line or a horizontal rule comes before the line."""
 
 
 def parse_paste(text: str) -> list[TeamText]:
@@ -48,7 +48,7 @@ def parse_paste(text: str) -> list[TeamText]:
     if rosters := _rosters(lines):
         return rosters
     teams = _teams(lines, sets_may_be_bare=False)
-    # With members short, what passed for a title or notes may be members with no set.
+    # If the team is short of members, lines read as a title or notes may be members with no set.
     is_short = len(teams) == 1 and len(teams[0].sets) < TEAM_SIZE and not teams[0].packed
     for start in (0, 1) if is_short and not teams[0].in_backup else ():
         match _teams(lines[start:], sets_may_be_bare=True):
@@ -63,7 +63,7 @@ def has_sets(text: str) -> bool:
 
 
 def team_of_names(names: list[str], title: str = "") -> TeamText:
-    """Each may be followed by `@` and an item."""
+    """Builds a team from species names, each optionally followed by `@` and an item."""
     team = TeamText(title, is_only_names=True)
     for name in names:
         try:
@@ -118,7 +118,7 @@ def _teams(lines: list[_Line], sets_may_be_bare: bool) -> list[TeamText]:
 
 
 def _rosters(lines: list[_Line]) -> list[TeamText]:
-    """Teams of bare names, with items or none: six on a line, or six lines after any title."""
+    """Reads teams of bare names (items optional): six to a line, or one a line after any title."""
     texts = [_LIST_MARK.sub("", line.text, count=1) for line in lines]
     if any("|" in text or _is_detail(text) for text in texts):
         return []
@@ -140,20 +140,20 @@ def _rosters(lines: list[_Line]) -> list[TeamText]:
 
 
 def _names_in(line: str) -> list[str]:
-    """With any label before them left out."""
+    """Returns the names on a line, without any leading label."""
     names = _NAME_SEPARATOR.split(_LIST_LABEL.sub("", line).rstrip("."))
     return [name.strip() for name in names if name.strip()]
 
 
 def _begins_a_set(line: _Line, sets: list[PokemonSet]) -> bool:
-    """After a blank line, or after a member that is only a name and an item."""
+    """Whether the line is first, or follows a blank line or a member with only a name and item."""
     if line.is_apart or not sets:
         return True
     return not sets[-1]["moves"] and sets[-1].keys() <= {"species", "name", "item", "moves"}
 
 
 def _content(text: str) -> Iterator[_Line]:
-    """The lines that may bear on a battle."""
+    """Yields the lines that may affect a battle, skipping comments and cosmetic fields."""
     is_apart = True
     # Not `splitlines`, which also breaks at characters that a nickname may hold.
     for number, line in enumerate(map(str.strip, re.split(r"\r\n|\r|\n", text)), start=1):
@@ -185,17 +185,17 @@ def _is_detail(line: str) -> bool:
 
 
 def _is_bare_move(line: _Line, following: str, pokemon: PokemonSet, has_bullets: bool) -> bool:
-    """Tournament lists give moves with no dash."""
+    """Whether the line is a move written without a dash, as in tournament lists."""
     if len(pokemon["moves"]) >= MOVES or any(mark in line.text for mark in "@:"):
         return False
-    if _is_detail(following):  # As a Pokémon's name is followed.
+    if _is_detail(following):  # Then this line may be the next Pokémon's name.
         label = FIELDS.get(to_id(following.partition(":")[0]))
         return not line.is_apart and label in ("evs", "ivs", "nature") and label not in pokemon
     return not (line.is_apart and has_bullets)
 
 
 def _is_remark(line: str) -> bool:
-    """Whether a line right under the last set is a note, where it might have been a field."""
+    """Whether a line right under the last set is a note rather than a field."""
     return " " in line and ":" not in line
 
 
@@ -229,7 +229,7 @@ def _read_heading(line: str) -> PokemonSet:
 
 
 def _last_opening(line: str) -> int:
-    """Where the last brackets open; in `Sushi (Tatsugiri (Stretchy))`, the outer ones."""
+    """Returns the index of the last `(`, or of the outer one in `Sushi (Tatsugiri (Stretchy))`."""
     opening = line.rindex("(")
     return (
         line.rindex("(", 0, opening) if line.endswith("))") and "(" in line[:opening] else opening

@@ -16,9 +16,9 @@ from vgc_rl.teams.usage import Usage, shipped_text
 from vgc_rl.teams.written import TEAM_SIZE, PokemonSet
 
 AFFINITY = 0.7
-"""Below 1, since what the members already drawn say of the next one overlaps."""
+"""The exponent on each teammate's lift. Below 1, since the teammates' evidence overlaps."""
 STRANGERS = 0.25
-"""How often a pair that is not among the counted teammates meets, against what chance gives."""
+"""The lift (co-occurrence relative to chance) assumed for a pair with no teammate count."""
 MOST_MEGAS = 2
 ROUNDS = 30
 
@@ -31,7 +31,7 @@ def roster_of(dex: Dex, packed: str) -> Roster:
 
 
 def usage_for_teams(showdown: Showdown, usage: Usage) -> Usage:
-    """`usage` or, if that is empty, what is legal here of another regulation's."""
+    """Returns `usage` or, if it is empty, another regulation's statistics for the legal species."""
     if usage.species:
         return usage
     legal = set(showdown.call("legalSpecies", format=usage.dex.format))
@@ -42,7 +42,7 @@ def usage_for_teams(showdown: Showdown, usage: Usage) -> Usage:
 def realistic_teams(
     showdown: Showdown, usage: Usage, count: int, seed: int, barred: Collection[Roster] = ()
 ) -> list[str]:
-    """Legal, distinct and packed. None has a roster in `barred`."""
+    """Returns `count` distinct legal teams, packed. None has a roster in `barred`."""
     dex, rng, teams = usage.dex, random.Random(seed), dict[str, None]()
     if (
         len({dex.species[name].number for name, each in usage.species.items() if each.sets})
@@ -83,7 +83,7 @@ class _Drawer:
         return dict(sorted(chances, key=lambda each: -each[1]))
 
     def _pulls(self, member: str) -> list[float]:
-        """How much likelier it makes each species. None can join a team twice."""
+        """Returns the factor by which `member` scales each species' weight; 0 for its own."""
         dex, counted = self._usage.dex, self._usage.species[member]
         teams = math.fsum(self._counts) / TEAM_SIZE
         pulls = []
@@ -95,7 +95,7 @@ class _Drawer:
         return pulls
 
     def team(self) -> list[PokemonSet] | None:
-        """None if it came out with too many Mega Stones."""
+        """Samples a team. Returns None if it has too many Mega Stones."""
         dex, weights, sets = self._usage.dex, self._counts, []
         for _ in range(TEAM_SIZE):
             [name] = self._rng.choices(self._names, weights)

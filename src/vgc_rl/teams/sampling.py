@@ -1,4 +1,4 @@
-"""Draws a battle's teams, sheets and dice."""
+"""Samples a battle's teams, its seed, and whether its team sheets are open."""
 
 import random
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from vgc_rl.teams.library import TeamLibrary
 def draw_battle(
     config: Config, rng: random.Random, first: Sequence[str], second: Sequence[str]
 ) -> BattleSpec:
-    """Each side's team is one of its list."""
+    """Samples a battle between a team from `first` and a team from `second`."""
     open_sheets = rng.random() < config.open_team_sheets
     teams = rng.choice(first), rng.choice(second)
     return BattleSpec(config.base_format, teams, rng.getrandbits(53), open_sheets)
@@ -27,7 +27,10 @@ def draw_training_battle(
     iteration: int = 0,
     first_teams: Sequence[str] | None = None,
 ) -> BattleSpec:
-    """By the config's shares and `team_sampler`. The first side holds one of any `first_teams`."""
+    """Samples a battle using the config's team shares and `team_sampler`.
+
+    If `first_teams` is given, the first side's team comes from it.
+    """
     first, second = (_team_list(config, rng, teams, iteration) for _ in range(2))
     spec = draw_battle(config, rng, first_teams or first, second)
     if name := config.team_sampler:

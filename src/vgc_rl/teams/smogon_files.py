@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     abilities: Shares
     items: Shares
     spreads: Shares
-    """Each is written as in `Jolly:2/32/0/0/0/32`."""
+    """Shares by nature and spread, with keys such as `Jolly:2/32/0/0/0/32`."""
     moves: Shares
     tera_types: Shares
     teammates: Shares
@@ -35,7 +35,7 @@ def is_moveset_file(text: str) -> bool:
 def chaos_entries(data: dict[str, Any]) -> list[Entry]:
     entries = []
     for name, row in data.items():
-        # Its counts are weighted, and every Pokémon has one ability.
+        # Every Pokémon has one ability, so the weighted ability counts sum to its total weight.
         if weight := sum(map(float, row["Abilities"].values())):
             counts = (row.get(title, {}) for title in _TABLES)
             tables = ({key: float(n) / weight for key, n in each.items()} for each in counts)
@@ -44,7 +44,7 @@ def chaos_entries(data: dict[str, Any]) -> list[Entry]:
 
 
 def moveset_entries(text: str) -> list[Entry]:
-    """Rulers divide it into boxes: a Pokémon's name, its counts, and then each of its tables."""
+    """Parses a `moveset` file, whose boxes give a Pokémon's name, its counts and its tables."""
     boxes: list[list[str]] = [[]]
     for row in _ROW.finditer(text.replace("\r", "\n")):
         if row["cell"] is None:

@@ -1,4 +1,4 @@
-"""Makes whole sets from Smogon's statistics, which count items, moves and the rest apart."""
+"""Makes whole sets from Smogon's statistics, which count items, moves and so on separately."""
 
 import random
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ from vgc_rl.teams.usage_tally import MOST_SETS, MOST_TEAMMATES
 from vgc_rl.teams.written import MOVES, TEAM_SIZE
 
 TEAMS = 1_000_000
-"""The counts are scaled to so many, so that even a rare species has whole numbers."""
+"""The number of teams that counts are scaled to, so that even rare species get whole counts."""
 SPREADS_A_NATURE = 4
 NOT_NAMES = ("", "other", "nothing", "empty")
 
@@ -44,7 +44,7 @@ class SetBuilder:
         return Usage(self._dex, species)
 
     def _holder(self, name: str) -> Species:
-        """A Mega counts for the Pokémon that holds its stone."""
+        """Returns the named species or, for a Mega, the base species that holds its stone."""
         return self._dex.species[self._stones[name][1] if name in self._stones else name]
 
     def _merged(self, names: list[str], scale: float) -> SpeciesUsage:
@@ -71,7 +71,7 @@ class SetBuilder:
         )
 
     def _sets(self, name: str) -> Counter[Moveset]:
-        """Each item, move and so on is dealt to its share of the sets, independently."""
+        """Builds sets by assigning each item, move and so on independently to its share of them."""
         dex, entry, rng = self._dex, self._entries[name], random.Random(name)
         stone = self._stones[name][0] if name in self._stones else None
         items = {stone: 1.0} if stone else self._known(entry.items, dex.items)
@@ -99,13 +99,13 @@ class SetBuilder:
         usual[2] = max(spreads, key=spreads.__getitem__).nature if spreads else None
         usable = {move: moves[move] for move in _usable(dex, usual[0], moves)}
         commonest = Moveset._make([*usual, tuple(sorted(_largest(usable, MOVES)))])
-        # So few sets can reverse a close vote, which the file's commonest choices must win.
+        # With so few sets, rounding can flip a close vote. Make the file's commonest choices win.
         while not _wins_vote(dex, name, sets, commonest):
             sets[commonest] += 1
         return sets
 
     def _abilities(self, name: str) -> Shares:
-        """Smogon gives a Mega's own, which its holder may not have."""
+        """Returns the base species' ability shares. For a Mega, Smogon lists the Mega's ability."""
         holder = self._holder(name)
         for source in filter(None, map(self._entries.get, (name, holder.id))):
             shares = self._known(source.abilities, self._dex.names)
@@ -115,14 +115,14 @@ class SetBuilder:
         return {usual if usual and usual in holder.abilities else holder.abilities[0]: 1.0}
 
     def _known(self, shares: Shares, ids: Collection[str]) -> Shares:
-        """By id."""
+        """Returns the shares of the names in `ids`, by id, and adds the others to `unknown`."""
         named = {name: n for name, n in shares.items() if n > 0 and to_id(name) not in NOT_NAMES}
         self.unknown |= dict.fromkeys(name for name in named if to_id(name) not in ids)
         return {to_id(name): share for name, share in named.items() if to_id(name) in ids}
 
 
 def _spreads(dex: Dex, shares: Shares) -> dict[Spread, float]:
-    """The commonest. A full file lists thousands."""
+    """Returns the shares of the 200 commonest spreads. A full file lists thousands."""
     spreads = {}
     for text in _largest({text: n for text, n in shares.items() if ":" in text and n > 0}, 200):
         nature, _, numbers = text.partition(":")
@@ -134,7 +134,7 @@ def _spreads(dex: Dex, shares: Shares) -> dict[Spread, float]:
 
 
 def _usable(dex: Dex, item: str | None, moves: Iterable[str]) -> list[str]:
-    """Nobody puts a status move on an Assault Vest, or Protect on a Choice item."""
+    """Returns the moves that suit the item: no status with Assault Vest, no Protect with Choice."""
     every = [dex.moves[move] for move in moves]
     if item == "assaultvest":
         usable = [move for move in every if move.category != "Status"]
@@ -148,7 +148,7 @@ def _largest(shares: dict[Key, float], count: int) -> list[Key]:
 
 
 def _dealt(shares: Shares, rng: random.Random) -> list[str | None]:
-    """One for each set, in proportion and in random order."""
+    """Returns one name for each set, in proportion to `shares` and in random order."""
     total, dealt = sum(shares.values()), list[str | None]()
     quotas = {name: share / total * MOST_SETS for name, share in shares.items()}
     while quotas and len(dealt) < MOST_SETS:
@@ -161,8 +161,11 @@ def _dealt(shares: Shares, rng: random.Random) -> list[str | None]:
 def _dealt_moves(
     dex: Dex, shares: Shares, items: list[str | None], rng: random.Random
 ) -> list[tuple[str, ...]]:
-    """For the sets that hold `items`. The commonest go first, and to the emptiest sets, so that a
-    rare move is found beside usual ones."""
+    """Returns the moves of each set, given the sets' `items`.
+
+    The commonest moves are assigned first, and to the emptiest sets, so that a rare move appears
+    alongside common ones.
+    """
     ranked = _largest(shares, len(shares))
     usable = [_usable(dex, item, ranked) for item in items]
     hands: list[list[str]] = [[] for _ in items]
@@ -176,7 +179,7 @@ def _dealt_moves(
 
 
 def _scaled(sets: Counter[Moveset], total: int) -> dict[Moveset, int]:
-    """By a whole factor, so that no tie is broken differently."""
+    """Scales the counts to about `total`, by an integer factor so that ties are preserved."""
     factor = max(1, round(total / (sets.total() or 1)))
     return {moveset: count * factor for moveset, count in sets.items()}
 

@@ -17,7 +17,7 @@ _NAMES = {
 }
 _STATS = {name: stat for stat, names in _NAMES.items() for name in names.split()}
 _EITHER = "spd"
-"""Old pastes call Speed `Spd`, so only `SpD`, in just those letters, is surely Sp. Def."""
+"""Old pastes call Speed `Spd`, so only `SpD`, in exactly that case, is surely Sp. Def."""
 
 _NUMBER = r"(?P<before>[+-]?)\s*(?P<points>\d{0,4})\s*(?P<after>[+-]?)"
 _NAME = r"(?P<name>[a-z][a-z._ ]{0,19}?)"
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     """The stat, as written."""
     points: int
     sign: str = ""
-    """Whether the nature raises or lowers it, as the new teambuilder marks."""
+    """`+` or `-` if the nature raises or lowers the stat, as the new teambuilder marks it."""
 
 
 def is_stat(name: str) -> bool:
@@ -40,7 +40,7 @@ def is_stat(name: str) -> bool:
 
 
 def stat_named(name: str) -> str | None:
-    """By today's names, in which `Spd` is Sp. Def."""
+    """Returns the stat's id, or None. `Spd` has its modern meaning, Sp. Def."""
     return _EITHER if to_id(name) == _EITHER else _STATS.get(to_id(name))
 
 
@@ -70,7 +70,7 @@ def by_stat(spread: list[Entry], other_names: Iterable[str]) -> dict[str, Entry]
     names = [entry.name for entry in spread]
     stats = [_stat(name) for name in names]
     if stats.count(None) == 2:
-        meanings = ["spd", "spe"]  # By their places.
+        meanings = ["spd", "spe"]  # Sp. Def is listed before Speed.
     elif None in stats:
         meanings = [_meaning_among(names) or _meaning_among(other_names)]
     else:
@@ -89,7 +89,7 @@ def _stat(name: str) -> str | None:
 
 
 def _meaning_among(names: Iterable[str]) -> str:
-    """`Spd` is whichever of the two has no other name; empty if that does not settle it."""
+    """Returns what `Spd` means: whichever of Sp. Def and Speed is unnamed. Empty if unclear."""
     names = set(names)
     stats = {_stat(name) for name in names}
     if ("spd" in stats) != ("spe" in stats):

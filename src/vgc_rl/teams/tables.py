@@ -11,7 +11,7 @@ from vgc_rl.teams.paste import has_sets, team_of_names
 from vgc_rl.teams.written import FIELDS, TEAM_SIZE, TeamText
 
 SpeciesAmong = Callable[[list[str]], list[str]]
-"""Gives those of the texts that name a Pokémon."""
+"""A function that filters a list of texts down to those that name a Pokémon."""
 
 HEADER_WITHIN = 10
 _MEMBER_COLUMN = re.compile(r"(pok[e]?mon|pkmn|poke|mon|species|slot|member|p)?[1-6](name)?")
@@ -20,7 +20,7 @@ _NAME_COLUMNS = ("team", "teamname", "name", "title", "player", "playername")
 
 
 def parse_table(text: str, species_among: SpeciesAmong) -> list[TeamText]:
-    """Empty if it is not a table, or if it holds nothing but names, as a paste may."""
+    """Returns a table's teams. Empty if `text` is not a table, or is a paste of bare names."""
     if has_sets(text):
         return []
     try:
@@ -64,7 +64,7 @@ def _by_pokemon(header: list[str], rows: list[list[str]]) -> list[TeamText]:
 
 
 def _without_header(rows: list[list[str]], species_among: SpeciesAmong) -> list[TeamText]:
-    """Only the dex can then tell the members from a player's name or a score."""
+    """Reads a table with no header, using the dex to tell species from players and scores."""
     rows = [[cell for cell in row if cell] for row in rows]
     wide = [row for row in rows if len(row) > TEAM_SIZE]
     cells = list({cell: None for row in rows for cell in row}) if wide else []

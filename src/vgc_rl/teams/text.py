@@ -31,7 +31,7 @@ def parse_teams(text: str, species_among: SpeciesAmong = lambda _: []) -> list[T
 
 
 def _settle_stats(team: TeamText) -> None:
-    """Only now, since it may take the whole team to tell what a stat's name means."""
+    """Resolves the spreads' stat names. Done last, since `Spd` may depend on the whole team."""
     written = [(mon, key) for mon in team.sets for key in _SPREADS if key in mon]
     names = {entry.name for pokemon, key in written for entry in pokemon[key]}
     for pokemon, key in written:

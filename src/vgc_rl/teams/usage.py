@@ -1,4 +1,4 @@
-"""Usage statistics: what each species usually carries, and with whom."""
+"""Usage statistics: each species' common sets, spreads and teammates."""
 
 import functools
 import json
@@ -17,15 +17,15 @@ from vgc_rl.teams.written import MOVES
 KIND = "vgc-rl usage"
 VERSION = 1
 MISMATCH = 0.003
-"""What a set's vote is multiplied by, for each known fact that it contradicts."""
+"""The factor applied to a set's vote for each known fact that it contradicts."""
 SILENCE = 0.3
-"""The same, for a fact on which a partly seen set says nothing."""
+"""The factor applied to a partly seen set's vote for each known fact that it lacks."""
 
 _SHIPPED = Path(__file__).parent / "usage_tables"
 
 
 class Moveset(NamedTuple):
-    """By ids, but for the Tera type. `None` is unknown, and there may be fewer than four moves."""
+    """A set, as ids (the Tera type is a name). `None` is unknown; `moves` may be incomplete."""
 
     item: str | None = None
     ability: str | None = None
@@ -45,7 +45,7 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class SpeciesUsage:
-    """Everything is counted in teams."""
+    """One species' statistics. Every count is a number of teams."""
 
     teams: int
     sets: dict[Moveset, int]
@@ -60,7 +60,7 @@ class Usage:
         self.of = functools.cache(self._of)
 
     def _of(self, name: str) -> SpeciesUsage | None:
-        """A Mega, or a forme that only looks different, has that of its commonest relative."""
+        """Returns a species' usage. A Mega or cosmetic forme falls back on its commonest forme."""
         if (own := self.species.get(name)) and own.sets:
             return own
         species = self.dex.species[name]
@@ -80,10 +80,10 @@ class Usage:
         barred_items: Collection[str] = (),
         rng: random.Random | None = None,
     ) -> Moveset:
-        """Fill in what is unknown: with the likeliest, or with `rng` by a draw.
+        """Fills in the unknown fields with the likeliest values, or by sampling if `rng` is given.
 
-        The counted sets vote on one thing at a time, those that agree with all so far the loudest.
-        What none of them gives stays unknown.
+        The counted sets vote on one field at a time, weighted by how well they agree with the
+        fields so far. A field that none of them gives stays unknown.
         """
         usage = self.of(species)
         votes: dict[Moveset, float] = dict(usage.sets) if usage else {}
@@ -160,14 +160,14 @@ def _stored(usage: SpeciesUsage) -> dict[str, Any]:
 
 
 def shipped_text(format_id: str) -> str:
-    """Empty if no statistics are shipped for the format."""
+    """Returns the format's shipped statistics as JSON text, or "" if there are none."""
     shipped = _SHIPPED / f"{to_id(format_id)}.json"
     return shipped.read_text("utf-8") if shipped.exists() else ""
 
 
 @functools.lru_cache(maxsize=8)
 def parse_usage(dex: Dex, text: str, source: str = "The usage statistics") -> Usage:
-    """No text gives statistics that know nothing."""
+    """Parses stored statistics. Empty text gives empty statistics."""
     if not text:
         return Usage(dex, {})
     try:

@@ -26,7 +26,7 @@ def load_usage(dex: Dex, path: Path | None = None) -> Usage:
 
 
 def usage_text(dex: Dex, path: Path | None) -> str:
-    """In our own layout. With no path, the format's shipped statistics, or else empty."""
+    """Returns the file in our JSON layout. With no path, returns any shipped statistics."""
     if not path:
         return shipped_text(dex.format)
     return _in_our_layout(dex, unfenced(read_text(path, MAX_BYTES)).strip(), path)

@@ -10,12 +10,12 @@ from vgc_rl.teams.packed import unpack
 from vgc_rl.teams.usage import Moveset, SpeciesUsage, Spread, Usage
 
 MOST_APPEARANCES = 3
-"""Of one team, so that a person who plays hundreds of games does not set the fashion alone."""
+"""The most times that one team is counted, so that a prolific player cannot dominate."""
 ENOUGH_WHOLE_SETS = 10
-"""Short of this many, a species' partly seen sets count too. They favour what shows itself."""
+"""With fewer complete sets, a species' partial sets count too (biased to what battles reveal)."""
 MOST_SETS, MOST_SPREADS, MOST_TEAMMATES = 24, 8, 30
 ALWAYS_KEPT = 6
-"""Past this many, a set or a teammate must have been seen in more than one team."""
+"""The number of top sets or teammates always kept. Others must appear in more than one team."""
 
 Key = TypeVar("Key")
 
@@ -24,11 +24,11 @@ class Member(NamedTuple):
     species: str
     moveset: Moveset
     points: tuple[int, ...] = ()
-    """Empty if they are not known."""
+    """Stat points or EVs. Empty if unknown."""
 
 
 def members_of(dex: Dex, packed: str) -> list[Member]:
-    """Of a packed team, or an open sheet."""
+    """Returns the members of a packed team or an open sheet."""
     members = []
     for each in unpack(packed):
         tera_type = None if dex.is_champions else each.tera_type or None

@@ -12,7 +12,7 @@ MOVES = 4
 MAX_TEAMS = 20_000
 
 PokemonSet = dict[str, Any]
-"""As Showdown has it, with the additions that `showdown/js/written-set.js` describes."""
+"""A set in Showdown's JSON layout, with the extra keys listed in `showdown/js/written-set.js`."""
 
 _NAMES = {
     "ability": "ability trait",
@@ -28,7 +28,7 @@ _NAMES = {
     "moves": "moves moveset attacks move1 move2 move3 move4",
 }
 FIELDS = {name: key for key, names in _NAMES.items() for name in names.split()}
-"""By the id of a paste's label or a JSON key, the set's key."""
+"""Maps the id of a paste's label or a JSON key to the `PokemonSet` key."""
 COSMETIC = frozenset(
     "ball pokeball mark marks ribbon ribbons nickname happiness friendship hiddenpower hptype "
     "dynamaxlevel gigantamax size scale height weight alpha language ot originaltrainer tid sid "
@@ -54,15 +54,15 @@ class TeamText:
     problem: str = ""
     """Why it could not be read."""
     is_only_names: bool = False
-    """Then it may be any list at all."""
+    """Whether the text is only a list of names, and so may not be a team at all."""
 
     def itemless(self) -> list[int]:
-        """The places of the sets that are said to hold nothing."""
+        """Returns the indices of the sets that explicitly have no item."""
         return [place for place, pokemon in enumerate(self.sets) if pokemon.get("item") == ""]
 
 
 def read_field(pokemon: PokemonSet, key: str, text: str) -> None:
-    """Add one field to a set. A `ValueError` completes a sentence about where it was written."""
+    """Add one field to a set. A `ValueError`'s text is a predicate; the caller adds the subject."""
     if key == "moves":
         pokemon["moves"] += filter(None, map(str.strip, re.split(r"[/,]", text)))
     elif key in ("evs", "ivs"):
