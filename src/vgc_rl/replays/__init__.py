@@ -1,1 +1,1 @@
-"""Stored battles, and the examples to clone that they give."""
+"""Stores battles, and turns them into examples for behaviour cloning."""

@@ -26,7 +26,7 @@ _ONLY_FOR_CLONING = ("blunders", "reply", "surprise", "weight")
 class Rows(NamedTuple):
     layout: np.dtype[Any]
     rows: list[bytes]
-    """Each is compressed by itself, so that any one can be read quickly. Most of it is padding."""
+    """The records, which are mostly padding. Each is compressed separately, for random access."""
 
     def __call__(self, start: int, end: int) -> Arrays:
         records = np.frombuffer(b"".join(map(zlib.decompress, self.rows[start:end])), self.layout)

@@ -27,14 +27,17 @@ from vgc_rl.teams.usage import parse_usage
 
 HELD_OUT_EVERY = 10
 SEARCH_PREFIX = "search-"
-"""Of a searching teacher's name."""
+"""The prefix of the name of a teacher that uses search."""
 GAE_LAMBDA = 0.5
 SURPRISE_STD = 0.33
-"""About what it is in PPO, which scales the surprises by it. It is a turn head's unit of score."""
+"""The typical standard deviation in PPO of the surprise (value target minus value).
+
+PPO scales surprises to unit variance, so this is the unit of the turn head's scores.
+"""
 
 
 class Examples(NamedTuple):
-    """Each part is the contents of an `.npz` file, or empty."""
+    """A shard's encoded examples. Each split is the contents of an `.npz` file, or empty."""
 
     training: bytes
     held_out: bytes
@@ -78,7 +81,7 @@ class EncodeJob:
 
 
 def _split(battles: list[Row], encode: Callable[[list[Row]], Arrays]) -> Examples:
-    """Whole battles are set aside, since the turns of one battle are much alike."""
+    """Splits into training and held-out examples by battle, since a battle's turns correlate."""
     held_out = encode(battles[1::HELD_OUT_EVERY])
     del battles[1::HELD_OUT_EVERY]
     training = encode(battles)
@@ -109,10 +112,10 @@ def examples_in(
     heartbeat: Callable[[], None] = lambda: None,
     is_search: bool = False,
 ) -> Arrays:
-    """Observations, with the teacher's `action`, the battle's `outcome`, and where each one was.
+    """Returns observations with the teacher's `action`, the `outcome`, `battle`, `side` and `turn`.
 
-    A neural teacher's also have its `chances` and `value`, and what a turn head learns from: the
-    `surprise`, and the foe's `reply`.
+    A neural teacher's examples also have its `chances` and `value`, and the turn head's targets:
+    the `surprise` and the foe's `reply`.
     """
     views = [
         _View(seats[side], seats[1 - side], steps, reward_for(side, replay["winner"]), n, side)
@@ -123,7 +126,7 @@ def examples_in(
     ]
     encoder = architecture.encoder(dex)
     batches, labels = [encoder.encode(())], []
-    # All battles advance together, since a state is good only until its next step.
+    # All battles advance together, since a state is valid only until its next step.
     for number in range(max((len(view.steps) for view in views), default=0)):
         asked = []
         for place, (seat, _, steps, *_) in enumerate(views):
@@ -153,8 +156,11 @@ def examples_in(
 
 
 def _agreed_values(labels: list[_Label], views: list[_View]) -> list[float]:
-    """A search overrates its own side, and each round of students would add to that. The excess
-    cancels between the two seats. A decision with no counterpart takes the seat's next value."""
+    """Returns value targets: half the difference between the two seats' search values.
+
+    A search overrates its own side, and each round of distillation would add to that bias. It
+    cancels between the seats. A decision with no counterpart takes the seat's next value.
+    """
     keys = [
         (views[label.view].battle, label.turn, views[label.view].side)
         if "forceSwitch" not in (label.step["request"] or ())

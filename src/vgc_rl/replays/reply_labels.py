@@ -1,4 +1,4 @@
-"""Which of the replies that we listed the foe really chose. Only training may know."""
+"""Labels which listed reply the foe actually chose. This is hidden information, for training."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from vgc_rl.rules.active_move import AIMED
 
 
 def reply_labels(observations: Arrays, turns: list[int], foe: Seat) -> NDArray[np.int64]:
-    """[decisions, slot], for decisions made on those `turns`. Where no reply is listed, `OTHER`."""
+    """Returns the foe's reply indices on `turns`, as [decisions, slot]. `OTHER` if unlisted."""
     chosen = {
         step.turn: (step.request, step.choices, step.action)
         for step in foe.steps

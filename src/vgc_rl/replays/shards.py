@@ -19,7 +19,7 @@ from vgc_rl.showdown.simulator import Request
 KIND = "vgc-rl replays"
 SUFFIX = ".jsonl.gz"
 HUMAN = "human"
-"""In place of a teacher's name. Its shards hold each game as a `Game`, and not a `Replay`."""
+"""The teacher name of shards of human games, whose rows are `Game`s rather than `Replay`s."""
 
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError, AttributeError)
 
@@ -33,21 +33,21 @@ class RecordedStep(TypedDict):
     label: bool
     """Whether to learn from the choice: the teacher meant it, and it was played."""
     chances: NotRequired[dict[str, float]]
-    """With which a neural teacher would make each choice."""
+    """A neural teacher's probability for each choice."""
     value: NotRequired[float]
-    """That teacher's, from -1 to 1."""
+    """A neural teacher's value estimate, from -1 to 1."""
 
 
 class Replay(TypedDict):
     players: list[str]
     teams: list[str]
     seed: int | None
-    """None if a server threw the dice."""
+    """The battle's PRNG seed. None if the battle was played on a server."""
     open_sheets: bool
     winner: int | None
     ended: bool
     views: list[list[RecordedStep] | None]
-    """By side; only the teacher's sides are kept."""
+    """Each side's steps. Only the teacher's sides are kept."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Provenance:
     teacher: str
     teacher_version: int
     teams: str
-    """Their fingerprint."""
+    """The fingerprint of the teams."""
     open_team_sheets: float
     showdown: str
     agent: str = ""
@@ -71,7 +71,7 @@ class Shard:
     provenance: Provenance
     battles: int
     checksum: str
-    """Of its battles; it tells shards apart whatever their names."""
+    """The CRC-32 of the battles, which identifies a shard whatever its file name."""
 
 
 def recorded_steps(seat: Seat) -> list[RecordedStep]:

@@ -27,14 +27,14 @@ Phase = Literal["preview", "turn", "replacement"]
 class Decision(NamedTuple):
     phase: Phase
     state: BattleState
-    """Good only until the next decision is asked for."""
+    """The player's knowledge, valid only until the iterator advances to the next decision."""
     choices: Choices
     fits: list[tuple[int, int]]
-    """The legal pairs that the log leaves possible. None do if the legal ones were misjudged."""
+    """The legal pairs consistent with the log. Empty if the legal choices were inferred wrongly."""
 
     @property
     def label(self) -> Literal["full", "partial", "none"]:
-        """Pairs count as one if they differ only in a way that has no effect."""
+        """How fully the log identifies the choice. Pairs with the same effect count as one."""
         if not self.fits or len(self.fits) == len(self.choices.pairs()):
             return "none"
         slots, is_one_foe = self.choices.slots, len(self.state.foe.standing()) < 2
@@ -48,8 +48,11 @@ class Decision(NamedTuple):
 def players_decisions(
     game: Game, usage: Usage, teams: list[RevealedTeam] | None = None
 ) -> dict[int, Iterator[Decision]]:
-    """By side; forced choices are left out. So is a side that may have brought an Illusion: the
-    log does not say who was really on the field."""
+    """Returns each side's decisions, except forced ones.
+
+    A side that may have brought an Illusion is left out: the log does not say who was really on
+    the field.
+    """
     teams = teams or revealed_teams(usage.dex, game)
     return {
         side: filter(_is_real, all_decisions(game, side, teams, usage))
@@ -61,7 +64,7 @@ def players_decisions(
 def all_decisions(
     game: Game, side: int, teams: list[RevealedTeam], usage: Usage, unplayed_turn: bool = False
 ) -> Iterator[Decision]:
-    """Forced ones too; and with `unplayed_turn`, that of a last turn in which nobody acted."""
+    """Yields a side's decisions, even forced ones. `unplayed_turn` adds an unplayed last turn."""
     return _Player(game, side, teams, usage).decisions(unplayed_turn)
 
 
@@ -91,7 +94,7 @@ class _Player:
         self._transforms = [n for n, line in enumerate(self._lines) if line.kind == "-transform"]
         self._tracked = 0
 
-        # Who stayed in the back is drawn, for the observations. No label rests on the draw.
+        # Unseen members of the lineup are sampled for the observations. No label depends on them.
         unseen = [index for index in range(len(members)) if index not in team.entered]
         random.Random(game.id).shuffle(unseen)
         lineup = sorted([*team.entered, *unseen][:BROUGHT])
@@ -119,7 +122,7 @@ class _Player:
     def _replacements(
         self, start: int, end: int, chosen: list[int], after_faints: bool
     ) -> Iterator[Decision]:
-        """The first switch of each slot in `chosen` was the turn's own choice."""
+        """Yields replacements. The first switch of a slot in `chosen` was the turn's own choice."""
         state = self._state
         for first, switches in _simultaneous_switches(self._lines, start, end):
             coming = {}
@@ -182,7 +185,7 @@ class _Player:
 def _simultaneous_switches(
     lines: Sequence[Line], start: int, end: int
 ) -> list[tuple[int, list[Line]]]:
-    """Each group, after the number of its first line. Nobody saw one before choosing another."""
+    """Returns (first line number, lines) for each group of switches chosen at the same time."""
     groups: list[tuple[int, list[Line]]] = []
     places: set[str] = set()
     for number, line in enumerate(lines[start:end], start):
@@ -198,7 +201,7 @@ def _simultaneous_switches(
 
 
 def completed_members(team: RevealedTeam, usage: Usage) -> list[Member]:
-    """With the likeliest of whatever is not known. A spread stays empty if none was counted."""
+    """Fills in each member with the likeliest values. A spread stays empty if `usage` has none."""
     return [
         Member(species, each, points or usage.spread(species, each.nature) or ())
         for (species, _, points), each in zip(team.members, _completed(team, usage), strict=True)
@@ -206,7 +209,7 @@ def completed_members(team: RevealedTeam, usage: Usage) -> list[Member]:
 
 
 def sheet_of(members: Sequence[Member]) -> str:
-    """As a `showteam` line has it."""
+    """Returns the members packed as in a `showteam` line."""
     return "]".join(_packed(member.species, member.moveset) for member in members)
 
 

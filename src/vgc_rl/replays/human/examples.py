@@ -1,4 +1,4 @@
-"""Turns people's games into observations, each with the pairs that fit what was played."""
+"""Turns people's games into observations, each with the option pairs consistent with the log."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -13,9 +13,9 @@ from vgc_rl.replays.human.games import Game
 from vgc_rl.teams.usage import Usage
 
 USUAL_RATING = 1200
-"""For a player who has none, as in a tournament."""
+"""The rating assumed for an unrated player, as in a tournament."""
 RATING_TO_DOUBLE = 250
-"""A player's weight doubles with each this many points."""
+"""The rating gain, in points, that doubles a player's sample weight."""
 LOSERS_WEIGHT = 0.6
 
 
@@ -33,7 +33,7 @@ def examples_in(
     encoder: Encoder,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> Arrays:
-    """Observations, with `fits` [30, 30], the game's `outcome`, and a `weight` of about 1.
+    """Returns observations with `fits` [30, 30], the game's `outcome`, and a `weight` of about 1.
 
     Where nothing is known of the choice every legal pair fits, so that only the value learns.
     """
@@ -43,7 +43,7 @@ def examples_in(
         for side, decisions in players_decisions(game, usage).items()
     ]
     batches: list[Arrays] = []
-    # All games advance together, since a state is good only until its next decision.
+    # All games advance together, since a state is valid only until its next decision.
     while not batches or players:
         steps = [(player, next(player.decisions, None)) for player in players]
         players = [player for player, decision in steps if decision]
@@ -64,7 +64,7 @@ def examples_in(
 
 
 def place_columns(places: list[tuple[int, int, int]]) -> Arrays:
-    """From each decision's battle, side and turn."""
+    """Returns the `battle`, `side` and `turn` columns, from one such tuple for each decision."""
     columns = np.array(places, np.int64).reshape(-1, 3).T.copy()
     return dict(zip(("battle", "side", "turn"), columns, strict=True))
 

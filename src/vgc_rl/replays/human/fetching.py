@@ -13,16 +13,16 @@ from vgc_rl.replays.human.log_text import is_unfinished, lower_rating
 from vgc_rl.replays.human.site import Listing, RefusedError, ReplaySite
 
 MAX_REPLAYS = 100_000
-"""At one a second, so many take more than a day."""
+"""The most replays to fetch. At one a second, this many take more than a day."""
 MOST_REFUSALS = 20
-"""In a row. Past this, the fault is not that of single replays."""
+"""The number of consecutive refusals at which the site, not a single replay, is at fault."""
 SERIES_SECONDS = 2 * 3600
 
 log = logging.getLogger(__name__)
 
 
 def fetch(site: ReplaySite, format_id: str, folder: Path, min_rating: int = 0) -> Iterator[bool]:
-    """See that each replay is in `folder`, and yield whether it had to be downloaded."""
+    """Ensures that each replay is in `folder`, and yields whether it had to be downloaded."""
     listings, refusals = site.listings(format_id), 0
     is_series = format_id.endswith(BEST_OF_THREE)
     for listing in _with_series_ratings(listings) if is_series else listings:
@@ -47,7 +47,10 @@ def fetch(site: ReplaySite, format_id: str, folder: Path, min_rating: int = 0) -
 
 
 def _with_series_ratings(listings: Iterator[Listing]) -> Iterator[Listing]:
-    """The site rates only the last game of a series, which it lists before the others."""
+    """Gives each game of a series the rating of its last, the only one that the site rates.
+
+    The site lists the last game before the others.
+    """
     last_games: dict[frozenset[str], Listing] = {}
     for listing in listings:
         last = last_games.get(listing.players)
@@ -59,7 +62,7 @@ def _with_series_ratings(listings: Iterator[Listing]) -> Iterator[Listing]:
 
 
 def _held_log(path: Path) -> str:
-    """Empty if there is no file, or if it holds an error that the site answered with."""
+    """Returns the saved replay's log, or "" if the file is missing or holds an error response."""
     try:
         held = json.loads(read_text(path, 2 * MAX_CHARACTERS)) if path.exists() else {}
     except ValueError as error:

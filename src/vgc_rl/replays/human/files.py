@@ -1,4 +1,4 @@
-"""Finds the battle logs in the files that people have."""
+"""Finds the battle logs in users' files: text, HTML, JSON or JSON lines, gzipped or not."""
 
 import gzip
 import io
@@ -16,10 +16,10 @@ from vgc_rl.files import count_json_values, unfenced
 from vgc_rl.replays.human.log_text import is_log, split_games, with_ratings
 
 MAX_CHARACTERS = 16 * 1024 * 1024
-"""Of a file, unzipped, or of one line of JSON lines, whose number has no limit."""
+"""The size limit of an unzipped file, or of each line (not the total) in JSON lines."""
 MAX_JSON_VALUES = 1_000_000
 MAX_BAD_LINES = 10_000
-"""In a row, in JSON lines."""
+"""The limit on consecutive lines with no game, in a JSON lines file."""
 
 _GZIP = b"\x1f\x8b"
 _IN_PAGE = re.compile(
@@ -101,7 +101,7 @@ def _logs_in_text(file: TextIO) -> Iterable[str | Skip]:
 
 
 def _next_block(file: TextIO) -> str:
-    """It ends where a line does, and is within the limit only if the file ends with it."""
+    """Reads a block of whole lines. Only the file's last block fits within `MAX_CHARACTERS`."""
     return file.read(MAX_CHARACTERS) + file.readline(MAX_CHARACTERS + 1)
 
 
@@ -131,11 +131,11 @@ def _logs_in_json(text: str) -> list[str | Skip]:
 
 
 def _logs_in_value(value: object, ratings: tuple[int, int] = (0, 0)) -> Iterator[str]:
-    """At any depth of parsed JSON. `ratings` are those that an enclosing object gave."""
+    """Yields the logs at any depth of parsed JSON. `ratings` come from an enclosing object."""
     if isinstance(value, str):
         for game in _games(value) if "|" in value else ():
             if isinstance(game, str):
-                # JSON can hold half of an emoji, which no file or terminal can.
+                # JSON can hold a lone surrogate, which cannot be written as UTF-8.
                 yield with_ratings(game, ratings).encode(errors="replace").decode()
     elif isinstance(value, dict):
         ratings = (_rating(value, "p1") or ratings[0], _rating(value, "p2") or ratings[1])
@@ -149,7 +149,7 @@ def _logs_in_value(value: object, ratings: tuple[int, int] = (0, 0)) -> Iterator
 
 
 def _rating(replay: dict[str, Any], role: str) -> int:
-    """A server gives each player's, and the replay site the lower of the two. 0 is unknown."""
+    """Returns a player's rating, or 0. The replay site gives only the lower of the two."""
     own = replay.get(f"{role}rating") or replay.get("rating")
     text = str(own.get("elo") if isinstance(own, dict) else own)
     return round(float(text)) if re.fullmatch(r"[0-9]{3,4}(\.[0-9]*)?", text) else 0

@@ -25,16 +25,16 @@ _NAMING_TAGS = ("[wisher]", "[of]")
 
 
 class UnusableGameError(Exception):
-    """Its text is the reason, by which such games are counted."""
+    """A game cannot be used. The message is the reason, by which skipped games are counted."""
 
 
 @dataclass(frozen=True)
 class Game:
     id: str
-    """The same from any kind of file, and from either player's point of view."""
+    """A hash of the battle, the same from any kind of file and from either player's view."""
     ratings: list[int | None]
     winner: int | None
-    """None for a tie."""
+    """The winning side. None for a tie or an unfinished game."""
     lines: list[str]
 
 
@@ -80,7 +80,7 @@ def read_game(
 
 
 def heading_of(log: str) -> tuple[str, list[str]]:
-    """The format's name, and the players' by side. They are anybody's text."""
+    """Returns the format's name and the players' names by side. All are untrusted text."""
     tier, players = "", ["", ""]
     for kind, *args in _public_lines(log):
         if kind == "player" and len(args) > 1 and args[0] in ROLES:
@@ -103,7 +103,7 @@ def _public_lines(log: str) -> Iterator[list[str]]:
 
 
 def _anonymous(dex: Dex, kind: str, args: list[str], names: dict[tuple[str, str], str]) -> str:
-    """`names` gives what to call each nickname, and learns of new ones."""
+    """Returns the line anonymised. `names` maps nicknames to species, and gains new ones."""
     if kind == "showteam":
         return "|".join(["", kind, *args])
     if kind in _ENTRANCES and len(args) > 1 and (ident := _IDENT.fullmatch(args[0])):
@@ -123,7 +123,7 @@ def _anonymous(dex: Dex, kind: str, args: list[str], names: dict[tuple[str, str]
 
 
 def _percent(dex: Dex, hp: int, most: int) -> int:
-    """A player's own log has exact HP, which the foe never saw."""
+    """Converts the exact HP in a player's own log to the percentage that the foe saw."""
     if dex.is_champions:
         return max(1, 100 * hp // most)
     return 100 if hp == most else min(99, math.ceil(100 * hp / most))

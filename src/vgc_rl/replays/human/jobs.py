@@ -19,7 +19,7 @@ GAMES_A_JOB = 100
 CHARACTERS_A_JOB = 4 * 1024 * 1024
 
 UNREADABLE = (LookupError, ValueError, TypeError, AttributeError, ZeroDivisionError)
-"""A log may have been cut, edited, or made by a Showdown with other data."""
+"""The errors raised by a log that is truncated, edited, or from a Showdown with other data."""
 
 
 class CheckedGame(NamedTuple):
@@ -43,7 +43,7 @@ def batched(logs: Iterator[str | Skip]) -> Iterator[list[str | Skip]]:
 class CheckJob:
     format: str
     usage: str | None
-    """With it, each game's decisions are rebuilt too, to see that it can be done."""
+    """Usage statistics as JSON. If given, each game's decisions are also rebuilt, as a check."""
     logs: list[str | Skip]
     min_rating: int | None = None
     battles: int = 0

@@ -20,18 +20,18 @@ _STRAYING = ("curse", "dragondarts", "expandingforce", "terastarstorm")
 
 @dataclass
 class Evidence:
-    """About one slot's choice. As it is made, it fits any move without the gimmick."""
+    """What the log shows of one slot's choice. The default fits any move without the gimmick."""
 
     is_lost: bool = False
-    """The choice was cancelled before even a switch would have shown."""
+    """Whether the choice was cancelled so early that even a switch would not have been logged."""
     switched_to: int | None = None
-    """The species' number."""
+    """The Pokédex number of the Pokémon that was switched in."""
     move: str = ""
     targets: tuple[int, ...] = ()
-    """Empty if it may have been any."""
+    """The targets that may have been chosen. Empty if any is possible."""
     gimmick: bool = False
     most_priority: int = _ANY_PRIORITY
-    """A move with more would have come before the Pokémon was stopped."""
+    """The move's highest possible priority: with more, it would have run before being stopped."""
     was_locked: bool = False
 
     def fits(self, state: BattleState, option: Option) -> bool:
@@ -49,12 +49,12 @@ class Evidence:
 
 
 def evidence_in(state: BattleState, turn: Sequence[Line]) -> list[Evidence]:
-    """By slot, from the lines of the turn that `state` is about to begin."""
+    """Returns each slot's evidence, from the lines of the turn that `state` is about to begin."""
     return _TurnReader(state, turn).read()
 
 
 class _TurnReader:
-    """Places are "p1a" and the like."""
+    """Collects `Evidence` from a turn's lines. A place is a field position, such as "p1a"."""
 
     def __init__(self, state: BattleState, lines: Sequence[Line]) -> None:
         self._dex, self._role, self._lines = state.dex, state.role, lines
@@ -62,14 +62,14 @@ class _TurnReader:
         self._waiting = {
             f"{state.role}{letter}": self._evidence[n] for n, letter in enumerate("ab")
         }
-        """Ours that have yet to act, by their present places."""
+        """The evidence of our Pokémon that have yet to act, by their current places."""
         places = [f"{role}{letter}" for role in ("p1", "p2") for letter in "ab"]
         self._empty = {p for p in places if state.find(f"{p}: ") not in state.standing()}
         self._redirecting: set[str] = set()
         self._overridden: set[str] = set()
-        """Those whose moves may not be the ones that they chose."""
+        """The places of Pokémon whose logged move may not be the chosen one (Encore, Dancer)."""
         self._instructed: set[str] = set()
-        """Those that are about to repeat a move, on top of their own."""
+        """The places of Pokémon that Instruct is about to make use an extra move."""
         self._switches_are_over = self._moves_have_begun = False
         self._is_in_order = self._places_are_kept = True
 
@@ -166,6 +166,6 @@ class _TurnReader:
 
 
 def _most_priority(move: Move) -> int:
-    """Whatever its user's ability: Triage, Prankster and Gale Wings raise it."""
+    """Returns the move's highest priority with any ability (Triage, Prankster, Gale Wings)."""
     may_gain = move.category == "Status" or move.type == "Flying" or move.id == "grassyglide"
     return move.priority + (3 if "heal" in move.flags else may_gain)

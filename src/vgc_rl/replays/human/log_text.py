@@ -34,13 +34,13 @@ def date_of(log: str) -> str:
 
 
 def lower_rating(log: str) -> int:
-    """Of the two players; 0 if either has none."""
+    """Returns the lower of the two players' ratings, or 0 if either has none."""
     ratings = dict(_RATING.findall(log))
     return min(int(ratings.get(role, 0)) for role in ("p1", "p2"))
 
 
 def with_ratings(log: str, ratings: Sequence[int]) -> str:
-    """For the players whose own lines give none. 0 is unknown."""
+    """Adds `ratings` to the log's `player` lines that have none. A rating of 0 is unknown."""
 
     def rated(line: re.Match[str]) -> str:
         rating = ratings[int(line[2]) - 1]
@@ -50,7 +50,7 @@ def with_ratings(log: str, ratings: Sequence[int]) -> str:
 
 
 def split_games(text: str) -> Iterator[str]:
-    """Games may have been joined into one log, whether or not they had finished."""
+    """Yields each game of a text in which several, finished or not, may be concatenated."""
     *finished, rest = _RESULT.split(text)
     parts = list(map("".join, zip(finished[::2], finished[1::2], strict=True)))
     for part in parts + [rest] * (not finished or "|start" in rest):
@@ -61,7 +61,7 @@ def split_games(text: str) -> Iterator[str]:
 
 
 def _starts(text: str) -> Iterator[int]:
-    """Each game names its players and then its format."""
+    """Yields the offset at which each game starts: its `player` lines, before its `tier` line."""
     yield 0
     for earlier, tier in itertools.pairwise(match.start() for match in _TIER.finditer(text)):
         start = min(text.rfind(f"|player|{role}|", earlier, tier) for role in ("p1", "p2"))

@@ -22,7 +22,7 @@ class RequestWriter:
     def __init__(
         self, state: BattleState, lineup: Sequence[int], spreads: Sequence[Sequence[int] | None]
     ) -> None:
-        """`lineup` is who was brought, and `spreads` are each member's, where there is a guess."""
+        """`lineup` indexes the members brought. `spreads` has each member's guessed spread."""
         self._state, self._lineup, self._spreads = state, lineup, spreads
 
     def preview(self) -> Request:
@@ -33,7 +33,7 @@ class RequestWriter:
         return {"forceSwitch": [slot in slots for slot in range(2)], "side": self._side()}
 
     def turn(self, rampaging: Collection[int]) -> Request:
-        """`rampaging` are the slots that Outrage or the like holds, which no line announces."""
+        """`rampaging` lists the slots locked into a move like Outrage, which no line announces."""
         actives = enumerate(filter(None, self._state.mine.active))
         return {
             "active": [self._active(mon, slot in rampaging) for slot, mon in actives],

@@ -23,19 +23,19 @@ class RevealedTeam:
     members: list[Member] = field(default_factory=list)
     """In the order of preview, with the sets that they began the battle with."""
     sheet: str = ""
-    """Packed, if it was open."""
+    """The packed team sheet, or "" if it was closed."""
     entered: list[int] = field(default_factory=list)
-    """Who was seen on the field, in order of first appearance."""
+    """The indices of the members seen on the field, in order of first appearance."""
     unlikely_items: list[set[str]] = field(default_factory=list)
     hidden_formes: list[int] = field(default_factory=list)
-    """Those that were only ever seen as `Urshifu-*` or the like."""
+    """The indices of the members that were only ever seen as `Urshifu-*` or the like."""
 
     def sure_members(self) -> list[Member]:
         return [each for n, each in enumerate(self.members) if n not in self.hidden_formes]
 
 
 def revealed_teams(dex: Dex, game: Game) -> list[RevealedTeam]:
-    """By side."""
+    """Returns what the game revealed of each side's team."""
     watcher = _Watcher(dex)
     for text in game.lines:
         watcher.watch(text)
@@ -43,7 +43,7 @@ def revealed_teams(dex: Dex, game: Game) -> list[RevealedTeam]:
 
 
 class _Watcher:
-    """The tracker knows the present; this remembers how each Pokémon began."""
+    """Records each Pokémon's starting set, since the tracker keeps only the current state."""
 
     def __init__(self, dex: Dex) -> None:
         self._state = BattleState(dex, ROLES[0])

@@ -1,4 +1,4 @@
-"""How well a network foresees what people did, and who won."""
+"""Scores how well a network predicts human players' choices and the winner."""
 
 from collections import Counter
 from dataclasses import dataclass

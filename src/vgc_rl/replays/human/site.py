@@ -22,7 +22,7 @@ SITE = "https://replay.pokemonshowdown.com"
 PAUSE = 1.0
 """Seconds between requests: volunteers run the site."""
 PAGE = 50
-"""A search gives one more than this, if there is another page."""
+"""Results per page. A search returns one extra result if there is another page."""
 RETRIES = 4
 BUSY = (429, *range(500, 600))
 LONGEST_WAIT = 300
@@ -40,7 +40,7 @@ class Listing(NamedTuple):
     uploaded: int
     players: frozenset[str]
     rating: int
-    """The lower of the two players'; 0 if none is listed."""
+    """The lower of the two players' ratings; 0 if none is listed."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ReplaySite:
     pause: float = PAUSE
 
     def listings(self, format_id: str) -> Iterator[Listing]:
-        """Newest first."""
+        """Yields the format's public replays, newest first."""
         query: dict[str, object] = {"format": format_id}
         last_page: set[str] = set()
         while True:
@@ -62,12 +62,12 @@ class ReplaySite:
             if len(page) <= PAGE:
                 return
             last_page = {each.id for each in page}
-            # One more, or others that were uploaded in the same second would be passed over.
+            # Add a second, so that other replays uploaded in the same second are not skipped.
             before = page[-1].uploaded + 1
             query["before"] = before - (before == query.get("before"))
 
     def replay(self, replay_id: str) -> dict[str, Any] | None:
-        """None if it has been deleted."""
+        """Returns the replay's JSON, or None if it has been deleted."""
         match reply := self._get(f"{replay_id}.json"):
             case None:
                 return None
