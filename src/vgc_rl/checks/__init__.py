@@ -1,1 +1,1 @@
-"""Holds the tracker, the legal choices, the estimates and the speed-ups against the simulator."""
+"""Checks the tracker, the legal choices, the estimates and the speed-ups against Showdown."""

@@ -1,6 +1,6 @@
 """Compares what a side believes with the simulator's true state.
 
-What is passed over here is what a side cannot know; `docs/architecture.md` lists it.
+Facts that a side cannot know are not compared; `docs/architecture.md` lists them.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,12 @@ from vgc_rl.config import to_id
 Truth = dict[str, Any]
 
 SHOWN_HP_ERROR = 0.0101
-"""The opponent's HP comes in whole percents."""
+"""The tolerance on the foe's HP, as a fraction of its maximum. It is shown in whole percents."""
 REGENERATED_HP_ERROR = 0.02
-"""Regenerator's unannounced third is rounded too. It alone leaves a fraction of a percent."""
+"""The tolerance after Regenerator, whose unannounced healing adds a second rounding error.
+
+Only Regenerator leaves a foe's tracked HP at a fractional percentage.
+"""
 
 # The simulator's private bookkeeping, which no line announces.
 _UNANNOUNCED = frozenset(
@@ -32,7 +35,7 @@ _UNTIMED_EFFECTS = ("echoedvoice", "fairylock", "round", "wideguard", "quickguar
 
 
 def is_deceived(seat: Seat, truth: Truth) -> bool:
-    """Whether an opposing Illusion may have left deeds credited to the wrong Pokémon."""
+    """Whether an opposing Illusion may have made the tracker credit the wrong Pokémon."""
     return truth["sides"][seat.role == "p1"]["unbroken_illusion"] or seat.state.foe.identity_guessed
 
 
@@ -114,7 +117,7 @@ def _health(mon: Pokemon, true: Truth, exact: bool, on_field: bool) -> Iterator[
 
 
 def _forme_is_ahead(state: BattleState, mon: Pokemon) -> bool:
-    """A sheet shows the Crowned forme and its move, which come only when the battle starts."""
+    """Whether a sheet shows a Crowned forme (and move) that applies only once the battle starts."""
     return not state.turn and mon.base.id.endswith("crowned")
 
 
@@ -151,15 +154,16 @@ def _moves(seat: Seat, side: Side, mon: Pokemon, true: dict[str, int]) -> Iterat
 
 
 def _pp_in_doubt(seat: Seat, mon: Pokemon, move: str, surplus: int) -> bool:
-    """A failed move's line hides its target, and why it failed.
+    """Whether failed moves can explain a difference of `surplus` in the tracked PP.
 
-    So it may or may not have been aimed at Pressure; and it cost nothing if an unseen Choice item
-    had locked it into another move, after Dancer or as Magic Room ended.
+    A failed move's line hides its target and why it failed. So it may have been aimed at Pressure;
+    and it cost no PP if an unseen Choice item had locked its user into another move, after Dancer
+    or as Magic Room ended.
     """
     lines = [line.split("|") for step in seat.steps for line in step.lines]
-    name = "" if mon.base_ability == "illusion" else mon.name  # Its lines bear other names.
+    name = "" if mon.base_ability == "illusion" else mon.name  # It is logged under other names.
     moves = [line for line in lines if line[1] == "move" and line[2].endswith(name)]
-    # The PP of a move that another has called is the caller's.
+    # A move that is called by another move spends the calling move's PP.
     uses = [line for line in moves if move in (to_id(line[3]), *map(effect_id, line[5:6]))]
     failures = sum(not line[4] for line in uses)
     pressure = any(line[1] == "-ability" and line[3] == "Pressure" for line in lines)

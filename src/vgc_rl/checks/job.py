@@ -33,7 +33,7 @@ PLAYERS = {
     "simple_heuristic_mega": 2,
     "max_base_power": 1,
 }
-"""With how often each plays. Random play reaches the odd corners; the others must not raise."""
+"""Each player's sampling weight. Random play reaches edge cases; the others must not raise."""
 
 
 @dataclass
@@ -64,8 +64,8 @@ class CheckJob:
     matches: list[Match]
     max_turns: int
     probe_every: int
-    """Every choice that could be typed is tried in one battle out of this many, and its early
-    turns are played again with other dice."""
+    """In one battle out of this many, every possible choice is probed for legality, and the early
+    turns are replayed with other seeds."""
     compare_every: int
     """One battle out of this many is played again in stock Showdown; 0 for none."""
 
@@ -120,7 +120,7 @@ def faults_in(
     probe: bool,
     counts: Counter[str],
 ) -> list[str]:
-    """What the seats that await an answer get wrong. `probe` also tries every choice."""
+    """Returns the tracking faults of the seats with a request. `probe` also checks legality."""
     faults = []
     for side, seat in enumerate(game.seats):
         if seat.steps[-1].request is None:
@@ -137,7 +137,7 @@ def faults_in(
 
 @functools.cache
 def _stock_showdown(package: Package) -> Showdown:
-    """Kept for the life of the process, since warming one up takes seconds."""
+    """Returns an unpatched Showdown, cached for the process since warming up takes seconds."""
     return Showdown(stock=True, package=package)
 
 

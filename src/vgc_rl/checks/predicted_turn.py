@@ -1,8 +1,8 @@
 """Plays a turn by our rules, from the position before it and both sides' true sets and choices.
 
-It asks `rules/` for each move's record and applies it, so it knows only how the records of one turn
-meet: Protect, flinches, Sucker Punch and Encore. From Showdown's lines it reads misses, HP,
-statuses, chance effects, items that are used up or moved, and who comes in during the turn.
+It gets each move's `Effect` from `rules/` and applies it, so its only own logic is how the moves of
+one turn interact: Protect, flinches, Sucker Punch and Encore. From Showdown's lines it reads
+misses, HP, statuses, chance effects, items that are used up or moved, and mid-turn switch-ins.
 """
 
 from collections.abc import Iterable
@@ -29,7 +29,7 @@ class PredictedTurn:
     def __init__(
         self, state: BattleState, options: dict[Pokemon, Option], been_out: set[Pokemon]
     ) -> None:
-        """It changes `state`, in which both sides are known. The switches and gimmicks are made."""
+        """Applies the switches and gimmicks to `state` in place. Both sides must be known in it."""
         self.state, self._been_out = state, been_out
         self.pending = {mon: each for mon, each in options.items() if each.move in state.dex.moves}
         """The moves that are yet to run."""
@@ -47,7 +47,7 @@ class PredictedTurn:
                 self._use_gimmick(mon)
 
     def next_effects(self) -> dict[Pokemon, Effect]:
-        """The record of each move that is yet to run, if it ran now."""
+        """Returns the effect of each move that is yet to run, if it ran now."""
         fighters, effects = self.matchups.fighters, {}
         for mon, option in self.pending.items():
             if mon in fighters and fighters[mon].is_active:
@@ -57,7 +57,7 @@ class PredictedTurn:
         return effects
 
     def start(self, chosen: Effect, lines: list[str]) -> Effect:
-        """The record of the move that runs, once its user has woken or an Encore has changed it."""
+        """Returns the effect of the move that runs, after any waking, thawing or Encore."""
         mon = chosen.user.mon
         if mon.status in ("slp", "frz") and any("|-curestatus|" in line for line in lines[:2]):
             mon.status = ""
@@ -72,7 +72,7 @@ class PredictedTurn:
         return self.flinch_chances.get(mon) == 1 or is_forbidden(mon, effect.move.data)
 
     def succeeds(self, effect: Effect, others: dict[Pokemon, Effect]) -> bool:
-        """Unless it misses. `others` are the moves that are yet to run."""
+        """Whether the move succeeds, barring a miss. `others` are the moves yet to run."""
         move = effect.move
         if move.needs:
             reply = others.get(effect.targets[0].mon) if effect.targets else None
@@ -88,14 +88,17 @@ class PredictedTurn:
         return [hit for hit in effect.hits if self.share_through(effect, hit.target)]
 
     def share_through(self, effect: Effect, target: Fighter) -> float:
-        """What the target's Protect, or its side's guard, lets through."""
+        """Returns the share of damage that passes the target's Protect or its side's guard."""
         tags = effect.move.tags | effect.move.strike.tags
         is_guarded = any(side is target.side and tag in tags for side, tag in self._guards)
         is_shielded = is_guarded or "protect" in target.mon.volatiles
         return effect.move.through_protection if is_shielded else 1.0
 
     def apply(self, effect: Effect | None, hits: dict[Hit, int], lines: Iterable[str]) -> None:
-        """`effect` is of a move that succeeded, with how many times each of its `hits` struck."""
+        """Applies a successful move's `effect`, and the random outcomes in `lines`.
+
+        `hits` gives the number of times that each hit struck.
+        """
         is_by_chance = bool(effect and effect.move.effect_chance < 1)
         if effect:
             self.state.mover, self.state.move = effect.user.mon, effect.move.id
@@ -115,7 +118,7 @@ class PredictedTurn:
         self._refresh()
 
     def note_action(self, effect: Effect) -> None:
-        """Of a move that runs, whether or not it then succeeds."""
+        """Records that a move ran, whether or not it succeeded."""
         mon, move = effect.user.mon, effect.move
         mon.has_acted, mon.acted_turn, mon.last_move = True, self.state.turn, move.id
         mon.volatiles.pop("twoturnmove", None)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def reproduce(failure: FailedBattle, config: Config) -> int:
-    """Return how many steps were played, if no fault came back. An exception is left to rise."""
+    """Returns the number of steps played, or raises if the fault recurs. Exceptions propagate."""
     with open_showdown(config.model_copy(update={"format": failure.match.spec.format})) as showdown:
         if (version := showdown.package.version) != failure.showdown:
             log.warning("It failed in Showdown %s, and this is %s.", failure.showdown, version)

@@ -31,9 +31,9 @@ _STOPPED_BY_DICE = ("par", "slp", "frz", "confusion", "Attract")
 @dataclass
 class Accuracy:
     compared: Counter[str] = field(default_factory=Counter)
-    """By check."""
+    """The number of comparisons, by check."""
     disagreements: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By check and move."""
+    """The number of wrong predictions, by check and move."""
     examples: dict[tuple[str, str], str] = field(default_factory=dict)
     ranges: list[tuple[int, int]] = field(default_factory=list)
     """The least and the most damage that was predicted for each hit."""
@@ -53,7 +53,7 @@ class _Decision(NamedTuple):
     state: BattleState
     options: tuple[Option, Option]
     must_fail: list[bool]
-    """By slot, as this side judged it."""
+    """For each slot, whether this side judged its chosen option certain to fail."""
 
 
 def turn_accuracy(
@@ -63,7 +63,7 @@ def turn_accuracy(
     answers: list[list[str | None]],
     other_dice: int = 0,
 ) -> Accuracy:
-    """Of a battle that was played. Each early turn is also played with that many other dice."""
+    """Checks a played battle's turns. Each early turn is also replayed with `other_dice` seeds."""
     seeds = [prng_seed(spec.seed + 1 + number) for number in range(other_dice)]
     turns = showdown.call("annotatedTurns", start=start_message(spec), answers=answers, seeds=seeds)
     ours, theirs = (dict(_decisions(seat)) for seat in seats)
@@ -86,7 +86,7 @@ def _decisions(seat: Seat) -> Iterator[tuple[int, _Decision]]:
         options = []
         for mon, offered, index in zip(state.mine.party, choices.slots, pair, strict=False):
             option = offered[index]
-            if "twoturnmove" in mon.volatiles:  # It keeps the aim that it began with.
+            if "twoturnmove" in mon.volatiles:  # A charging move keeps its original target.
                 option = option._replace(target=aims.get(mon, 0))
             aims[mon] = option.target
             options.append(option)
@@ -108,7 +108,7 @@ class _Action:
 
     @property
     def move(self) -> str:
-        """Empty if its user could not move."""
+        """The id of the move used, or "" if the Pokémon could not move."""
         return to_id(self.all("move")[0][1]) if self.all("result") and self.all("move") else ""
 
 
@@ -119,7 +119,7 @@ class _Comparison:
         self._accuracy = accuracy
         self._state = replace(copy_state(ours.state), foe=copy_state(theirs.state).mine)
         for each, true in zip(self._state.mine.active + self._state.foe.active, stats, strict=True):
-            if each and each.altered_stats:  # As by Transform, from stats that it only guessed.
+            if each and each.altered_stats:  # As after Transform, whose stats were guessed.
                 each.altered_stats = true
         options, self._claims = {}, {}
         for side, decision in ((self._state.mine, ours), (self._state.foe, theirs)):
@@ -174,7 +174,7 @@ class _Comparison:
         turn.apply(None if counts is None else effect, counts or {}, action.texts)
 
     def _compare_order(self, effect: Effect, others: dict[Pokemon, Effect]) -> None:
-        """The dice decide a speed tie and a Quick Claw. The last to move is no test."""
+        """Checks the move order, except for Speed ties, Quick Claw and the last to move."""
         if others and not self._is_shuffled:
             rival = max(others.values(), key=lambda other: other.order)
             if rival.order != effect.order:
@@ -190,7 +190,7 @@ class _Comparison:
             self._note(FAILURE, effect, is_right, details)
 
     def _compare_targets(self, effect: Effect, action: _Action) -> Effect:
-        """Returns the effect at the target that the dice picked, where they do."""
+        """Checks the targets. Returns the effect, aimed at the real target if that was random."""
         move, matchups, real = effect.move, effect.matchups, action.slots("targets")
         if not (move.is_single or move.is_spread) or move.charges:
             return effect
@@ -229,7 +229,7 @@ class _Comparison:
         return counts if succeeds else None
 
     def _compare_damage(self, effect: Effect, hit: Hit, slot: str, action: _Action) -> int:
-        """Returns how many times it struck."""
+        """Checks a hit's damage and knock-out, and returns how many times it struck."""
         user, target = effect.user, hit.target
         through = self._turn.share_through(effect, target)
         dealt = [(int(hp), crit == "true") for at, hp, crit in action.all("dealt") if at == slot]

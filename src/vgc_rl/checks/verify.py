@@ -24,7 +24,7 @@ MOST_LISTED = 20
 def verify(
     context: RunContext, paths: Sequence[Path], battles: int, probe_every: int, compare_every: int
 ) -> Findings:
-    """On the teams in `paths`, or on generated ones if there are none."""
+    """Runs the checks on the teams in `paths`, or on generated ones if there are none."""
     config, format_id, dispatcher = context.config, context.dex.format, context.dispatcher
     with context.showdown as showdown:
         loaded = (load_teams(showdown, format_id, path, config.usage) for path in paths)
