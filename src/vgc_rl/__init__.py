@@ -3,7 +3,7 @@
     agent = vgc_rl.load_agent("pretrained")
     score = vgc_rl.evaluate(agent, "fuzzy_heuristic", battles=200)
 
-Each name loads when first used, so that importing this waits for neither torch nor poke-env.
+Names are imported lazily, so importing this package loads neither torch nor poke-env.
 """
 
 import importlib
@@ -37,7 +37,7 @@ _HOMES = {
     "UserError": ".errors",
     "load_config": ".config",
 }
-"""Of the names that are not in `api.calls`."""
+"""The module that defines each public name. Names not listed here are in `api.calls`."""
 
 if TYPE_CHECKING:
     from vgc_rl.actor_critic import ActorCritic

@@ -1,4 +1,4 @@
-"""The one boundary around a network: all that collection and PPO know of it."""
+"""The interface of a network. Rollout collection and PPO use a network only through it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple, Self, TypeAlias
@@ -9,21 +9,21 @@ from torch import Tensor, nn
 from vgc_rl.config import Config
 
 Observations: TypeAlias = Mapping[str, Tensor]
-"""Our own networks get them on the CPU, wherever they are. A user's gets them `Widened`."""
+"""A batch. Built-in networks get it on the CPU, whatever their device; a user's gets `Widened`."""
 
 Role = Literal["shared", "policy", "value"]
 
 ILLEGAL = -1e9
-"""A masked logit. It is finite, so that zero probability times this is still zero."""
+"""The logit of an illegal action. It is finite, so zero probability times it is zero, not NaN."""
 _WIDER = {torch.float16: torch.float32, torch.int16: torch.int64}
 
 
 class Acting(NamedTuple):
     logits: Tensor
-    """[batch, actions], with the illegal ones masked."""
+    """Shape [batch, actions], with illegal actions masked."""
     values: Tensor
     notes: dict[str, Tensor]
-    """What the network wants back in an update, beside the observations."""
+    """Extra tensors that are stored with the observations and passed to `evaluate_actions`."""
 
 
 class Loss(NamedTuple):
@@ -32,14 +32,14 @@ class Loss(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    """Each tensor but the first is [batch]."""
+    """The result of `evaluate_actions`. `logits` is [batch, actions]; other tensors are [batch]."""
 
     logits: Tensor
     log_probs: Tensor
     entropy: Tensor
     values: Tensor
     losses: dict[str, Loss]
-    """The network's own. PPO adds them to its loss, and logs each by its name."""
+    """The network's auxiliary losses. PPO adds them to its loss, and logs each by its name."""
 
     @classmethod
     def of(cls, logits: Tensor, actions: Tensor, values: Tensor, losses: dict[str, Loss]) -> Self:
@@ -52,15 +52,15 @@ class Evaluation(NamedTuple):
 class ParameterGroup(NamedTuple):
     parameters: Iterable[Tensor]
     role: Role
-    """`policy_lr` and `value_lr` apply to the last two. Warm-up trains only the last."""
+    """`policy_lr` applies to "policy" and `value_lr` to "value". Warm-up trains only "value"."""
     lr_factor: float = 1.0
 
 
 class ActorCritic(nn.Module):
-    """A subclass needs only `forward`. It may override the other three methods too."""
+    """Base class for networks. A subclass must define `forward`; other overrides are optional."""
 
     def forward(self, observations: Observations) -> tuple[Tensor, Tensor]:
-        """Logits [batch, actions] and values [batch]. The illegal actions need not be masked."""
+        """Returns logits [batch, actions] and values [batch]. The logits need not be masked."""
         raise NotImplementedError(f"{type(self).__name__} has no `forward` method")
 
     def act(self, observations: Observations) -> Acting:
@@ -77,23 +77,24 @@ class ActorCritic(nn.Module):
         return Acting(torch.where(is_legal, logits, ILLEGAL), values, {})
 
     def evaluate_actions(self, batch: Observations, config: Config) -> Evaluation:
-        """`batch` has the observations, the notes, and each row's `action` and `surprise`.
+        """Returns the log-probabilities, entropy, values and auxiliary losses for a training batch.
 
-        The surprise is the value's target minus the value, scaled to a variance of 1. When a
-        teacher is cloned, there are no notes.
+        `batch` has the observations, the `notes` from `act`, and each row's `action` and
+        `surprise` (the value target minus the predicted value, scaled to a variance of 1).
+        It has no notes when a teacher is being cloned.
         """
         logits, values, _ = self.act(batch)
         return Evaluation.of(logits, batch["action"], values, {})
 
     def parameter_groups(self) -> list[ParameterGroup]:
-        """Every parameter is in exactly one."""
+        """Returns the optimiser's parameter groups. Each parameter must be in exactly one."""
         return [ParameterGroup(set(self.parameters()), "shared")]
 
 
 class Widened(Observations):
-    """A batch as a user's code gets it: in torch's usual types, and on the network's device.
+    """A batch for a user's code: on the network's device, and in torch's usual dtypes.
 
-    Batches are kept in narrower types. A tensor is converted only once it is asked for.
+    Stored float16 and int16 tensors become float32 and int64, each on first access.
     """
 
     def __init__(self, batch: Observations, device: torch.device) -> None:

@@ -1,4 +1,4 @@
-"""The types that a user's own reward, features and opponent are given."""
+"""The types passed to a user's own reward function, feature function and opponent."""
 
 from vgc_rl.agents.own import Choice
 from vgc_rl.battle.view import Member, Team, View

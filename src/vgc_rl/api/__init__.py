@@ -1,1 +1,1 @@
-"""What `import vgc_rl` offers. No call exits, or leaves a process behind."""
+"""The public Python API. No call exits the interpreter or leaves a subprocess running."""

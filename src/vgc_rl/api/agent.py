@@ -1,4 +1,4 @@
-"""The agent that `load_agent` and `train` give."""
+"""The `Agent` class that `load_agent` and `train` return."""
 
 import functools
 from collections.abc import Mapping
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 
 
 class Agent(LoadedAgent):
-    """It holds its weights, so later training leaves it as it is."""
+    """A loaded agent. It has its own copy of the weights, so later training does not change it."""
 
     @property
     def network(self) -> "nn.Module":
-        """From a batch of tensors to logits [batch, 900] and values [batch]. A change to its
-        weights changes this agent, wherever it is then used."""
+        """The torch module, which maps a tensor batch to logits [batch, 900] and values [batch].
+
+        Changing its weights changes this agent in all later calls.
+        """
         return self._policy.as_plain_module()
 
     def predict(
@@ -39,8 +41,10 @@ class Agent(LoadedAgent):
         episode_start: Any = None,
         action_masks: Any = None,
     ) -> tuple[NDArray[np.int64], None]:
-        """As in Stable-Baselines3: the action for an environment's observation, or one for each
-        of a batch, and no state. The observation's own mask makes `action_masks` needless."""
+        """Returns `(action, None)` for one observation or a batch, as in Stable-Baselines3.
+
+        `action_masks` is ignored, because the observation has its own mask.
+        """
         from vgc_rl.api.prediction import actions_for
 
         if isinstance(self._spec, SearchSpec):
@@ -55,8 +59,11 @@ class Agent(LoadedAgent):
         side: str | None = None,
         my_team: PathOrText | None = None,
     ) -> "list[RatedChoice]":
-        """Every choice in the present position of a `VGC-v0`, or at that `turn` of a replay file,
-        the likeliest first. `side` and `my_team` are as in `vgc-rl review`."""
+        """Returns a position's legal choices with their probabilities and values, likeliest first.
+
+        `position` is a `VGC-v0` environment, or the path of a replay to analyse at `turn`.
+        `side` and `my_team` are as in `vgc-rl review`.
+        """
         from vgc_rl.api import analysis
 
         with opened(self.config) as context:
@@ -64,13 +71,13 @@ class Agent(LoadedAgent):
             return analysis.rate_choices(context, checkpoint_of(self), found)
 
     def save(self, path: PathOrText) -> None:
-        """To a checkpoint, which `load_agent` and every command take by its path."""
+        """Writes a checkpoint, whose path `load_agent` and every command accept as an agent."""
         from vgc_rl.runtime.checkpoints import save_agent
 
         save_agent(checkpoint_of(self), Path(path).expanduser())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The format's data does not pickle, so it is loaded again."""
+        """The format's `Dex` cannot be pickled, so unpickling loads it again."""
         return _restored, (self.name, self.config, spec_of(self, self.config, self._dex, "greedy"))
 
     @functools.cached_property

@@ -1,4 +1,4 @@
-"""What an agent makes of one position: each choice, how likely it is, and what it is worth."""
+"""Analyses one position: the probability and the value that an agent gives each choice."""
 
 import math
 import numbers
@@ -33,11 +33,11 @@ from vgc_rl.showdown.lookahead import DeterminizationError
 class RatedChoice(NamedTuple):
     text: str
     action: tuple[int, int]
-    """As an environment takes it."""
+    """The choice as an action for an environment's `step`."""
     probability: float
-    """That the policy plays this, or another choice with the same effect."""
+    """The probability that the policy plays this choice, or another with the same effect."""
     value: float | None
-    """From -1 to 1, by a search of one turn. None for a choice that was not searched."""
+    """The value from a one-turn search, from -1 to 1. None if the choice was not searched."""
 
 
 class Position(NamedTuple):
@@ -107,7 +107,7 @@ def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> 
 
 
 def _merged(position: Position, log_probs: dict[Pair, float]) -> dict[Pair, float]:
-    """Pairs with the same effect count as the first of them, which is the one that is searched."""
+    """Sums the probabilities of equivalent pairs under the first, which is the one searched."""
     is_one_foe, slots = len(position.state.foe.standing()) < 2, position.choices.slots
     firsts: dict[object, Pair] = {}
     chances: dict[Pair, float] = {}

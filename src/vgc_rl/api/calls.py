@@ -36,9 +36,9 @@ class Score:
 
 
 def load_agent(name: PathOrText, config: Settings = None) -> Agent:
-    """The agent that a command would take `name` for, such as `pretrained` or `search:latest`.
+    """Loads an agent by the name that commands accept, such as `pretrained` or `search:latest`.
 
-    `config` is a `Config` or a config file. Without one the defaults hold, and `.ppoconfig` is not
+    `config` is a `Config` or a config file. Without one, the defaults apply and `.ppoconfig` is not
     read.
     """
     with opened(config) as context:
@@ -56,7 +56,10 @@ def evaluate(
     team_a: PathOrText | None = None,
     team_b: PathOrText | None = None,
 ) -> Score:
-    """Play the battles that `vgc-rl eval` would. `config` defaults to a loaded agent's own."""
+    """Plays the same battles as `vgc-rl eval`, and returns the score from `agent`'s side.
+
+    `config` defaults to that of the first of the two that is a loaded `Agent`.
+    """
     if not isinstance(battles, numbers.Integral) or battles < 1:
         raise UserError(f"battles must be a whole number above 0, not {battles!r:.80}.")
     if config is None:
@@ -80,13 +83,14 @@ def train(
     fresh: bool = False,
     callback: Callable[[int, Mapping[str, float]], bool | None] | None = None,
 ) -> Agent:
-    """Record, clone and train as `vgc-rl run` does, and return `latest`. Called again, it goes on.
+    """Records, clones and trains as `vgc-rl run` does, and returns the `latest` agent.
 
-    With `start`, `exploit` or `name`, it trains a forked run as `vgc-rl train` does with `--from`,
-    `--exploit` and `--name`. A run that goes on keeps the settings that `config` does not change.
+    A second call resumes the run, which keeps any settings that `config` does not change. With
+    `start`, `exploit` or `name`, it trains a forked run as `vgc-rl train` does with `--from`,
+    `--exploit` and `--name`.
 
-    It ends after `minutes`, at the config's `num_episodes` or `max_decisions`, or when `callback`
-    returns False. That is given each iteration's number and metrics.
+    Training ends after `minutes`, at the config's `num_episodes` or `max_decisions`, or when
+    `callback` returns False. `callback` is called with each iteration's number and metrics.
     """
     if not isinstance(minutes, numbers.Real) or not 0 < minutes < math.inf:
         raise UserError(f"minutes must be a number above 0, not {minutes!r:.80}.")
@@ -111,6 +115,6 @@ def train(
         spec = find_agent(settings, dex, "latest", greedy=True)
     if run.name is None:
         return Agent("latest", settings, dex, spec)
-    # With the main run's folders, so that names mean what they do in any other call.
+    # Use the main run's folders, so that agent names resolve as in any other call.
     folders = {key: getattr(given.config(), key) for key in LOCATION_KEYS}
     return Agent(f"{run.name}/latest", settings.model_copy(update=folders), dex, spec)

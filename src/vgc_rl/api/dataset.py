@@ -1,4 +1,4 @@
-"""The decisions in a folder of replays, for learning from elsewhere."""
+"""A torch `Dataset` of the decisions in a folder of replays, for use in your own training code."""
 
 import bisect
 import itertools
@@ -39,10 +39,10 @@ class _Part(NamedTuple):
 
 
 class ReplayDataset(Dataset[dict[str, Any]]):
-    """An item is one decision: an environment's observation, with its labels beside it.
+    """A dataset whose items are single decisions: an environment's observation plus its labels.
 
-    `path` holds recorded battles, or people's replays. They are encoded once, on all the cores, and
-    are then kept in memory. Without a `config`, the format is that of the recorded battles.
+    `path` holds recorded battles or human replays. They are encoded once, on all cores, and then
+    kept in memory. Without a `config`, the format is that of the recorded battles.
     """
 
     def __init__(self, path: PathOrText, config: Settings = None) -> None:
@@ -57,7 +57,7 @@ class ReplayDataset(Dataset[dict[str, Any]]):
         if not self._parts:
             raise UserError(f"{folder} holds no decision in {settings.base_format}.")
         self._starts = [0, *itertools.accumulate(len(part.rows.rows) for part in self._parts)]
-        # Only a neural teacher's have opinions, and a batch needs the same keys in every item.
+        # Keep only the keys that every part has: a neural teacher's replays have extra labels.
         layouts = [part.rows.layout.names or () for part in self._parts]
         self._names = [name for name in layouts[0] if all(name in each for each in layouts)]
 
@@ -74,7 +74,7 @@ class ReplayDataset(Dataset[dict[str, Any]]):
         return {**item, **masks, "teacher": part.teacher}
 
     def to_parquet(self, path: PathOrText) -> None:
-        """A row for each decision. An array is a column of Arrow's fixed-shape tensors."""
+        """Writes a Parquet file with one row per decision. Arrays are Arrow fixed-shape tensors."""
         require_extra("pyarrow", "Parquet")
         import pyarrow.parquet
 
@@ -106,7 +106,7 @@ class ReplayDataset(Dataset[dict[str, Any]]):
 
 
 def _shards_in(path: Path) -> list[Shard]:
-    """None at all if the path holds people's own files, whose names may end as a shard's do."""
+    """Returns the shards in `path`. Empty for raw human replays, which may have the same suffix."""
     if not path.exists():
         raise UserError(f"{path} does not exist.")
     shards, problems = [], []

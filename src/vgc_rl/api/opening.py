@@ -1,4 +1,4 @@
-"""From the arguments of a call to the settings and the processes that it works with."""
+"""Turns an API call's `config` argument into settings and an open `RunContext`."""
 
 import contextlib
 import os

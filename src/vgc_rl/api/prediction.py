@@ -21,7 +21,7 @@ from vgc_rl.spaces import observation_space
 def actions_for(
     network: PolicyNetwork, observation: Mapping[str, Any], rng: np.random.Generator | None
 ) -> NDArray[np.int64]:
-    """[2], or [batch, 2]. Without an `rng` they are the likeliest."""
+    """Returns actions of shape [2] or [batch, 2]: sampled with `rng`, or greedy if it is None."""
     if not isinstance(observation, Mapping):
         raise UserError(
             "An observation is a dict of arrays, as `reset` and `step` give it. A batch is one "

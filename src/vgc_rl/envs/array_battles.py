@@ -1,4 +1,4 @@
-"""What the environments with arrays for observations share."""
+"""Code shared by the environments whose observations are arrays."""
 
 import random
 from collections.abc import Sequence
@@ -51,12 +51,12 @@ class ArrayBattles(SteppedBattles):
         return self.draw(rng, (rng.randrange(2),), number)
 
     def render(self, battle: Battle | None) -> str | None:
-        """The board as the caller knows it, or None with no `render_mode`."""
+        """Returns the board as text from the caller's side, or None if `render_mode` is None."""
         if battle is None:
             raise RuntimeError("No battle has begun. Call reset().")
         return board(battle.seat.current_state()) if self._render_mode else None
 
 
 def info_of(battle: Battle) -> dict[str, Any]:
-    """Of a battle in which the caller holds one seat."""
+    """Returns the info dict of a battle in which the caller plays one side."""
     return {"turn": battle.game.turn, "action_mask": battle.masks(battle.held[0])}

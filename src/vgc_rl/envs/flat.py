@@ -13,9 +13,9 @@ from vgc_rl.errors import UserError
 
 
 class FlatObservations(BaseParallelWrapper[str, Any, Any]):
-    """Wraps `parallel_env()`: the arrays named in `keys` end to end, and then the two masks.
+    """Wraps `parallel_env()` to concatenate the arrays in `keys` and then the two action masks.
 
-    The default leaves out the ids, which a plain MLP would take for magnitudes.
+    The default `keys` leave out the id arrays, which a plain MLP would treat as magnitudes.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""A battle as one side knows it, as Markdown for a language model."""
+"""Renders one side's view of a battle as Markdown, for a language model."""
 
 from collections.abc import Iterator, Sequence
 

@@ -44,7 +44,7 @@ class BattleEnvironment(Environment[BattleAction, BattleObservation, State]):
         self, seed: int | None = None, episode_id: str | None = None, **_: Any
     ) -> BattleObservation:
         self._state = State(episode_id=episode_id or uuid.uuid4().hex)
-        if self._env is None:  # Else every client would meet the same battles.
+        if self._env is None:  # Seed at random, or every client would get the same battles.
             self._env, seed = self._make(), uuid.uuid4().int if seed is None else seed
         return BattleObservation(text=self._env.reset(seed), info=self._env.info)
 
@@ -70,7 +70,7 @@ def serve(
     config: Config, opponent: str, rule_texts: Sequence[str], port: int, sessions: int
 ) -> None:
     rules = TextRules.parse(rule_texts)
-    TextEnv(opponent, config, rules).close()  # A bad setting must show now, not to a client.
+    TextEnv(opponent, config, rules).close()  # Fail on a bad setting before serving.
     make = functools.partial(BattleEnvironment, opponent, config, rules)
     app = create_fastapi_app(make, BattleAction, BattleObservation, max_concurrent_envs=sessions)
     with socket.create_server(("127.0.0.1", port)) as listener:

@@ -22,7 +22,10 @@ ByAgent = dict[str, Any]
 
 
 def parallel_env(config: Config | None = None, render_mode: str | None = None) -> "ParallelBattle":
-    """`config` gives the format, the teams, the sheets, `max_turns` and any first seed."""
+    """Returns a PettingZoo `ParallelEnv` in which the caller plays both sides.
+
+    `config` sets the format, teams, open team sheets, `max_turns` and, optionally, the first seed.
+    """
     return ParallelBattle(config or Config(), render_mode)
 
 
@@ -73,7 +76,7 @@ class ParallelBattle(ParallelEnv[str, Any, Any], EzPickle):
         )
 
     def render(self) -> str | None:
-        """From p1's side."""
+        """Returns the board as text from p1's side, or None if `render_mode` is None."""
         return self._battles.render(self._battle)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Seeds by Gymnasium's rules: an environment that is given none draws its own."""
+"""Seeding by Gymnasium's convention: an environment with no seed picks a random one."""
 
 import operator
 from typing import SupportsIndex
@@ -7,10 +7,10 @@ from vgc_rl.config import Config
 
 
 def first_seed(config: Config) -> int | None:
-    """The default seed does not count, or every environment would play the same battles."""
+    """Returns `config.seed` only if set explicitly, so that unseeded environments differ."""
     return config.seed if "seed" in config.model_fields_set else None
 
 
 def plain_seed(seed: SupportsIndex | None) -> int | None:
-    """Neither `random` nor Gymnasium takes NumPy's integers."""
+    """Converts a NumPy integer to `int`, since neither `random` nor Gymnasium accepts one."""
     return None if seed is None else operator.index(seed)

@@ -17,10 +17,13 @@ from vgc_rl.spaces import action_space
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]], EzPickle):
-    """`opponent` is an agent's name; `greedy` says how a neural one chooses. With `keys`, an
-    observation has only those arrays."""
+    """A Gymnasium environment (`VGC-v0`) in which the caller plays one side of a doubles battle.
 
-    # Gymnasium's wrappers want a rate, even for text.
+    `opponent` is an agent's name. A neural opponent plays its likeliest choice if `greedy`, and
+    otherwise samples. With `keys`, an observation has only those arrays.
+    """
+
+    # Gymnasium's wrappers need a frame rate, even for text.
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
 
     def __init__(
@@ -56,7 +59,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, NDArray[np.integer[Any]]], EzPic
         return self._observe(battle), battle.rewards[side], battle.game.ended, battle.is_cut, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The two slots' masks end to end, as sb3-contrib wants them."""
+        """Returns the two slots' action masks concatenated, as sb3-contrib expects."""
         return self.battle.masks(self.battle.held[0]) if self.battle else slot_masks(None)
 
     def render(self) -> Any:

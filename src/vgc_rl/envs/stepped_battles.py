@@ -1,4 +1,4 @@
-"""Doubles battles in one Showdown subprocess, moved on by whoever holds their seats."""
+"""Doubles battles in one Showdown subprocess, advanced step by step by the caller's actions."""
 
 import contextlib
 import random
@@ -28,10 +28,11 @@ from vgc_rl.teams.library import TeamLibrary
 from vgc_rl.teams.sampling import draw_training_battle
 
 PARTS, LEAST_PART = 6, 8
-"""A step's battles go to Showdown in parts, so that it and this process can work at once."""
+"""A step is sent in about `PARTS` batches of `LEAST_PART` or more battles, so that Showdown and
+this process work in parallel."""
 
 Actions = dict["Battle", Mapping[int, JointAction]]
-"""By battle and by side."""
+"""The caller's actions, keyed by battle and then by side."""
 
 
 @dataclass(eq=False)
@@ -41,13 +42,13 @@ class Battle:
     """The sides that the caller plays. The opponent plays any other."""
     is_over: bool = False
     rewards: dict[int, float] = field(default_factory=dict)
-    """Of the latest step, for each side that is held."""
+    """The latest step's reward for each side in `held`."""
     views: dict[int, View] = field(default_factory=dict)
-    """At each side's latest decision. They are kept only for a user's own reward."""
+    """The view at each side's latest decision. Kept only for a user's reward function."""
 
     @property
     def seat(self) -> Seat:
-        """The first that is held."""
+        """The seat of the first side in `held`."""
         return self.game.seats[self.held[0]]
 
     @property
@@ -55,7 +56,7 @@ class Battle:
         return self.is_over and not self.game.ended
 
     def asked(self) -> list[int]:
-        """The sides whose decisions `play` needs."""
+        """Returns the caller's sides that must choose an action for the next `play`."""
         return [side for side in self.held if not self.is_over and _decides(self.game.seats[side])]
 
     def masks(self, side: int) -> NDArray[np.bool_]:
@@ -69,7 +70,7 @@ class Battle:
 
 
 class SteppedBattles:
-    """Requests with one legal answer are answered here, as are all of an `opponent`'s."""
+    """Steps battles for a caller. It plays forced choices and the `opponent`'s side itself."""
 
     def __init__(self, config: Config, opponent: str | None = None, greedy: bool = True) -> None:
         self._reward, self._early_end = (
@@ -77,7 +78,7 @@ class SteppedBattles:
         )
         with contextlib.ExitStack() as stack:
             showdown = stack.enter_context(open_showdown(config))
-            for_search = stack.enter_context(Showdown(package=showdown.package))  # If it is needed.
+            for_search = stack.enter_context(Showdown(package=showdown.package))  # Starts lazily.
             dex = load_vgc_dex(showdown, config.format)
             teams = TeamLibrary(config, dex, showdown)
             _ = teams.training, teams.mine
@@ -87,8 +88,10 @@ class SteppedBattles:
         self.dex, self._config, self._showdown, self._teams = dex, config, showdown, teams
 
     def draw(self, rng: random.Random, held: tuple[int, ...], number: int = 0) -> Battle:
-        """The first side that is held has `my_team`, if there is one. Once the battle starts, it
-        takes the place of any other with its `number`."""
+        """Samples a battle without starting it. The first side in `held` gets `my_team`, if set.
+
+        Once started, the battle replaces any other with the same `number`.
+        """
         spec = draw_training_battle(self._config, rng, self._teams, 0, self._teams.mine)
         match = Match(spec.reversed() if held[0] else spec, ("p1", "p2"))
         return Battle(Game.of(match, self.dex, number), held)
@@ -98,12 +101,12 @@ class SteppedBattles:
         return battle
 
     def play(self, actions: Actions, new: Sequence[Battle] = ()) -> None:
-        """Answer some battles and start the `new` ones. Each goes on until it needs the caller."""
+        """Plays `actions` and starts the `new` battles. Each runs until it needs input or ends."""
         for _ in self.play_in_parts(actions, new):
             pass
 
     def play_in_parts(self, actions: Actions, new: Sequence[Battle]) -> Iterator[list[Battle]]:
-        """Yields the battles that are done with this step, while Showdown plays the next part."""
+        """Like `play`, but yields each batch of ready battles while Showdown plays the next."""
         waiting, size = [*new, *actions], max(LEAST_PART, (len(new) + len(actions)) // PARTS)
         answers, sent = dict(actions), list[Battle]()
         while waiting or sent:
@@ -125,7 +128,7 @@ class SteppedBattles:
             sent = part
 
     def _message(self, part: list[Battle], answers: Actions) -> dict[str, object]:
-        """It takes the caller's `answers` out as it uses them."""
+        """Builds the `advance` message for `part`, removing from `answers` the actions it uses."""
         starts = {b.game.number: b.game.match.spec for b in part if not b.seat.steps}
         games = [battle.game for battle in part if battle.seat.steps]
         chosen = {b.game.seats[s]: a for b in part for s, a in answers.pop(b, {}).items()}
@@ -150,7 +153,8 @@ class SteppedBattles:
             battle.is_over = any(self._early_end(battle.view(side)) for side in battle.held)
 
     def _reward_of(self, battle: Battle, side: int) -> float:
-        """As in training, a user's reward spans one decision of a side's to its next."""
+        """Returns the step's reward. As in training, a user's reward spans a side's two consecutive
+        decisions."""
         if not self._reward:
             return reward_for(side, battle.game.winner)
         if not (battle.is_over or side in battle.asked()):

@@ -1,4 +1,4 @@
-"""A battle in words, for language models."""
+"""A battle environment with text observations and actions, for language models."""
 
 import random
 from typing import TYPE_CHECKING, Any, Self
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 
 class TextEnv:
-    """`config.format` may also be a Gen 9 singles format, such as `gen9randombattle`."""
+    """A text environment for VGC, or for a Gen 9 singles format such as `gen9randombattle`."""
 
     info: dict[str, Any]
-    """As `step` returns it; `reset` sets it too."""
+    """The latest info dict, as `step` returns it. `reset` also sets it."""
 
     def __init__(
         self, opponent: str = "random", config: Config | None = None, rules: TextRules | None = None
@@ -44,7 +44,10 @@ class TextEnv:
         return self._show(view, end_reason=None)
 
     def step(self, action: object) -> tuple[str, float, bool, dict[str, Any]]:
-        """An illegal action costs `illegal_cost`, and a random legal one is played for it."""
+        """Returns (text, reward, done, info).
+
+        An illegal action costs `illegal_cost`, and a random legal action is played instead.
+        """
         if not self._referee:
             raise RuntimeError("No battle is in play. Call reset().")
         try:

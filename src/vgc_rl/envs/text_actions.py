@@ -1,4 +1,4 @@
-"""Actions as a language model writes them: a dict, JSON, or JSON somewhere in prose."""
+"""Parses a language model's action: a dict, JSON, or JSON embedded in prose."""
 
 import json
 import re
@@ -18,7 +18,7 @@ class IllegalActionError(Exception):
 
 
 def find_action(answer: object, keys: Sequence[str]) -> Mapping[str, Any]:
-    """In text, the last JSON object that has one of `keys`: a model's conclusion comes last."""
+    """Returns a dict as it is; from text, returns the last JSON object that has one of `keys`."""
     if isinstance(answer, Mapping):
         return answer
     if not isinstance(answer, str):
@@ -35,7 +35,7 @@ def find_action(answer: object, keys: Sequence[str]) -> Mapping[str, Any]:
 
 
 def match(wish: object, offered: Sequence[Action]) -> int:
-    """Which of `offered` is meant. Case, spaces, punctuation and other keys are ignored."""
+    """Returns `wish`'s index in `offered`, ignoring case, spaces, punctuation and other keys."""
     if not isinstance(wish, Mapping):
         raise IllegalActionError('An action is an object with "action" and "choice".')
     found = list(range(len(offered)))

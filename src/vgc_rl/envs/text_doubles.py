@@ -48,7 +48,7 @@ class Doubles:
         }
 
     def play(self, wish: Mapping[str, Any]) -> Action:
-        """Returns the action in its proper spelling. An illegal one changes nothing."""
+        """Plays `wish` and returns its canonical form. If illegal, it raises and plays nothing."""
         picked = []
         for name, offered in self.valid_actions().items():
             try:

@@ -1,4 +1,4 @@
-"""The text environment's rewards and early ends."""
+"""The text environment's rewards and early termination rules."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -12,13 +12,16 @@ from vgc_rl.plug_ins import finite, load_function
 
 
 class TextRules(BaseModel):
-    """Damage, knock-outs and status count for us on the foe's side, and against us on ours."""
+    """Reward weights and early termination limits for `TextEnv`.
+
+    Damage, knock-outs and status are rewarded when the foe suffers them, and penalised when we do.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     win: float = 1.0
     damage: float = 0.0
-    """For a whole Pokémon's HP. Healing takes it back."""
+    """The reward for damage equal to one Pokémon's full HP. Healing counts as negative damage."""
     knock_out: float = 0.0
     status: float = 0.0
     turn_cost: float = 0.0
@@ -43,7 +46,7 @@ class TextRules(BaseModel):
 
 
 class Referee:
-    """Keeps one battle's score."""
+    """Computes one battle's rewards, and decides when it ends."""
 
     def __init__(self, rules: TextRules, config: Config, start: View) -> None:
         self._rules, self._config, self._view = rules, config, start
@@ -52,7 +55,7 @@ class Referee:
         self._total, self._steps, self._idle_steps = 0.0, 0, 0
 
     def score(self, view: View, was_illegal: bool) -> dict[str, float]:
-        """The parts of a step's reward."""
+        """Returns the components of a step's reward, by name."""
         rules, before = self._rules, self._view
         gains = [now - then for now, then in zip(_leads(view), _leads(before), strict=True)]
         turns = view.turn - max(1, before.turn) + (view.result is not None)
@@ -92,7 +95,7 @@ def _leads(view: View) -> tuple[float, int]:
 
 
 def _new_statuses(before: View, after: View) -> int:
-    """Inflicted less suffered. A Pokémon that faints with one does not count as cured."""
+    """Returns new statuses inflicted minus those suffered. Fainting does not count as a cure."""
 
     def added(then: Team, now: Team) -> int:
         had = {member.number for member in then.members if member.status}

@@ -1,6 +1,6 @@
-"""A single battle, for the text environment.
+"""A singles battle, for the text environment.
 
-Our own tracker and agents are made for VGC, so this one is read, and opposed, by poke-env.
+Our tracker and agents support only VGC, so poke-env tracks the battle and plays the opponent.
 """
 
 import contextlib
@@ -92,7 +92,7 @@ class Singles:
         return [action for action, _ in self._offers(0) if "gimmick" not in action]
 
     def play(self, wish: Mapping[str, Any]) -> Action:
-        """Returns the action in its proper spelling. An illegal one changes nothing."""
+        """Plays `wish` and returns its canonical form. If illegal, it raises and plays nothing."""
         offers = self._offers(0)
         action, text = offers[match(wish, [action for action, _ in offers])]
         self._go_on(self._send(text))
@@ -168,7 +168,7 @@ def _track(battle: Battle, lines: list[str], request: Request | None) -> None:
 
 
 def _offers(request: Request) -> list[tuple[Action, str]]:
-    """Each legal action, with the choice that Showdown reads."""
+    """Returns each legal action, paired with its choice string for Showdown."""
     party, is_preview = request["side"]["pokemon"], request.get("teamPreview")
     switches = [
         (

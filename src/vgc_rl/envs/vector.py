@@ -1,4 +1,4 @@
-"""Many of `SingleAgentEnv`'s battles at once, in one Showdown and with one batched opponent."""
+"""A vectorised `SingleAgentEnv`: many battles in one Showdown process, with a batched opponent."""
 
 import numbers
 from collections.abc import Collection, Sequence
@@ -26,7 +26,7 @@ Infos = dict[str, Any]
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[Any]]):
-    """With the same seeds and actions, it gives what Gymnasium's `SyncVectorEnv` would."""
+    """Many battles at once. The same seeds and actions give the same results as `SyncVectorEnv`."""
 
     observation_space: gymnasium.spaces.Dict
     _battles: ArrayBattles
@@ -61,7 +61,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Any = None
     ) -> tuple[Observation, Infos]:
-        """One seed `s` stands for `s`, `s + 1` and so on."""
+        """A single seed `s` seeds the battles with `s`, `s + 1` and so on."""
         mask = (options or {}).get("reset_mask")
         kept = (
             [] if mask is None else [b for b, new in self._paired(self._begun(), mask) if not new]
@@ -95,7 +95,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
         return observations, rewards, ended, are_cut, self._infos(notes)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """A row for each battle, with its two slots' masks end to end."""
+        """Returns one row per battle: its two slots' action masks, concatenated."""
         return np.stack([battle.masks(battle.held[0]) for battle in self._begun()])
 
     def render(self) -> Any:
@@ -135,7 +135,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
         return new
 
     def _restart_now(self, observations: Observation, notes: list[Infos]) -> None:
-        """What the finished battles ended with goes into their `notes`."""
+        """Restarts finished battles, saving `final_obs` and `final_info` in their `notes`."""
         for row, battle in enumerate(self._current):
             if battle.is_over:
                 info = info_of(battle) | notes[row]
@@ -147,7 +147,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, NDArray[Any], NDArray[An
         return {key: np.empty(space.shape or (), space.dtype) for key, space in spaces}
 
     def _play(self, actions: Actions, new: list[Battle], observations: Observation) -> None:
-        """Fills in those battles' rows of `observations`."""
+        """Steps the battles in `actions`, starts `new`, and fills their rows of `observations`."""
         for battles in self._battles.play_in_parts(actions, new):
             self._observe(battles, observations)
 
