@@ -10,7 +10,7 @@ class DamagedFileError(UserError):
 
 
 class RunError(Exception):
-    """A fault that the run could not get past. The command exits 1."""
+    """A failure that the run could not recover from. The command exits 1."""
 
 
 class DivergedError(RunError):

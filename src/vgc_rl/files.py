@@ -1,4 +1,4 @@
-"""Reading people's text files, and writing ours so that a crash leaves them whole."""
+"""Reads users' text files, and writes files atomically so that a crash cannot corrupt them."""
 
 import contextlib
 import gzip
@@ -35,12 +35,12 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def unfenced(text: str) -> str:
-    """With the code fences and `//` comment lines of text copied from a chat left blank."""
+    """Blanks out code fences and `//` comment lines, as found in text copied from a chat."""
     return _FENCE_OR_COMMENT.sub("", text)
 
 
 def count_json_values(text: str) -> int:
-    """An upper bound, found without parsing. Parsed values take far more memory than their text."""
+    """Returns an upper bound on the number of JSON values, without the memory cost of parsing."""
     return sum(map(text.count, ",[{"))
 
 
@@ -51,7 +51,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 @contextlib.contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """Leaves `path` either as it was or holding all that the block wrote."""
+    """Yields a file that replaces `path` when the block ends. On failure, `path` is unchanged."""
     partial = path.with_name(path.name + PARTIAL_SUFFIX)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +65,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise RunError(
-            f"Cannot write {path}: {error.strerror}. What was saved before is whole."
+            f"Cannot write {path}: {error.strerror}. Earlier saves are intact."
         ) from error
 
 

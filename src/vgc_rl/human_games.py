@@ -1,4 +1,4 @@
-"""What the `replays` commands do with people's games: import, count, list and score them."""
+"""Imports, counts, lists and scores human games, for the `replays` commands."""
 
 import itertools
 import logging
@@ -32,12 +32,12 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Reading:
-    """What became of the games in some files."""
+    """Counts of the games read from some files, and of those skipped, by reason."""
 
     games: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
-    """The decisions in the games that were used, by how much is known of each."""
+    """The number of decisions in the games used, by how much of the choice the log reveals."""
 
     @property
     def used(self) -> int:
@@ -62,7 +62,7 @@ def import_games(context: RunContext, paths: Sequence[Path], min_rating: int | N
 
 
 def games_to_learn_from(context: RunContext, paths: Sequence[Path]) -> Iterator[Game]:
-    """Those that `import_games` would keep."""
+    """Yields the games that `import_games` would keep."""
     reading = Reading()
     yield from (checked.game for checked in _usable_games(context, paths, reading, None))
     _require_some(context.config, reading)
@@ -97,7 +97,7 @@ def count_usage(
 def sheet_teams(
     context: RunContext, paths: Sequence[Path], min_rating: int | None
 ) -> Iterator[str]:
-    """The distinct legal teams on open sheets, packed, but for those that are held out."""
+    """Yields the distinct legal teams on open sheets, packed, except for held-out teams."""
     config, dex, reading, seen = context.config, context.dex, Reading(), set[int]()
     judged = filter(None, (config.eval_teams, config.validation_teams))
     barred = {roster_of(dex, team) for path in judged for team in context.teams.load(path)}
@@ -150,7 +150,7 @@ def _usable_games(
     imported: set[int] | None = None,
     only_teams: bool = False,
 ) -> Iterator[CheckedGame]:
-    """Each game once. `reading` is kept up to date."""
+    """Yields each usable game once, and updates the counts in `reading`."""
     format_id, seen = context.config.base_format, set[int]()
     usage = None if only_teams else context.teams.usage_text
     jobs = (CheckJob(format_id, usage, logs, min_rating) for logs in batched(logs_in(paths)))

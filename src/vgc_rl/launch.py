@@ -16,11 +16,11 @@ from vgc_rl.training.remembered import settings_of_run
 
 @dataclass(frozen=True)
 class Run:
-    """Times are `time.monotonic()`s."""
+    """A run that is ready to train. `started` and `deadline` are `time.monotonic()` values."""
 
     context: RunContext
     name: str | None
-    """Of a forked run."""
+    """The name of a forked run, or None for the main run."""
     _fresh: bool
     _files: ConfigFiles
 
@@ -44,7 +44,7 @@ class Run:
 
 @contextlib.contextmanager
 def open_run(given: GivenSettings, fresh: bool, fork: ForkedRun | None = None) -> Iterator[Run]:
-    """The main run, unless `fork` asks for another."""
+    """Opens the main run, or the forked run that `fork` describes."""
     name = fork.run_name(given.config()) if fork else None
     settings, files = settings_of_run(given, name, fresh)
     with open_context(settings) as context:

@@ -1,7 +1,7 @@
-"""Brings what earlier releases stored up to today's version.
+"""Upgrades files written by earlier releases to the current format.
 
 Each function takes a file's plain contents, refuses a version that is too new, and returns the
-contents in today's layout. Two upgrades need more than the file, and are made when a run resumes:
+contents in the current layout. Two upgrades need more than the file, so happen on resuming a run:
 its learning rate in `training/run_state.py`, and its mix of teams in `training/remembered.py`.
 """
 
@@ -17,7 +17,7 @@ FIRST_SHOWDOWN = "0.11.11"
 """Files that name no version of Showdown were made with this one."""
 
 _RENAMED_WEIGHTS = {"turn_head.judge_": "turn_head.outcome_"}
-"""The start of a name before checkpoint 4 and export 3, and now."""
+"""Maps weight name prefixes from before checkpoint 4 and export 3 to the current ones."""
 
 
 def upgrade_checkpoint(stored: Stored, source: object) -> Stored:
@@ -31,7 +31,7 @@ def upgrade_checkpoint(stored: Stored, source: object) -> Stored:
 
 
 def upgrade_export(stored: Stored, source: object) -> Stored:
-    """`stored` is the description, with the `weights`."""
+    """`stored` is the export's `config.json`, with the weights added under `weights`."""
     stored = dict(stored)
     check_version(source, version := stored.pop("version"), EXPORT_VERSION)
     return _upgrade_agent(stored) | {"teams": ()} if version < 3 else stored
@@ -60,7 +60,7 @@ def _upgrade_agent(stored: Stored) -> Stored:
 
 
 def _upgrade_training(training: Stored) -> Stored:
-    """`None` stands for what only the run's folder can tell, or what is made anew."""
+    """Fills in missing keys. `None` marks a value to be read from the run's folder, or rebuilt."""
     league = training.get("league", {})
     return {
         "returns": {},
@@ -89,7 +89,7 @@ def _renamed(weights: Stored) -> Stored:
 
 
 def _team_file(checkpoint: Stored) -> str | tuple[()]:
-    """Before version 4, only its settings tell that a trained agent is a specialist."""
+    """Returns a specialist's team file from its settings, the only record before version 4."""
     setting = re.search(r'^my_team="?(.+?)"?$', checkpoint.get("config", ""), re.MULTILINE)
     is_clone = "shards" in checkpoint.get("origin", {})
     return setting[1] if setting and not is_clone else ()

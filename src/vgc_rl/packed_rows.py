@@ -1,4 +1,4 @@
-"""Observations without their padding, which is over half of them."""
+"""Stores observations without their zero padding, which is over half of their size."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ class PackedRows:
     """An array [decisions, places, columns] that stores only its rows that are not all zero."""
 
     rows: NDArray[Any]
-    """The first is zeros."""
+    """The stored rows. Row 0 is all zeros, and stands for padding."""
     numbers: NDArray[np.int32]
-    """[decisions, places]"""
+    """Indices into `rows`, with shape [decisions, places]."""
 
     @classmethod
     def of(cls, padded: NDArray[Any]) -> Self:
@@ -38,6 +38,6 @@ class PackedRows:
         return len(self.numbers)
 
     def __getitem__(self, decisions: Any) -> NDArray[Any]:
-        """Those decisions, padded again."""
+        """Returns the selected decisions, with their padding restored."""
         numbers: NDArray[np.int32] = self.numbers[decisions]
         return self.rows.take(numbers, axis=0)

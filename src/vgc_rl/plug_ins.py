@@ -1,4 +1,4 @@
-"""Finds a user's own code by its `module:attribute` name, and the packages that are extras."""
+"""Loads a user's code by its `module:attribute` name, and checks for optional dependencies."""
 
 import functools
 import importlib
@@ -26,10 +26,10 @@ _loaded: set[str] = set()
 
 
 def load(name: str) -> Any:
-    """The module is an installed one, or else in the current folder."""
+    """Imports `module:attribute` from an installed module, or else from the current folder."""
     module, _, attribute = name.partition(":")
     if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)  # Last, where a user's `random.py` can break nothing.
+        sys.path.append(folder)  # Last, so a user's `random.py` cannot shadow the real one.
     _loaded.add(module.partition(".")[0])
     try:
         return functools.reduce(getattr, attribute.split("."), importlib.import_module(module))
@@ -45,7 +45,7 @@ def load_function(name: str) -> Callable[..., Any]:
 
 
 def require_importable(names: Iterable[object]) -> None:
-    """For those that workers will load."""
+    """Raises `UserError` for a name in `__main__`, which worker processes cannot import."""
     for name in names:
         if isinstance(name, str) and name.startswith("__main__:"):
             raise UserError(
@@ -67,7 +67,7 @@ def finite(value: object, source: str) -> float:
 
 
 def takes(function: Any, *arguments: str) -> bool:
-    """Whether it can be called with that many."""
+    """Whether `function` can be called with that many positional arguments."""
     try:
         inspect.signature(function).bind(*arguments)
     except TypeError:

@@ -1,4 +1,4 @@
-"""Gathers what a run's report shows: its curves, and some battles played now."""
+"""Gathers the data for a run's report: its logged curves, and the results of fresh battles."""
 
 import logging
 
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 def gather(context: RunContext, given: GivenSettings, name: str | None, battles: int) -> RunFacts:
-    """`name` is a forked run's. `battles` is for each team, and for each pairing in the pool."""
+    """`name` names a forked run. `battles` is the number per team, and per pairing in the pool."""
     config, dex, teams, dispatcher = context.config, context.dex, context.teams, context.dispatcher
     checkpoint = find_stored(config, "latest")
     latest = NeuralSpec(checkpoint.of(checkpoint.network(dex)).to_bytes(), greedy=True)

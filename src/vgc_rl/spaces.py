@@ -1,4 +1,4 @@
-"""The arrays that a network reads and the actions that it gives, as Gymnasium's spaces."""
+"""The network's observation and action spaces, as Gymnasium spaces."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ COLUMNS = {
     "replies": columns.REPLY,
     "reply_plans": columns.PLAN,
 }
-"""The names along the last axis of those observations."""
+"""The column names (the last axis) of each observation array."""
 
 _FEATURE_LIMIT = 1000.0
 

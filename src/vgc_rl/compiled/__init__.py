@@ -1,4 +1,4 @@
-"""Swaps the busiest modules for the same source as compiled by mypyc, where that was built.
+"""Imports mypyc-compiled versions of the performance-critical modules, if they have been built.
 
 The binaries are used only while they match the source, so an edit always takes effect. The build
 imports this file before any dependency is installed.
@@ -15,7 +15,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent.parent
 BINARIES = PACKAGE / "compiled" / "binaries"
 LIBRARY = "vgc_rl.compiled.library"
-"""All the code is in this one, with `__mypyc` after its name. Each module is a stub for it."""
+"""The shared library (plus a `__mypyc` suffix) with all compiled code. Each module is a stub."""
 SWITCH = "VGC_RL_PURE_PYTHON"
 
 _SOURCES = (
@@ -28,7 +28,7 @@ _SOURCES = (
     "showdown/dex.py",
 )
 _LEFT_OUT = ("__init__.py", "view.py")
-"""Packages, which have folders to find; and what users' own code is handed."""
+"""Not compiled: packages, which must locate their folders, and the types passed to users' code."""
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def sources() -> list[Path]:
 
 
 def folder_name() -> str:
-    """Of the binaries for this very source and Python."""
+    """Returns the name of the binaries' folder: a hash of the sources and of Python's ABI tag."""
     parts = [EXTENSION_SUFFIXES[0].encode(), *(path.read_bytes() for path in sources())]
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 

@@ -1,4 +1,4 @@
-"""Compiles the busiest modules. Installing runs this, and so does `python -m`."""
+"""Compiles the performance-critical modules with mypyc. Runs on install, or with `python -m`."""
 
 import os
 import shutil
@@ -26,21 +26,24 @@ setup(name="binaries", packages=[], ext_modules=modules)
 
 
 def build() -> Path:
-    """Return the binaries' folder. `CalledProcessError` has what mypyc or the C compiler said."""
+    """Builds if needed, and returns the binaries' folder.
+
+    Raises `CalledProcessError`, with the output of mypyc or the C compiler, if the build fails.
+    """
     folder = compiled.BINARIES / compiled.folder_name()
     if folder.is_dir():
         return folder
     compiled.BINARIES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         built = _compile_in(Path(scratch))
-        # Whole or not at all. Each is named for its module, and then for the platform.
+        # The folder appears atomically. Each file's name is its module plus a platform suffix.
         with tempfile.TemporaryDirectory(dir=compiled.BINARIES) as staging:
             (flat := Path(staging, "flat")).mkdir()
             for path in built.rglob(f"*{EXTENSION_SUFFIXES[0]}"):
                 shutil.copy(path, flat / ".".join(path.relative_to(built).parts))
             flat.rename(folder)
     for stale in set(compiled.BINARIES.iterdir()) - {folder}:
-        shutil.rmtree(stale, ignore_errors=True)  # Windows keeps those that are in use.
+        shutil.rmtree(stale, ignore_errors=True)  # Windows cannot delete binaries in use.
     return folder
 
 

@@ -1,4 +1,4 @@
-"""Has an install compile what it can. With no C compiler, the same source runs as Python."""
+"""The build hook that compiles on install. With no C compiler, the source runs as plain Python."""
 
 import os
 import subprocess

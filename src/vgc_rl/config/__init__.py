@@ -1,4 +1,4 @@
-"""Every setting, declared once, and its files. `Config` and `load_config` are public."""
+"""Declares the settings and reads config files. `Config` and `load_config` are public."""
 
 from vgc_rl.config.file import load_config
 from vgc_rl.config.format_names import BEST_OF_THREE, single_games, to_id, without_rules

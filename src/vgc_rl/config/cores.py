@@ -1,4 +1,4 @@
-"""The cores that this process may really use."""
+"""Counts the usable CPU cores, and tunes threading and garbage collection."""
 
 import contextlib
 import gc
@@ -9,23 +9,23 @@ import loky
 
 
 def usable_cores() -> int:
-    """A container often shows all of the host's cores, yet is granted the time of only a few."""
+    """Returns the number of cores, respecting a container's CPU quota."""
     return int(loky.cpu_count())
 
 
 def let_idle_threads_sleep() -> None:
-    """Else the learner's would spin on the workers' cores. It must come before torch loads."""
+    """Stops idle OpenMP threads spinning on the workers' cores. Call before importing torch."""
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def collect_garbage_seldom() -> None:
-    """Battles make many short-lived objects and few cycles."""
+    """Raises the GC thresholds, since battles make many short-lived objects and few cycles."""
     gc.set_threshold(50_000, 20, 100)
 
 
 @contextlib.contextmanager
 def garbage_collection_paused() -> Iterator[None]:
-    """The same gain in a user's process, whose thresholds are not ours to change."""
+    """Disables the GC in the block. For a user's process, whose thresholds we must not change."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

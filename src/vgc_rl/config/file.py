@@ -44,7 +44,7 @@ class GivenSettings(NamedTuple):
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        """The keys that a program set on a `Config` count as flags."""
+        """Treats the keys that were explicitly set on `config` as `--set` flags."""
         values = {key: value_text(getattr(config, key)) for key in config.model_fields_set}
         return cls(None, {}, {key: Entry(key, text, "the Config") for key, text in values.items()})
 
@@ -52,14 +52,14 @@ class GivenSettings(NamedTuple):
         return config_from(self.lines | self.flags)
 
     def team_flag(self) -> Path | None:
-        """`--set my_team` replaces a specialist's own team, which a line of the file does not."""
+        """Returns `my_team` only if `--set` gave it: a file cannot override a specialist's team."""
         return self.config().my_team if "my_team" in self.flags else None
 
 
 def load_config(
     path: str | os.PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> Config:
-    """The defaults, then the file (`.ppoconfig` if there is one), then `key=value` overrides."""
+    """Loads a config file (by default `.ppoconfig`, if any), then applies `key=value` overrides."""
     return read_settings(path, overrides).config()
 
 
@@ -120,7 +120,7 @@ def _entries(path: Path, text: str) -> Iterator[Entry]:
 
 
 def key_named(name: str, origin: str) -> str:
-    """The key that `name` stands for, whatever its case, and through any alias."""
+    """Returns the canonical key for `name`, ignoring case and resolving aliases."""
     key = ALIASES.get(name.lower(), name.lower())
     if key not in Config.model_fields and key != VERSION_KEY:
         known = [*Config.model_fields, *ALIASES]

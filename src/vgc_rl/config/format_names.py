@@ -28,11 +28,11 @@ def custom_rules(name: str) -> list[str]:
 
 
 def single_games(name: str) -> str:
-    """The format of each game, where `name` is that of a best-of-three."""
+    """Returns the single-game format of a best-of-three. Other names are returned unchanged."""
     return re.sub(rf"{BEST_OF_THREE}(?={RULES}|$)", "", name, count=1)
 
 
 def rules_of(name: str) -> str:
-    """A regulation keeps its rules from year to year, and in a best-of-three."""
+    """Returns the format's id without its year or `bo3`, neither of which changes the rules."""
     timeless = re.sub(r"(?<=vgc)\d{4}|(?<=reg)ulation", "", without_rules(name))
     return timeless.removesuffix(BEST_OF_THREE)

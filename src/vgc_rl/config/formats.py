@@ -22,7 +22,7 @@ class Pair(NamedTuple):
 
 
 class _JsonObject(list[tuple[str, object]]):
-    """Not a dict, which would hide a repeated key."""
+    """A JSON object as a list of pairs, because a dict would hide a repeated key."""
 
 
 def _read_json(text: str) -> list[Pair]:
@@ -50,7 +50,7 @@ def _flat(items: Iterable[tuple[str, object]]) -> list[Pair]:
 
 def _read_yaml(text: str) -> list[Pair]:
     try:
-        # Nodes keep their text and lines: YAML's own types would take 010 for 8.
+        # Nodes keep the raw text and line numbers. Loading as YAML types would read 010 as 8.
         document = yaml.compose(text, yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise ValueError(

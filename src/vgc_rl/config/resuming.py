@@ -1,4 +1,4 @@
-"""A resumed run's settings: its own, except for what the user has changed since its last start."""
+"""Works out a resumed run's settings: the stored ones, plus the user's edits since it last ran."""
 
 import contextlib
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from vgc_rl.config.settings import NETWORK_PRESETS, Config, value_text
 from vgc_rl.errors import UserError
 
 ConfigFiles = dict[str, dict[str, str]]
-"""By the path of a config file, the value that each of its keys had at the run's last start."""
+"""For each config file's path, the values of its keys when the run was last started."""
 
 
 class Change(NamedTuple):
@@ -22,7 +22,7 @@ class Resumed(NamedTuple):
     config: Config
     changes: list[Change]
     kept: dict[str, str]
-    """The run's own values, where a new run would have had others."""
+    """The stored values that were kept although a new run would have had different ones."""
 
 
 def resume_settings(
@@ -47,7 +47,7 @@ def resume_settings(
 
 
 def files_at_start(given: GivenSettings, earlier: ConfigFiles) -> ConfigFiles:
-    """What the next start compares the files with, to find the user's edits."""
+    """Returns the config files' current values, which the next start uses to detect edits."""
     if given.path == DEFAULT_PATH:
         return earlier | {DEFAULT_PATH.as_posix(): _values(given.lines)}
     files = {given.path.as_posix(): _values(given.lines)} if given.path else dict(earlier)
@@ -59,11 +59,11 @@ def files_at_start(given: GivenSettings, earlier: ConfigFiles) -> ConfigFiles:
 
 
 def _edits(given: GivenSettings, files: ConfigFiles) -> dict[str, str]:
-    """The keys that were added, changed or removed, each with where that was done."""
+    """Returns the keys that were added, changed or removed, each with the edit's location."""
     if given.path is None:
         return {}
     now = _values(given.lines)
-    # Naming a new file asks for all of its lines. An unrecorded `.ppoconfig` shows no edit.
+    # Every line of a newly named file is an edit. An unrecorded `.ppoconfig` counts as unedited.
     then = files.get(given.path.as_posix(), now if given.path == DEFAULT_PATH else {})
     removed = dict.fromkeys(then.keys() - now.keys(), f"removed from {given.path}")
     return removed | {key: given.lines[key].origin for key in now if now[key] != then.get(key)}

@@ -1,4 +1,4 @@
-"""`Config`: all the groups of settings under flat keys, with the rules that join them."""
+"""`Config`: all the groups of settings under flat keys, with the checks that span several keys."""
 
 import random
 from pathlib import Path
@@ -105,7 +105,7 @@ class Config(
         return self
 
     def rng(self, *purpose: object) -> random.Random:
-        """Randomness follows from the seed and the purpose, so none of it needs saving."""
+        """Returns a generator seeded by `seed` and `purpose`, so no random state needs saving."""
         return random.Random(repr((self.seed, *purpose)))
 
     def as_text(self) -> str:
@@ -140,7 +140,7 @@ def value_text(value: object) -> str:
 
 
 def describe_keys() -> dict[str, dict[str, str]]:
-    """By the title of its group, each key's meaning."""
+    """Returns each key's description, grouped by the title of its settings group."""
     return {
         str(group.__doc__): {
             key: " ".join(str(field.description).split())

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 def export(
     context: RunContext, agent: str, folder: Path, repo: str | None, battles: int
 ) -> dict[str, bytes]:
-    """Write the files into `folder`, and return them. The card gives the agent as `repo`'s."""
+    """Writes the export into `folder`, and returns its files. The model card refers to `repo`."""
     if not is_neural(agent):
         raise UserError(f"{agent} has no weights to export. Name a neural agent.")
     require_room_for_export(folder)
@@ -76,7 +76,7 @@ def require_room_for_export(folder: Path) -> None:
 
 
 def publish_latest(context: RunContext) -> None:
-    """To `hub_repo`, if that is set."""
+    """Exports `latest` and uploads it to `hub_repo`, if that is set."""
     config, repo = context.config, context.config.hub_repo
     if not repo:
         return
@@ -86,7 +86,7 @@ def publish_latest(context: RunContext) -> None:
 
 
 def portable(settings: str) -> str:
-    """Paths and addresses are private, and would be wrong anywhere else."""
+    """Returns `settings` without paths, addresses and other private or machine-specific keys."""
     private = {*MACHINE_KEYS, *OUTPUT_KEYS, *PATH_KEYS, "opponent"}
     lines = [line for line in settings.splitlines() if line.partition("=")[0] not in private]
     return "\n".join([VERSION_LINE, *lines, ""])
