@@ -44,14 +44,14 @@ class Sizes:
     teacher_battles: int = 600
     warm_up_battles: int = 2600
     warm_up_seconds: float = 35.0
-    """The most for each simulator. Node goes on compiling for about this long."""
+    """The limit for each simulator. Node's JIT compiler takes about this long to settle."""
     simulator_battles: int = 256
     heuristic_battles_a_worker: int = 384
     stock_seconds: float = 8.0
     concurrencies: tuple[int, ...] = (1, 4, 16, 48)
     iterations: int = 3
     search_battles: int = 8
-    """All at once. A third as many are then searched one at a time."""
+    """Battles searched concurrently. A third as many are then searched one at a time."""
 
 
 @dataclass
@@ -71,7 +71,7 @@ class Measurements:
     torch_decision: list[float] = field(default_factory=list)
     learner_decisions: int = 0
     core_seconds: Counter[str] = field(default_factory=Counter)
-    """Of training, by phase."""
+    """The core-seconds spent in each phase of training."""
 
 
 def measure(config: Config, repeats: int, sizes: Sizes | None = None) -> Measurements:
@@ -93,7 +93,7 @@ class _Bench:
         self.config, self.dispatcher, self.sizes = config, dispatcher, sizes
         self.teams = context.teams.training or context.teams.validation
         self.rng = config.rng("bench")
-        # An untrained network plays longer, cheaper battles than any that people train.
+        # Clone first: an untrained network plays unrealistically long, cheap battles.
         replay_gen.record(
             context, Teacher.named(config, dex, STARTING_TEACHER), sizes.teacher_battles
         )

@@ -1,4 +1,4 @@
-"""The same seeded battles, in our simulator and in the stock one."""
+"""Times the same seeded battles in our patched simulator and in the stock one."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from vgc_rl.showdown.simulator import Update, advance
 def turns_per_cpu_second(
     ours: Showdown, stock: Showdown, battles: Sequence[Outcome], at_once: int
 ) -> tuple[float, float]:
-    """Ours, and the stock one's. They take turns, so that a drift in speed hits both alike."""
+    """Returns (our rate, the stock rate). They alternate, so speed drift affects both equally."""
     seconds = [0.0, 0.0]
     for start in range(0, len(battles), at_once):
         logs = []
@@ -28,7 +28,7 @@ def turns_per_cpu_second(
 
 
 def play_again(showdown: Showdown, battles: Sequence[Outcome]) -> list[Update]:
-    """Send each battle's recorded choices, and return all that the sides were told."""
+    """Replays each battle's recorded choices, and returns all of the simulator's updates."""
     log = advance(showdown, {i: battle.match.spec for i, battle in enumerate(battles)}, {})
     for step in range(max(len(battle.answers) for battle in battles)):
         choices = {i: b.answers[step] for i, b in enumerate(battles) if step < len(b.answers)}

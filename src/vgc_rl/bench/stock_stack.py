@@ -21,7 +21,7 @@ ENDLESS = 10**9
 
 
 class _CountingPlayer(SimpleHeuristicsPlayer):
-    """Plays as its parent does. A request that it answers twice counts once."""
+    """A `SimpleHeuristicsPlayer` that counts the distinct requests it answers."""
 
     answered: set[tuple[str, int]]
 
@@ -36,7 +36,7 @@ class _CountingPlayer(SimpleHeuristicsPlayer):
 
 @dataclass(frozen=True)
 class StockJob:
-    """Decisions a second, over `seconds` of steady play."""
+    """A job that measures decisions per second, over `seconds` of play after a ramp-up."""
 
     port: int
     format: str

@@ -29,7 +29,7 @@ class Thinker:
         self._networks[1].as_plain_module()  # It now runs on torch's operations.
 
     def outcomes_per_cpu_second(self, battles: Sequence[BattleSpec], at_once: int) -> float:
-        """Of search against itself. Showdown's time counts too."""
+        """Returns outcomes simulated per CPU-second (ours plus Showdown's) in search self-play."""
         matches, agents = _against_itself(battles), {AGENT: self._searcher}
         job = PlayJob(matches, agents, at_once, self._config.max_turns)
         start = time.process_time() + cpu_seconds(self._showdown)
@@ -41,7 +41,7 @@ class Thinker:
         return sum(n.outcomes for each in played for side in each.searches for n in side) / seconds
 
     def decisions_per_second(self, battles: Sequence[BattleSpec]) -> tuple[float, float]:
-        """Encoded and answered one at a time: with the compiled loops, and in plain torch."""
+        """Returns the rates of unbatched encoding and inference: (compiled loops, plain torch)."""
         decisions = []
 
         def keep(games: dict[int, Game]) -> None:

@@ -1,1 +1,1 @@
-"""Many runs at once: one config over several seeds, and searches over settings."""
+"""Multi-run experiments: one config over several seeds, and hyperparameter sweeps."""

@@ -1,4 +1,4 @@
-"""One config, or two, over several seeds."""
+"""Trains one config, or compares two, over several seeds."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -23,16 +23,16 @@ class Arm:
     label: str
     eval_battles: int
     scores: dict[int, MatchScore] = field(default_factory=dict)
-    """By seed."""
+    """Each run's final score, by seed."""
     curves: list[list[tuple[float, float]]] = field(default_factory=list)
-    """Of each run: the learner decisions and the win rate at each evaluation."""
+    """For each run, the (learner decisions, win rate) at each evaluation."""
 
     @property
     def win_rates(self) -> list[float]:
         return [score.win_rate for score in self.scores.values()]
 
     def mean_curve(self) -> list[tuple[int, Estimate]]:
-        """Runs evaluate at different counts, so each is interpolated to those of the shortest."""
+        """Returns the mean win rate, with every run interpolated to the shortest run's steps."""
         if not all(self.curves):
             return []
         steps = [step for step, _ in min(self.curves, key=lambda curve: curve[-1][0])]
@@ -48,7 +48,7 @@ def _mean_win_rate(win_rates: Sequence[float], battles: int) -> Estimate:
 def repeat(
     folder: Path, configs: Sequence[tuple[str, Config]], runs: int, terms: trial.Terms
 ) -> list[Arm]:
-    """`configs` come with their labels. More `runs` may be added to a finished experiment."""
+    """Trains each (label, config) with `runs` seeds. A larger `runs` extends an experiment."""
     named = {name: config for name, (_, config) in zip(ARMS, configs, strict=False)}
     arms = {
         name: Arm(label, c.eval_battles) for name, (label, c) in zip(ARMS, configs, strict=False)
@@ -80,7 +80,7 @@ def _curve(run_dir: Path, opponent: str) -> list[tuple[float, float]]:
 
 
 def write_plot(path: Path, arms: Sequence[Arm], terms: trial.Terms) -> bool:
-    """False if no run was evaluated along the way."""
+    """Plots the mean learning curves. Returns False if no config has a curve to plot."""
     lines = {}
     for arm in arms:
         if curve := arm.mean_curve():

@@ -1,4 +1,4 @@
-"""What several seeds' results say: a mean with its interval, and whether two means differ."""
+"""Statistics over seeds: a mean, or a difference of two means, with its 95% confidence interval."""
 
 import math
 from collections.abc import Sequence
@@ -10,22 +10,22 @@ from vgc_rl.reporting.intervals import Estimate
 
 
 def sampling_variance(win_rates: Sequence[float], battles: int) -> float:
-    """Of a win rate over that many battles. It is never 0, even if every battle was won."""
+    """Returns the binomial variance of a win rate over `battles`, floored so that it is never 0."""
     rate = fmean(win_rates)
     return max(rate * (1 - rate), 1 / battles) / battles
 
 
 def mean_of(results: Sequence[float], least_variance: float) -> Estimate:
-    """Student's interval, from two or more results.
+    """Returns the mean of two or more results, with its Student's t interval.
 
-    A few results can agree by chance, so each is taken to vary by at least `least_variance`.
+    A few results can agree by chance, so their variance is floored at `least_variance`.
     """
     spread = max(variance(results), least_variance)
     return _estimate(fmean(results), spread / len(results), len(results) - 1)
 
 
 def difference(first: Sequence[float], second: Sequence[float], least_variance: float) -> Estimate:
-    """The second mean less the first, with Welch's interval and the same floor as `mean_of`."""
+    """Returns the second mean minus the first, with Welch's interval and `mean_of`'s floor."""
     parts = [
         (max(variance(each), least_variance) / len(each), len(each)) for each in (first, second)
     ]

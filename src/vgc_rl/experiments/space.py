@@ -1,4 +1,4 @@
-"""The values that a sweep may try, as typed: `lr=1e-4..1e-2:log` or `activation=relu,gelu`."""
+"""Parses a sweep's search space, such as `lr=1e-4..1e-2:log` or `activation=relu,gelu`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ _FORMS = "Give KEY=LOW..HIGH, KEY=LOW..HIGH:log or KEY=ONE,OTHER."
 _FIXED = (VERSION_KEY, "checkpoint_path", "pool_dir", "replay_dir", "run_dir", "hub_repo")
 
 Configure = Callable[[Sequence[str]], Config]
-"""The sweep's config, with more `key=value` overrides."""
+"""A function that returns the sweep's config with extra `key=value` overrides applied."""
 
 
 def parse_space(texts: Sequence[str], configure: Configure) -> dict[str, BaseDistribution]:

@@ -1,4 +1,4 @@
-"""A search over settings, by Optuna."""
+"""A hyperparameter sweep, using Optuna."""
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from vgc_rl.runtime.archive import keep_copies
 
 WINNER = "best.ppoconfig"
 RANDOM_TRIALS = 5
-"""Before the sampler starts to learn from the results."""
+"""The number of random trials before the TPE sampler starts to use the results."""
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 def sweep(
     folder: Path, configure: Configure, texts: Sequence[str], trials: int, terms: trial.Terms
 ) -> list[FrozenTrial]:
-    """The finished trials, best first. More `trials` may be added to a finished sweep."""
+    """Runs the sweep and returns its finished trials, best first. A larger `trials` extends it."""
     space, base = parse_space(texts, configure), configure(())
     terms.check(
         configure([f"{key}=1" for key in ("num_episodes", "max_decisions") if key in space])
@@ -69,11 +69,11 @@ def _open_study(folder: Path) -> optuna.Study:
 
 
 def _next_trial(study: optuna.Study, space: dict[str, BaseDistribution], seed: int) -> FrozenTrial:
-    """The one that was interrupted, if any."""
+    """Returns the interrupted trial if there is one, or else a new trial."""
     for running in study.get_trials(states=[TrialState.RUNNING]):
         if running.distributions == space:
             return running
-        # Stopped while drawing its values, or drawn before the space was put right.
+        # It was interrupted while sampling, or sampled before the search space was corrected.
         study.tell(running.number, state=TrialState.PRUNED)
     # Seeded for each trial, or a resumed sweep would draw its first values again.
     own_seed = (seed + len(study.trials)) % 2**32

@@ -1,4 +1,4 @@
-"""One run of an experiment, in a folder of its own. Stopped at any point, it goes on from there."""
+"""One run of an experiment, in its own folder. It can be interrupted at any point and resumed."""
 
 import contextlib
 import json
@@ -45,7 +45,7 @@ class Terms:
     """What all the runs of an experiment have in common."""
 
     minutes: float | None
-    """Of PPO. Recording and cloning come on top, so that sharing them favours no run."""
+    """Minutes of PPO. Recording and cloning are not counted, so sharing them favours no run."""
     start: str | None
     """An agent to start from, in place of recording and cloning."""
     against: str
@@ -53,27 +53,27 @@ class Terms:
 
     @property
     def curve_name(self) -> str:
-        """What the runs' curves call the opponent."""
+        """The opponent's name in the runs' curves."""
         return self.against if self.against in HEURISTICS else "against"
 
     def check(self, config: Config) -> None:
         if not (self.minutes or config.num_episodes or config.max_decisions):
-            raise UserError("Each run needs an end: --minutes, num_episodes or max_decisions.")
+            raise UserError("Each run needs a limit: --minutes, num_episodes or max_decisions.")
         if config.hub_repo:
-            raise UserError("Every run would upload over the last. Unset hub_repo.")
+            raise UserError("Each run's upload would overwrite the previous one. Unset hub_repo.")
 
 
 @contextlib.contextmanager
 def open_experiment(
     folder: Path, plan: Mapping[str, Any], configs: Mapping[str, Config]
 ) -> Iterator[None]:
-    """Hold the folder. A new one is told the plan; an old one must have had the same."""
+    """Locks the folder. Saves the plan in a new one; checks that an existing one has the same."""
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(FileLock(folder / ".lock", timeout=0))
         except Timeout:
             raise UserError(f"Another vgc-rl is at work in {folder}.") from None
-        # Until a run has begun, a mistake in the plan may be put right.
+        # The plan may still change until the first run has begun.
         if _has_begun(folder):
             _require_same(folder, plan, configs)
         else:
@@ -94,7 +94,7 @@ def _require_same(folder: Path, plan: Mapping[str, Any], configs: Mapping[str, C
     if changed:
         raise UserError(
             f"{folder} holds an experiment that differs in {', '.join(dict.fromkeys(changed))}. "
-            "Give the same to go on with it, or another --out."
+            "Use the same values to resume it, or give another --out."
         )
 
 
@@ -128,12 +128,12 @@ class FrozenAgents(NamedTuple):
 
 
 def frozen_agents(folder: Path, config: Config, terms: Terms) -> FrozenAgents:
-    """Copied at first, so that all runs have the same ones even if `latest` moves on."""
+    """Returns the start and opponent agents, copied once so later training cannot change them."""
     start, copy, opponent = folder / "start.pt", folder / "against.pt", terms.against
     network = opponent.removeprefix(SEARCH)
     if not _has_begun(folder):
         with open_context(config) as context:
-            find_agent(config, context.dex, opponent, greedy=True)  # A bad name must show now.
+            find_agent(config, context.dex, opponent, greedy=True)  # Fail early on a bad name.
             if is_neural(opponent):
                 find_checkpoint(config, context.dex, network).save(copy)
             if terms.start:
@@ -147,7 +147,7 @@ def _has_begun(folder: Path) -> bool:
 
 
 def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> MatchScore:
-    """The last checkpoint's score on the validation teams."""
+    """Trains or resumes one run, and returns its last checkpoint's validation score."""
     result = config.run_dir / "result.json"
     if result.exists():
         return MatchScore(**read_record(result))
@@ -159,7 +159,7 @@ def run_trial(config: Config, terms: Terms, agents: FrozenAgents) -> MatchScore:
         require_ready_to_train(config, context.dex, context.teams)
         done = progress_of(load_latest(config))
         opponent = find_agent(config, context.dex, agents.against, greedy)
-        # Search is too slow to meet at every evaluation.
+        # A search opponent is too slow to play at every evaluation.
         extra_opponents = {} if terms.against.startswith(SEARCH) else {terms.curve_name: opponent}
         if start:
             require_fit(start, config)
