@@ -23,7 +23,7 @@ from vgc_rl.live.login import guest_assertion
 LOGIN_SECONDS = 45
 """A server that has just started, on a busy machine, can be silent for over ten."""
 THROTTLED_GAP = 0.65
-"""Seconds between messages; a public server takes one every 0.6."""
+"""Seconds between messages; a public server accepts one every 0.6 seconds."""
 LONGEST_NAME = 18
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -57,7 +57,7 @@ class Account:
 
 
 def websocket_url(server: str) -> str:
-    """From HOST:PORT, or a whole ws:// or wss:// address."""
+    """Returns the websocket URL for HOST:PORT, or for a full ws:// or wss:// address."""
     try:
         parts = urlsplit(server if "://" in server else f"//{server}")
         if not parts.hostname or parts.scheme not in ("", "ws", "wss"):
@@ -71,8 +71,10 @@ def websocket_url(server: str) -> str:
 
 
 class _Client(PSClient):
-    """Hands over every message, in order. poke-env's own handling drops those that tell of
-    trouble, and its log would hold the login's token."""
+    """A client that queues every message, in order.
+
+    poke-env's own handler drops error messages, and its log would contain the login token.
+    """
 
     def __init__(self, account: Account) -> None:
         self.inbox: asyncio.Queue[str] = asyncio.Queue()
@@ -98,7 +100,7 @@ class _Client(PSClient):
         self.inbox.put_nowait(message)
 
     async def change_avatar(self, avatar_name: str | None) -> None:
-        """`log_in` ends with this, which would wait for a login that may have been refused."""
+        """Does nothing. `log_in` calls this, and the original hangs if the login is refused."""
 
 
 class Connection:
@@ -138,7 +140,7 @@ class Connection:
         return bool(self._outbox)
 
     async def exchange(self, seconds: float) -> list[str]:
-        """Send what is due, and return all that has come, waiting up to `seconds` for the first."""
+        """Sends due messages and returns all those received, waiting up to `seconds` for one."""
         while self._outbox and time.monotonic() - self._sent_at >= self._gap:
             await self._client.send_message(*self._outbox[0])
             self._outbox.popleft()
@@ -167,7 +169,7 @@ class Connection:
                     challenge = "" if self._account.password else "|".join(parts[2:])
                     await self._answer_challenge(parts)
                 elif parts[1] == "nametaken" and challenge and "token was invalid" in parts[3]:
-                    # Only now, so that a server with no logins makes us call nobody.
+                    # Contact the login server only now, as some servers need no login.
                     await self._log_in_as_guest(challenge)
                     challenge = ""
                 elif parts[1] == "nametaken":

@@ -1,4 +1,4 @@
-"""What an agent brings to a server's battles."""
+"""The agent, team, open-sheet answer and seed for each match on a server."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ class Sheets(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    """What we bring to one battle, or to one best-of-three."""
+    """Our agent, team, open-sheet answer and seed for one battle or one best-of-three."""
 
     agent: Chooser
     team: str
@@ -27,9 +27,9 @@ class Entry:
 def draw_entries(
     agent: Chooser, teams: Sequence[str], sheets: Sheets | None, open_sheets: float
 ) -> Iterator[Entry]:
-    """Unseeded: an opponent must not be able to foresee the teams or the choices.
+    """Yields random entries, unseeded so that an opponent cannot predict the teams or choices.
 
-    Without `sheets`, it accepts them with the chance `open_sheets`.
+    If `sheets` is None, each entry accepts open sheets with probability `open_sheets`.
     """
     rng = secrets.SystemRandom()
     while True:

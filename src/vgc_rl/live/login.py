@@ -1,4 +1,4 @@
-"""Asks the login server to vouch for a name that nobody has registered."""
+"""Gets a login assertion for an unregistered name from Showdown's login server."""
 
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
@@ -12,7 +12,7 @@ MAX_BYTES = 16 * 1024
 
 def guest_assertion(login_url: str, username: str, challenge: str) -> str:
     form = {"act": "getassertion", "userid": to_id(username), "challstr": challenge}
-    # Sites that turn away scripts go by urllib's own User-Agent.
+    # Sites that block scripts often reject urllib's default User-Agent.
     request = Request(login_url, urlencode(form).encode(), {"User-Agent": "vgc-rl play"})
     with urlopen(request, timeout=SECONDS) as reply:
         assertion: str = reply.read(MAX_BYTES).decode("utf-8", "replace").strip()

@@ -1,4 +1,4 @@
-"""Finds opponents, one attempt at a time, and makes sense of the server's refusals."""
+"""Finds opponents, one attempt at a time, and handles the server's refusals."""
 
 import logging
 import time
@@ -11,7 +11,7 @@ from vgc_rl.errors import UserError
 from vgc_rl.live.entries import Entry
 
 RETRY_SECONDS = 11.0
-"""Just over the server's least time between two challenges."""
+"""Just over the server's minimum interval between two challenges."""
 ANSWER_SECONDS = 20.0
 
 MOST_STRANGE_REFUSALS = 3
@@ -40,19 +40,19 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Seeking:
-    """With neither an opponent to challenge nor the ladder, it accepts challenges."""
+    """How to find opponents. With neither `challenge` nor `ladder`, it accepts challenges."""
 
     format: str
-    """As the server calls it."""
+    """The format's name on the server."""
     challenge: str | None = None
     ladder: bool = False
     only_from: str | None = None
     patience: float = 120.0
-    """Seconds to wait for a lost server, or for a challenged player."""
+    """Seconds to wait for a reconnection, or for a challenged player to answer."""
 
 
 def is_playable(offered: str, ours: str) -> bool:
-    """A challenge in our format, which a `Best of` rule may make a series."""
+    """Whether a challenge is in our format, allowing an extra `Best of` rule."""
 
     def rules(name: str) -> set[str]:
         return {rule.lower().replace(" ", "") for rule in custom_rules(name)}
@@ -66,7 +66,7 @@ class Matchmaker:
     def __init__(self, seeking: Seeking, username: str, entries: Iterator[Entry]) -> None:
         self._seeking, self._user, self._entries = seeking, to_id(username), entries
         self.commands: list[str] = []
-        """To send."""
+        """Commands waiting to be sent to the server."""
         self.failure: UserError | None = None
         """Why no more opponents can be found."""
         self._entry: Entry | None = None
@@ -76,21 +76,21 @@ class Matchmaker:
         self._missing_since: float | None = None
         self._is_searching = self._has_said_so = False
         self._popups: list[str] = []
-        """Those of no known kind, since the last match began."""
+        """The unrecognised popups received since the last match began."""
 
     def peek_entry(self) -> Entry:
         self._entry = self._entry or next(self._entries)
         return self._entry
 
     def take_entry(self) -> Entry:
-        """For a match that has just begun."""
+        """Returns and consumes the next entry, for a match that has just begun."""
         entry, self._entry = self.peek_entry(), None
         self._asked_at = self._missing_since = None
         self._popups = []
         return entry
 
     def start_over(self) -> None:
-        """On a new connection, where nothing that was asked still stands."""
+        """Forgets pending commands and challenges, which are void on a new connection."""
         self.commands, self._challengers, self._asked_at = [], [], None
 
     def seek(self) -> None:
@@ -173,7 +173,7 @@ class Matchmaker:
             self._popups.append(text)
 
     def read_throttle(self) -> None:
-        """Some message was dropped, and it may have been ours."""
+        """Retries later after a throttle notice, since our request may be the dropped message."""
         if self._asked_at is not None and not self._is_searching:
             self._retry(RETRY_SECONDS)
 

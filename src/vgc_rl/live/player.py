@@ -1,4 +1,4 @@
-"""Plays battles on a server until enough are done, through lost connections."""
+"""Plays a given number of matches on a server, reconnecting if the connection is lost."""
 
 import asyncio
 import logging
@@ -27,14 +27,14 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class LivePlayer:
-    """A match is one battle, or one series, such as a best-of-three."""
+    """Plays `matches` matches. A match is one battle or one series, such as a best-of-three."""
 
     account: Account
     seeking: Seeking
     dex: Dex
     entries: Iterator[Entry]
     on_battle: Callable[[Room], None]
-    """Sees each battle that is over, or whose room is gone (it has not `ended`)."""
+    """Called for each battle that is over, or whose room has vanished (`ended` is then False)."""
     matches: float = 1
     concurrent: int = 1
     timer: bool = True
@@ -43,11 +43,11 @@ class LivePlayer:
     _rooms: dict[str, Room] = field(default_factory=dict)
     _series: dict[str, Series] = field(default_factory=dict)
     _games: set[str] = field(default_factory=set)
-    """The battles that are part of a series, and so are no match themselves."""
+    """The battles that belong to a series, and so do not count as matches."""
     _seen: set[str] = field(default_factory=set)
     """Rooms joined on this connection."""
     _joining: set[str] = field(default_factory=set)
-    """Those of them that the server has not shown yet."""
+    """Rooms that we asked to join, and that the server has not yet sent."""
     _done: int = 0
 
     async def play(self) -> None:
@@ -62,7 +62,7 @@ class LivePlayer:
                     await self._serve()
                     break
             except (DisconnectedError, NameRefusedError) as error:
-                # After a loss, the server may hold our name until it notices.
+                # After a disconnection, the server may still consider our name taken for a while.
                 if not has_logged_in:
                     if isinstance(error, NameRefusedError):
                         raise
@@ -135,7 +135,7 @@ class LivePlayer:
             (self._read_battle if tag.startswith("battle-") else self._read_series)(tag, lines)
 
     def _ask_again(self) -> None:
-        """The server does not say which message it dropped."""
+        """Slows down and resends everything pending: the server does not say what it dropped."""
         log.warning("The server dropped a message that came too fast; slowing down.")
         self._connection.slow_down()
         self._matchmaker.read_throttle()
@@ -153,7 +153,7 @@ class LivePlayer:
         elif kind == "updatesearch":
             update = orjson.loads(rest)
             self._matchmaker.read_searches(update["searching"])
-            # Among them, any that an earlier process left. A series must be known before its games.
+            # This includes games left by an earlier process. Join a series before its games.
             for tag in sorted(update["games"] or (), key=lambda tag: tag.startswith("battle-")):
                 if tag not in self._seen and self._is_of_our_format(tag):
                     self._join(tag)
@@ -166,7 +166,7 @@ class LivePlayer:
             self._seen.discard(tag)
 
     def _follow_rename(self, old: str, new: str) -> None:
-        """A room that is hidden gets a new name, and what was sent to the old one is lost."""
+        """Handles the renaming of a hidden room, which loses anything sent to the old name."""
         self._connection.follow_rename(old, new)
         self._seen.add(new)
         self._joining.discard(new)
@@ -222,7 +222,7 @@ class LivePlayer:
         in_play = self._in_play
         room, _ = self._rooms.pop(tag, None), self._series.pop(tag, None)
         self._games.discard(tag)
-        if leave:  # A match that was lost with its room is played anew.
+        if leave:  # A match whose room vanished is not counted, so another is played.
             self._done += in_play - self._in_play
         else:
             log.warning("%s is gone from the server, and is not counted.", tag)

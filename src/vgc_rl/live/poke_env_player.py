@@ -38,10 +38,11 @@ class RandomTeams(Teambuilder):
 
 
 class PokeEnvPlayer(Player):
-    """Plays as `agent` does in `eval`. All arguments but `agent` and `mode` are poke-env's own.
+    """A poke-env `Player` that plays as `agent` does in `vgc-rl eval`.
 
-    `battle_format` defaults to the agent's, and `team` to a specialist's own or else to those of
-    the agent's config. `team` may also be the `Path` of a file or a folder to draw from.
+    All arguments except `agent` and `mode` are poke-env's. `battle_format` defaults to the agent's
+    format. `team` defaults to a specialist's own team, or else to the teams in the agent's config.
+    It may also be the `Path` of a file or a folder of teams to draw from.
     """
 
     def __init__(
@@ -98,7 +99,7 @@ class PokeEnvPlayer(Player):
             self._rooms[tag] = Room(tag, self._dex, self.username, entry)
         if room := self._rooms.get(tag):
             self._read(room, messages)
-        # poke-env's tracker still keeps `battles`, but a fault of its own must not stall ours.
+        # poke-env's tracker still updates `battles`, but an error in it must not stall our play.
         for message in messages:
             try:
                 if tag in self.battles:  # After `reset_battles` it would wait for ever.
@@ -111,13 +112,13 @@ class PokeEnvPlayer(Player):
     async def _handle_battle_request(
         self, battle: AbstractBattle, maybe_default_order: bool = False
     ) -> None:
-        """Nothing: our room knows when an answer is due."""
+        """Does nothing, because our `Room` decides when to answer a request."""
 
     def _read(self, room: Room, messages: list[list[str]]) -> None:
         room.read(["|".join(message) for message in messages])
         if room.ended:
             del self._rooms[room.tag]
-            if not self._rooms:  # A player has no end, so search's process goes between battles.
+            if not self._rooms:  # A `Player` is never closed, so stop search's process when idle.
                 self._showdown.close()
 
     async def _answer(self, room: Room) -> None:
@@ -134,7 +135,7 @@ class PokeEnvPlayer(Player):
                 await self.ps_client.send_message(command, room.tag)
 
     async def _ask(self, room: Room) -> None:
-        """Through poke-env's two methods, which a subclass may override."""
+        """Gets a choice from `teampreview` or `choose_move`, which a subclass may override."""
         is_preview = "teamPreview" in room.seat.state.request
         decide = self.teampreview if is_preview else self.choose_move
         answer: object = decide(self.battles[room.tag])
@@ -147,7 +148,7 @@ class PokeEnvPlayer(Player):
             raise ValueError(f"{message!r:.80} is not an order")
 
     async def _outwait_sheets(self, room: Room) -> None:
-        """A foe who ignores the question sends nothing that would wake us."""
+        """Wakes the room when the wait for open sheets ends, in case the foe never answers."""
         await asyncio.sleep(room.sheet_wait)
         if room.tag in self._rooms:
             await self.ps_client._handle_message(f">{room.tag}")

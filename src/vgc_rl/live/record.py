@@ -1,4 +1,4 @@
-"""What `play` keeps: each battle's log, and a line for each in a running record."""
+"""Saves the results of `play`: each battle's log, and a line per battle in `record.jsonl`."""
 
 import json
 import logging
@@ -21,8 +21,8 @@ class BattleRecord:
     def __init__(self, folder: Path, format_id: str, agent: str) -> None:
         self._folder, self._key = folder, {"format": format_id, "agent": agent}
         self.results = Counter(self._earlier_results())
-        """Of this agent in this format, earlier commands included."""
-        folder.mkdir(parents=True, exist_ok=True)  # A fault must show before the first battle.
+        """Counts of this agent's results in this format, including those of earlier commands."""
+        folder.mkdir(parents=True, exist_ok=True)  # Fail before the first battle, not after.
 
     def add(self, room: Room) -> None:
         now = datetime.now(UTC)
@@ -40,7 +40,7 @@ class BattleRecord:
 
     def describe(self) -> str:
         won, lost, tied = (self.results[result] for result in ("won", "lost", "tied"))
-        return f"In all, by {self._folder / RECORD}: {won} won, {lost} lost and {tied} tied."
+        return f"Totals in {self._folder / RECORD}: {won} won, {lost} lost and {tied} tied."
 
     def _earlier_results(self) -> list[str]:
         path, results = self._folder / RECORD, []

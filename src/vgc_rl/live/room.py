@@ -1,4 +1,4 @@
-"""One battle's room: turns a server's messages into what a seat gets in training."""
+"""One battle's room. Converts the server's messages into the input that a seat gets in training."""
 
 import logging
 import math
@@ -15,15 +15,15 @@ from vgc_rl.showdown.protocol import is_battle_line
 from vgc_rl.showdown.simulator import Request
 
 SHEET_WAIT_SECONDS = 15.0
-"""For an opponent who does not answer the question. The preview's timer gives 90."""
+"""How long to wait for the opponent to accept open sheets. The team preview timer allows 90 s."""
 RESEND_SECONDS = 12.0
-"""A server does not acknowledge a choice, so one is repeated, after twice the wait each time."""
+"""The wait before resending a choice, which servers never acknowledge. It doubles each time."""
 TURN_SHARE, BATTLE_SHARE = 0.5, 0.1
-"""Of the time that the timer has left for each, the most that one decision may take."""
+"""The largest share of the turn's and the battle's remaining time that one decision may take."""
 
 _TIME_LEFT = re.compile(r"Time left: (\d+) sec this turn \| (\d+) sec total")
 
-# Answers to a command that was sent twice, which is safer than not at all.
+# Errors caused by a duplicate command. Sending twice is safer than risking a lost command.
 _HARMLESS_ERRORS = (
     "too late",
     "nothing to choose",
@@ -37,12 +37,12 @@ log = logging.getLogger(__name__)
 
 class Room:
     seat: Seat
-    """From the first request on."""
+    """Our seat. It is set once the server names our side, before the first request."""
 
     def __init__(self, tag: str, dex: Dex, username: str, entry: Entry) -> None:
         self.tag, self.entry = tag, entry
         self.game_before: Room | None = None
-        """In its series."""
+        """The previous game of the series, if any."""
         self.names: dict[str, str] = {}
         self.role = ""
         self.lines: list[str] = []
@@ -51,7 +51,7 @@ class Room:
         self.winner: str | None = None
         self.invalid_choices = self.errors = 0
         self.commands: list[str] = []
-        """To send."""
+        """Commands waiting to be sent to this room."""
         self._dex, self._user = dex, to_id(username)
         self._delivered = 0
         self._request: Request | None = None
@@ -74,7 +74,7 @@ class Room:
         return "tied" if self.winner is None else "won" if self.winner == self.role else "lost"
 
     def named_lines(self) -> list[str]:
-        """With the players' own names, as in a replay."""
+        """Returns the battle's lines with the players' real names, as in a replay."""
         renamed = {f"|win|{role}": f"|win|{name}" for role, name in self.names.items()}
         renamed |= {f"|player|{r}|{r}||": f"|player|{r}|{n}||" for r, n in self.names.items()}
         return [renamed.get(line, line) for line in self.lines]
@@ -85,7 +85,7 @@ class Room:
 
     @property
     def sheet_wait(self) -> float:
-        """The seconds for which the lineup may still wait for the foe's sheet."""
+        """The seconds left to wait for the foe's team sheet before choosing a lineup."""
         is_preview = self._request and "teamPreview" in self._request
         if not is_preview or self._sheets_refused or self.open_sheets:
             return 0.0
@@ -96,7 +96,7 @@ class Room:
             self._read_line(line)
 
     def catch_up(self, scrollback: list[str]) -> bool:
-        """After joining again. False if this is another battle, under a name used before."""
+        """Adds the lines missed before a rejoin. Returns False if this is a different battle."""
         replayed = Room(self.tag, self._dex, self._user, self.entry)
         replayed.read(scrollback)
         known = [line for line in self.lines if is_battle_line(line)]
@@ -169,7 +169,7 @@ class Room:
                 self._choose(self._answered[0], "default")
 
     def send_again(self) -> None:
-        """Whatever may have been lost on the way."""
+        """Resends the open-sheet answer and the latest choice, in case they were lost."""
         if self.sheet_wait:
             self.commands.append(self._sheets_answer)
         if self._answered and not self.ended:
@@ -187,7 +187,10 @@ class Room:
         self.commands.append(f"/choose {choice}|{number}")
 
     def needs_answer(self) -> bool:
-        """If so, the seat holds the request, and `answer`, `submit` or `give_up` must follow."""
+        """Whether a choice is due.
+
+        If so, the seat now has the request, and `answer`, `submit` or `give_up` must follow.
+        """
         if not self._request or self.ended or not self.role or self.sheet_wait:
             return False
         self.deliver(self._request)
@@ -207,7 +210,7 @@ class Room:
         self._choose(self._request["rqid"], choice)
 
     def give_up(self, error: Exception) -> None:
-        """The agent raised. Showdown's default choice keeps the battle going."""
+        """Submits Showdown's default choice after the agent raised, to keep the battle going."""
         self.errors += 1
         log.warning("%s: the agent failed (%r), so the server chooses for it.", self.tag, error)
         self.seat.forget()

@@ -1,4 +1,4 @@
-"""A best-of-three, or longer: a room of its own, whose games each get a battle's room."""
+"""A best-of-three or longer series. It has its own room, and each game has a battle room."""
 
 from dataclasses import dataclass, field
 
@@ -10,11 +10,11 @@ from vgc_rl.live.room import Room
 class Series:
     entry: Entry
     title: str
-    """Its games have the same."""
+    """The room's title, which its games share."""
     games: list[Room] = field(default_factory=list)
     ended: bool = False
     commands: list[str] = field(default_factory=list)
-    """To send."""
+    """Commands waiting to be sent to the series' room."""
     _is_asked_if_ready: bool = False
 
     def read(self, lines: list[str]) -> None:

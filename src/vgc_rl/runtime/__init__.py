@@ -1,1 +1,1 @@
-"""What a command starts from: the workspace, agents by name, and workers."""
+"""Shared set-up for commands: the workspace, agent lookup by name, and workers."""

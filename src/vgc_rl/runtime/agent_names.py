@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 HUB, SEARCH = "hf:", "search:"
 PRETRAINED, PRETRAINED_FORMAT = "pretrained", "gen9championsvgc2026regmb"
 USUAL_OUTCOMES = 96
-"""A search's budget, where the user gives none."""
+"""The default number of turns that search simulates for a decision."""
 
 _HOW_TO_MAKE = {
     "latest": f"Train one with `vgc-rl run`, or try `{PRETRAINED}`.",
@@ -50,7 +50,7 @@ def is_neural(name: str) -> bool:
 
 
 def slug_of(name: str) -> str:
-    """An agent's or a file's name, made fit for a folder's."""
+    """Converts an agent's name or a file's name into a safe folder name."""
     if name.startswith(SEARCH):
         return f"search-{slug_of(name.removeprefix(SEARCH))}"
     name = Path(name).stem if Path(name).suffix else name
@@ -58,14 +58,14 @@ def slug_of(name: str) -> str:
 
 
 def ready_agent(config: Config) -> str:
-    """For a command that is about teams, and should not have to wait for training."""
+    """Returns the default agent for coaching and team commands, which need no training first."""
     has_own = config.base_format != PRETRAINED_FORMAT and config.checkpoint_path.exists()
     return "latest" if has_own else PRETRAINED
 
 
 @functools.cache
 def mention_other_format(name: str, trained_for: str, playing: str) -> None:
-    """Once for each."""
+    """Warns, once per agent and format, if the agent was trained for another format."""
     if trained_for != playing:
         log.warning("%s was trained for %s, and may be weaker in %s.", name, trained_for, playing)
 
@@ -88,7 +88,7 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
         checkpoint = find_checkpoint(config, dex, name)
         return NeuralSpec(checkpoint.to_bytes(), greedy, teams=checkpoint.teams)
     if name not in HEURISTICS:
-        own_agent(name, dex)  # A fault must show here, not in each worker.
+        own_agent(name, dex)  # Fail here, not in each worker.
     return name
 
 
@@ -98,18 +98,18 @@ def find_player(config: Config, dex: Dex, name: str, mode: str) -> AgentSpec:
 
 
 def local_agent(config: Config, dex: Dex, showdown: Showdown, name: str, greedy: bool) -> Chooser:
-    """Built in this process, not in a worker. Search thinks in `showdown`."""
+    """Builds the agent in this process, not in a worker. Search simulates in `showdown`."""
     return build_agent(find_agent(config, dex, name, greedy), dex, Stopwatch(), showdown=showdown)
 
 
 def find_target(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
-    """What an exploiter of `name` meets: the heuristic itself, or the run's frozen copy."""
+    """Returns the opponent of an exploiter of `name`: the heuristic, or the run's frozen copy."""
     frozen = name if name in HEURISTICS else str(workspace.target_path(config))
     return find_agent(config, dex, frozen, greedy)
 
 
 def find_checkpoint(config: Config, dex: Dex, name: str) -> "Checkpoint":
-    """A neural agent's weights, laid out for today's columns, and a specialist's teams."""
+    """Returns an agent's weights, adapted to the current columns, and a specialist's teams."""
     stored = find_stored(config, name)
     mention_other_format(name, stored.format, dex.format)
     is_at_home = stored.format == dex.format
@@ -119,7 +119,7 @@ def find_checkpoint(config: Config, dex: Dex, name: str) -> "Checkpoint":
 
 
 def find_stored(config: Config, name: str) -> "Checkpoint":
-    """All that is stored of a neural agent."""
+    """Returns a neural agent's whole checkpoint, as stored."""
     if name.startswith(SEARCH):
         raise UserError(
             f"{name} is a way of playing, with no weights of its own. Leave out {SEARCH}"

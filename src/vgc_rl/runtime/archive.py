@@ -1,4 +1,4 @@
-"""Gets files out of the way without losing them."""
+"""Archives files that would otherwise be overwritten."""
 
 import logging
 import shutil
@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 
 def new_archive(parent: Path, prefix: str = "old") -> Path:
-    """An empty folder in `parent`, named for the time."""
+    """Creates and returns an empty folder in `parent`, with a timestamp in its name."""
     archive = parent / f"{prefix}-{time.strftime('%Y%m%d-%H%M%S')}"
     while archive.exists():
         archive = archive.with_name(f"{archive.name}+")
@@ -21,7 +21,7 @@ def new_archive(parent: Path, prefix: str = "old") -> Path:
 
 
 def keep_copies(paths: Sequence[Path]) -> None:
-    """Of files in one folder, which are about to be replaced. Their paths are never empty."""
+    """Copies files from one folder into a new archive there. The originals stay in place."""
     if paths:
         archive = new_archive(paths[0].parent)
         for path in paths:
@@ -30,7 +30,7 @@ def keep_copies(paths: Sequence[Path]) -> None:
 
 
 def write_keeping(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write files by their names. If that would change any, the earlier ones are kept together."""
+    """Writes `files` into `folder`. If any would change, first archives all that already exist."""
     earlier = [folder / name for name in files if (folder / name).is_file()]
     if any(path.read_bytes() != files[path.name] for path in earlier):
         keep_copies(earlier)

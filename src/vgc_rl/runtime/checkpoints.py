@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def load_latest(config: Config) -> Checkpoint | None:
-    """The checkpoint, or else the one before it; None only if there has never been one."""
+    """Loads the checkpoint, or the previous one if it is damaged. None if it does not exist."""
     current, previous = config.checkpoint_path, workspace.previous_checkpoint(config)
     try:
         return Checkpoint.load(current) if current.exists() else None
@@ -38,12 +38,12 @@ def load_best(config: Config) -> Checkpoint | None:
 
 
 def load_path(path: Path, source: str) -> Checkpoint:
-    """A checkpoint's file or an export's folder. `source` is what the user called it."""
+    """Loads a checkpoint file or an export folder. `source` is the name that the user gave."""
     return read_export(path, source) if path.is_dir() else Checkpoint.load(path)
 
 
 def save_agent(agent: Checkpoint, path: Path) -> None:
-    """It replaces an agent that was saved in this way, and no other file."""
+    """Saves `agent`. It overwrites an earlier `Agent.save` file, but refuses any other file."""
     try:
         is_free = not path.exists() or Checkpoint.load(path).origin == _SAVED_BY_USER
     except UserError:
@@ -64,7 +64,7 @@ def require_format(checkpoint: Checkpoint, config: Config) -> None:
 
 
 def require_trusted(checkpoint: Checkpoint, config: Config) -> None:
-    """Only the user's own settings may name code to run, never a file from elsewhere."""
+    """Refuses a checkpoint that needs code which the user's own settings do not name."""
     for key, code in checkpoint.architecture.code.items():
         if code != getattr(config, key):
             raise UserError(

@@ -1,4 +1,4 @@
-"""What a command starts from. Only its entry point sees the whole; the rest get parts."""
+"""A command's shared resources. Only the entry point holds the context; callees get its parts."""
 
 import contextlib
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from vgc_rl.stopwatch import Stopwatch
 from vgc_rl.teams.library import TeamLibrary
 
 LEAST_TO_SHARE = 500
-"""The outcomes of a search. With fewer, sending them to workers would cost what it saves."""
+"""The fewest outcomes for which a search uses workers. Below it, the overhead cancels the gain."""
 
 
 @dataclass(frozen=True)
@@ -27,23 +27,23 @@ class RunContext:
     config: Config
     dex: Dex
     showdown: Showdown
-    """For work done in this process."""
+    """The simulator for work done in this process, rather than in a worker."""
     teams: TeamLibrary
     dispatcher: Dispatcher
 
     def for_run(self, config: Config) -> Self:
-        """Another run's settings and files, with the same format and workers."""
+        """Returns a copy with another run's settings and files, and the same format and workers."""
         teams, dispatcher = self.teams.for_config(config), self.dispatcher.for_run(config.run_dir)
         return replace(self, config=config, teams=teams, dispatcher=dispatcher)
 
     def teams_to_play(self, agent: str, path: Path | None) -> list[str]:
-        """What the named agent holds against a person, or on a server."""
+        """Returns the teams that the named agent plays against a person, or on a server."""
         own = () if path else own_teams(find_agent(self.config, self.dex, agent, greedy=True))
         return self.teams.for_playing(path, own)
 
     @contextlib.contextmanager
     def agent_on_all_cores(self, name: str, mode: str) -> Iterator[Chooser]:
-        """For battles that are played in this process. Only a long search starts workers."""
+        """Yields an agent for battles in this process. Only a long search starts helper workers."""
         config, helpers = self.config, None
         spec = find_player(config, self.dex, name, mode)
         with contextlib.ExitStack() as stack:
@@ -62,7 +62,7 @@ def _is_long(search: SearchSpec) -> bool:
 
 @contextlib.contextmanager
 def open_context(config: Config) -> Iterator[RunContext]:
-    """Every process that it starts ends with the block."""
+    """Yields a `RunContext`. Every process that it starts is stopped when the block ends."""
     with contextlib.ExitStack() as stack:
         showdown = stack.enter_context(open_showdown(config))
         dex = load_vgc_dex(showdown, config.format)

@@ -33,7 +33,7 @@ class _Running(NamedTuple):
 
 
 class Dispatcher:
-    """The workers start when first needed, and end with `stack`."""
+    """Sends jobs to workers, which start on first use and stop when `stack` closes."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Dispatcher:
         )
 
     def for_run(self, run_dir: Path) -> Self:
-        """The same workers, with failed battles saved in another folder."""
+        """Returns a copy that shares the workers, but saves failed battles under `run_dir`."""
         other = copy.copy(self)
         other.failures = Failures(run_dir)
         return other
@@ -73,7 +73,7 @@ class Dispatcher:
         return in_order(map(self.start, jobs), self.workers)
 
     def start(self, job: PlayJob) -> Callable[[], Report]:
-        """Calling the result waits for the job."""
+        """Starts `job`, and returns a function that waits for its report."""
         require_importable([*job.agents.values(), job.reward, job.early_end])
         central = self.central
         networks = {n: spec for n, spec in job.agents.items() if isinstance(spec, NeuralSpec)}

@@ -1,4 +1,4 @@
-"""Battles that raised: each is saved as a file that plays it again."""
+"""Saves each battle that raised an error as a file from which it can be reproduced."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ KIND = "vgc-rl failed battle"
 MAX_BYTES = 4 * 1024 * 1024
 RECENT_BATTLES = 500
 TOLERATED = 20
-"""Failures among the recent battles; one more stops the run."""
+"""The most failures allowed in the last `RECENT_BATTLES` battles; one more stops the run."""
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Failures:
         self._recent: deque[bool] = deque(maxlen=RECENT_BATTLES)
 
     def path_for(self, outcome: Outcome) -> Path:
-        """Battles in other formats, or with other players, may share the seed."""
+        """Returns a failed battle's path. It has a checksum, as battles can share a seed."""
         checksum = zlib.crc32(_contents(outcome))
         return self._folder / f"{outcome.match.spec.seed}-{checksum:08x}.json"
 

@@ -1,4 +1,4 @@
-"""Agents to and from the Hugging Face Hub."""
+"""Downloads agents from the Hugging Face Hub, and uploads them to it."""
 
 import contextlib
 import re
@@ -19,7 +19,7 @@ def download(name: str) -> Checkpoint:
         from huggingface_hub import hf_hub_download
 
         folder = Path(hf_hub_download(repo, DESCRIPTION, revision=revision or None)).parent
-        hf_hub_download(repo, WEIGHTS, revision=folder.name)  # The cache names it for the commit.
+        hf_hub_download(repo, WEIGHTS, revision=folder.name)  # The folder's name is the commit.
     return read_export(folder, f"hf:{name}")
 
 
@@ -36,7 +36,7 @@ def require_login(repo: str) -> None:
 
 
 def _may_write(token: dict[str, Any], repo: str) -> bool:
-    """A token of a kind that is not known here is given the benefit of the doubt."""
+    """Whether the token may write to `repo`. A token of an unknown kind is assumed to."""
     if token.get("role") != "fineGrained" or "fineGrained" not in token:
         return token.get("role") != "read"
     names = repo.lower(), repo.lower().partition("/")[0]
@@ -47,7 +47,7 @@ def _may_write(token: dict[str, Any], repo: str) -> bool:
 
 
 def upload(repo: str, files: Mapping[str, bytes], public: bool = False) -> None:
-    """A repository that exists already stays as private or public as it is."""
+    """Uploads `files` in one commit. An existing repository keeps its visibility."""
     with _hub(repo, f"upload to {repo}"):
         from huggingface_hub import CommitOperationAdd, HfApi
 

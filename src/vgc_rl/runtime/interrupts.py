@@ -17,7 +17,7 @@ def stop_on_signals() -> None:
     last = -math.inf
 
     def stop(*_: object) -> None:
-        # Launchers such as `uv run` pass on a signal that the terminal has sent here as well.
+        # Ignore duplicates: launchers such as `uv run` forward a signal that we also get directly.
         nonlocal last
         if time.monotonic() - last > ECHO_SECONDS:
             last = time.monotonic()
@@ -29,7 +29,7 @@ def stop_on_signals() -> None:
 
 
 def stop_if_asked() -> None:
-    """Python drops an exception that is raised in a finalizer, so a signal's may have been lost."""
+    """Raises `KeyboardInterrupt` if a signal came: one raised in a finaliser would be lost."""
     if _stop_asked.is_set():
         raise KeyboardInterrupt
 

@@ -24,11 +24,11 @@ class LoadedAgent:
     config: Config = field(repr=False)
     _dex: Dex = field(repr=False, compare=False)
     _spec: AgentSpec = field(repr=False)
-    """As it was loaded."""
+    """The agent as it was loaded, without any later changes to `_policy`."""
 
     @functools.cached_property
     def _policy(self) -> "PolicyNetwork":
-        """The user may change its weights."""
+        """The network, built on first use. The user may change its weights."""
         from vgc_rl.policy.checkpoint import Checkpoint
 
         spec = self._spec.network if isinstance(self._spec, SearchSpec) else self._spec
@@ -41,7 +41,7 @@ AgentOrName = LoadedAgent | str | os.PathLike[str]
 
 
 def checkpoint_of(agent: LoadedAgent) -> "Checkpoint":
-    """With any changes that the user has made to its network."""
+    """Returns the agent as a checkpoint, with any changes that the user made to its network."""
     from vgc_rl.policy.checkpoint import Checkpoint
 
     return Checkpoint.of(agent._policy, teams=own_teams(agent._spec))
@@ -57,7 +57,7 @@ def name_of(agent: AgentOrName) -> str:
 
 
 def spec_of(agent: AgentOrName, config: Config, dex: Dex, mode: Mode) -> AgentSpec:
-    """For playing with those settings, which may be of another format than the agent's."""
+    """Returns the agent's spec for playing under `config`, whose format may not be the agent's."""
     if mode not in get_args(Mode):
         raise UserError(f'mode is "greedy", "sampled" or "mixed", not {mode!r:.80}.')
     if not isinstance(agent, LoadedAgent):

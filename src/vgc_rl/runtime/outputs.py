@@ -1,4 +1,4 @@
-"""Pages and pictures. Each names the command that wrote it, and only that command replaces it."""
+"""Writes pages and images, each marked with its command. Only that command may overwrite it."""
 
 from pathlib import Path
 
@@ -8,11 +8,11 @@ from vgc_rl.reporting.pages import signature
 from vgc_rl.runtime.archive import keep_copies
 
 SIGNED_WITHIN = 300
-"""Bytes from the start of the file."""
+"""The signature must appear within this many bytes of the start of the file."""
 
 
 def is_replaceable(path: Path, command: str, subject: str = "") -> bool:
-    """With a `subject`, only if the file is about that."""
+    """Whether `path` is unused, or was written by `command` (about `subject`, if one is given)."""
     if not path.is_file():
         return not path.exists()
     with path.open("rb") as file:
@@ -20,7 +20,7 @@ def is_replaceable(path: Path, command: str, subject: str = "") -> bool:
 
 
 def require_replaceable(path: Path | None, command: str) -> None:
-    """For a path that the user gave, before any work is done."""
+    """Raises `UserError` if `command` may not overwrite `path`. Call it before doing any work."""
     if path and path.is_dir():
         raise UserError(f"{path} is a folder. Give the path of a file.")
     if path and not is_replaceable(path, command):
@@ -31,7 +31,7 @@ def require_replaceable(path: Path | None, command: str) -> None:
 
 
 def write_output(path: Path, data: bytes, command: str) -> None:
-    """Any other file that is in the way is kept in a folder beside it."""
+    """Writes `data`, first archiving any file at `path` that `command` did not write."""
     if path.is_file() and path.read_bytes() == data:
         return
     if not is_replaceable(path, command):

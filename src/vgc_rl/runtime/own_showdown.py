@@ -1,4 +1,4 @@
-"""Opens the Showdown that a config names, and checks that our patches leave a user's own alone."""
+"""Opens the configured Showdown. For a user's own, checks that our patches change no battle."""
 
 import logging
 
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def find_package(config: Config) -> Package:
-    """Its patches are not checked, so it is for unpatched use."""
+    """Returns the configured package without checking the patches, so use it only unpatched."""
     return Package.at(config.showdown_path) if config.showdown_path else PINNED
 
 
@@ -48,7 +48,7 @@ def _remembered_fault(package: Package, format_id: str) -> str:
 
 
 def fault_of_patches(package: Package, format_id: str) -> str:
-    """Empty if random battles go the same with them as without."""
+    """Describes how the patches change random battles, or returns "" if they change nothing."""
     with Showdown(True, package) as stock, Showdown(False, package) as patched:
         load_vgc_dex(stock, format_id)
         log.info("Checking our speed patches against Showdown %s (once)...", package.version)

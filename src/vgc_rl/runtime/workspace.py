@@ -1,4 +1,4 @@
-"""Where a run's files lie, and who may write them."""
+"""The paths of a run's files, and the locks that guard them."""
 
 import contextlib
 import itertools
@@ -14,7 +14,7 @@ from vgc_rl.errors import UserError
 CLONE_PATTERN = "seed_*.pt"
 SNAPSHOT_PATTERN = "snapshot_*.pt"
 FORK_START = "start"
-"""In place of a teacher's name, for the agent that a forked run began as."""
+"""Used in place of a teacher's name in the clone file of a forked run's starting agent."""
 
 
 def clone_path(config: Config, teacher: str) -> Path:
@@ -26,7 +26,7 @@ def teacher_of(clone: Path) -> str:
 
 
 def snapshot_names(iteration: int) -> Iterator[str]:
-    """The usual name, and then others for when it is taken."""
+    """Yields a snapshot's usual file name, and then numbered alternatives in case it is taken."""
     yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}")
     for number in itertools.count(2):
         yield SNAPSHOT_PATTERN.replace("*", f"{iteration:06d}_{number}")
@@ -47,18 +47,18 @@ def best_checkpoint(config: Config) -> Path:
 
 
 def finished_checkpoint(config: Config, iteration: int | str) -> Path:
-    """The agent that a run finished with, kept when it was continued. `*` gives a pattern."""
+    """Returns the path where a finished run's agent is kept if it trains on. `*` gives a glob."""
     path = config.checkpoint_path
     return path.with_name(f"{path.stem}.episode-{iteration}{path.suffix}")
 
 
 def target_path(config: Config) -> Path:
-    """The frozen agent that an exploiter trains against."""
+    """Returns the path of the frozen agent that an exploiter trains against."""
     return config.pool_dir / "target.pt"
 
 
 def named_run(config: Config, name: str) -> Config:
-    """The settings of a run that lies beside the main one, and shares none of its files."""
+    """Returns the config of the run `name`, whose own folders are beside the main run's."""
     folder = config.checkpoint_path.parent / name
     taken = (config.pool_dir.name, config.run_dir.name, config.checkpoint_path.name)
     if not re.fullmatch(r"\w[\w-]{0,199}", name) or name.lower() in map(str.lower, taken):
@@ -75,7 +75,7 @@ def named_run(config: Config, name: str) -> Config:
 
 
 def sole_trainer(config: Config) -> contextlib.AbstractContextManager[None]:
-    """Held by whatever writes the checkpoint or the pool."""
+    """Returns the lock that must be held to write the checkpoint or the pool."""
     checkpoint = config.checkpoint_path
     locks = config.pool_dir / ".lock", checkpoint.with_name(f".{checkpoint.name}.lock")
     return _holding(locks, "training or cloning", "checkpoint_path, pool_dir and run_dir")
