@@ -1,1 +1,1 @@
-"""What people read: TensorBoard, the log, progress bars and pages."""
+"""Human-readable output: TensorBoard curves, the log, progress bars and HTML pages."""

@@ -20,7 +20,7 @@ _VOLATILES = {
 
 
 def board(state: BattleState, my_sets: Sequence[str] = ()) -> str:
-    """`my_sets` are shown in place of what the state has, by `Pokemon.index`."""
+    """Returns the board as text. `my_sets`, by `Pokemon.index`, replace our sets' descriptions."""
     title = f"Turn {state.turn}" if state.turn else "Team preview"
     lines = [f"=== {', '.join([title, *field_effects(state)])} ==="]
     for label, side in (("The foe", state.foe), ("You", state.mine)):
@@ -83,7 +83,7 @@ def _timed(state: BattleState, effect: str, left: int) -> str:
 
 
 def effect_name(dex: Dex, effect: str) -> str:
-    """Most are named for the move, the ability or the item that causes them."""
+    """Returns an effect's display name, usually that of the move, ability or item behind it."""
     move = dex.moves.get(effect)
     name = move.name if move else dex.names.get(effect)
     return _VOLATILES.get(effect) or name or word(effect, "")

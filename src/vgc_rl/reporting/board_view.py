@@ -29,7 +29,7 @@ class Board:
 
 
 def board_of(state: BattleState, marks: Mapping[int, str]) -> Board:
-    """`marks` follow the names of our own Pokémon, by `Pokemon.index`."""
+    """Returns the board. `marks` are appended to our Pokémon's names, by `Pokemon.index`."""
 
     def view(side: Side) -> SideView:
         standing = side.standing()

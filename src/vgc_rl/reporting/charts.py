@@ -1,4 +1,4 @@
-"""Curves, as SVG for a page or as a picture."""
+"""Draws line charts, as inline SVG for a page or as PNG."""
 
 import io
 from collections.abc import Mapping, Sequence

@@ -25,7 +25,7 @@ def show_messages() -> None:
 def progress_bar(
     title: str | None, total: float | None, unit: str, initial: float = 0
 ) -> "tqdm[NoReturn]":
-    """With no title, it shows nothing."""
+    """Returns a progress bar on standard error. It is hidden if there is no `title`."""
     # A log file gets a line now and then, not ten a second.
     interval = 0.1 if sys.stderr.isatty() else 30
     hidden: dict[str, Any] = {} if title else {"disable": True}  # Else TQDM_DISABLE decides.

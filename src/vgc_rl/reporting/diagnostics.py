@@ -1,4 +1,4 @@
-"""The usual ways in which a run goes wrong, as its curves show them."""
+"""Detects common training problems from a run's curves."""
 
 from collections.abc import Iterator
 from statistics import fmean

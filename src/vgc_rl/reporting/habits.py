@@ -15,7 +15,7 @@ class Habits:
     lead_wins: Counter[str] = field(default_factory=Counter)
     taken: Counter[str] = field(default_factory=Counter)
     offered: Counter[str] = field(default_factory=Counter)
-    """Slots' turns for `protect` and `switch`, and battles for `gimmick`."""
+    """Opportunities by habit: slot-turns for `protect` and `switch`, battles for `gimmick`."""
 
     def add(self, dex: Dex, view: list[RecordedStep], won: bool) -> None:
         self.battles += 1

@@ -52,7 +52,7 @@ _EFFECTS = {
     **{f"protosynthesis{stat}": f"Protosynthesis ({name})" for stat, name in STATS.items()},
     **{f"quarkdrive{stat}": f"Quark Drive ({name})" for stat, name in STATS.items()},
 }
-"""Where Showdown's log gives an id in place of a name."""
+"""Display names for the effects that Showdown's log gives only as ids."""
 _WORDS = STATUSES | STATS | _EFFECTS
 
 # {0} and {1} are the line's arguments.
@@ -107,7 +107,7 @@ _SENTENCES = {
 
 
 def narrate(lines: Iterable[str], role: str) -> list[str]:
-    """Consequences are indented under their causes."""
+    """Returns sentences for protocol lines, with consequences indented under their causes."""
     sentences = []
     for text in lines:
         line = Line(text.split("|"))
@@ -160,14 +160,14 @@ def health(condition: str) -> str:
 def describe_choice(
     state: BattleState, choices: Choices, first: int, second: int, whose: str = "our"
 ) -> str:
-    """`whose` is the word for the side's own Pokémon, as targets."""
+    """Returns both slots' options in words. `whose` is the possessive for a target on this side."""
     options = enumerate((choices.slots[0][first], choices.slots[1][second]))
     parts = (describe_option(state, slot, option, whose) for slot, option in options)
     return "; ".join(filter(None, parts)) or "Pass"
 
 
 def describe_option(state: BattleState, slot: int, option: Option, whose: str = "our") -> str:
-    """Empty for a pass."""
+    """Returns one slot's option in words, or an empty string for a pass."""
     party = state.mine.party
     names = " and ".join(party[member].base.name for member in option.members)
     if option.kind in (Kind.LEADS, Kind.BACK):

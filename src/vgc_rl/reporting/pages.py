@@ -1,4 +1,4 @@
-"""Text from the templates. Those of HTML escape every value that they are given."""
+"""Renders the Jinja templates. HTML templates escape every value."""
 
 import functools
 
@@ -20,7 +20,7 @@ def _templates() -> jinja2.Environment:
 
 
 def signature(command: str, subject: str = "") -> str:
-    """Goes at the start of a page or a picture, so that the command can tell its own files."""
+    """Returns the marker at the start of a page or image by which a command knows its own files."""
     return f"Written by vgc-rl {command}. {subject}"
 
 

@@ -1,4 +1,4 @@
-"""Keeps users' text from acting on a terminal."""
+"""Escapes control characters, so that untrusted text cannot control a terminal."""
 
 import contextlib
 import io
@@ -8,12 +8,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-# Control characters but for tab and newline, direction overrides, and halves of emoji.
+# Control characters except tab and newline, bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: str) -> str:
-    """With each such character written out, as in `\\x1b`."""
+    """Returns `text` with each unsafe character escaped, as in `\\x1b`."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -35,7 +35,7 @@ class _PlainStream:
 
 @contextlib.contextmanager
 def plain_output() -> Iterator[None]:
-    """Whatever is printed in the block is plain text, in UTF-8 even when Windows redirects it."""
+    """Escapes everything printed in the block, and uses UTF-8 even when Windows redirects it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     with contextlib.redirect_stdout(_PlainStream(sys.stdout)):

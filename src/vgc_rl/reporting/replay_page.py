@@ -25,7 +25,7 @@ class Note(NamedTuple):
 
 
 class Step(NamedTuple):
-    """The lines that led to a request; the board then, if a turn began; and the answer."""
+    """The lines before a request, the board if a turn began, and a note on the choice made."""
 
     lines: list[str]
     board: Board | None
@@ -66,7 +66,8 @@ def replay_page(players: Sequence[Player], side: int, steps: Steps, judge: str |
 
 
 def _showdown_log(players: Sequence[Player], steps: Steps) -> Markup:
-    """For Showdown's own player, which reads it from a script element, where no entity works."""
+    """Returns the log for Showdown's replay viewer. It goes in a script element, which does not
+    decode HTML entities."""
     names = {f"p{n}": f"{_one_field(p.name)} ({n})" for n, p in enumerate(players, start=1)}
     log = []
     for lines, _, note in steps:

@@ -1,4 +1,4 @@
-"""One page that tells how a run went."""
+"""Renders the HTML report of a run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,9 +23,9 @@ _HEADLINES = {
     "too_early": "It is too early to judge the run",
 }
 _HABITS = {
-    "protect": "Protects, of a Pokémon's turns in which it could",
-    "switch": "Switches, of a Pokémon's turns in which it could",
-    "gimmick": "Mega Evolves or Terastallizes, of the battles in which it could",
+    "protect": "Protects, per turn in which a Pokémon could",
+    "switch": "Switches, per turn in which a Pokémon could",
+    "gimmick": "Mega Evolves or Terastallizes, per battle in which it could",
 }
 _PLAIN_CURVES = {
     "train/entropy": "Entropy, in nats",
@@ -54,9 +54,9 @@ class Share(NamedTuple):
 class RunFacts:
     trend: str
     verdict: list[str]
-    """Its sentences."""
+    """The sentences of the verdict on the run."""
     elo: dict[int, Estimate]
-    """Over the start, by iteration."""
+    """The Elo gain over the starting agent, by iteration."""
     is_specialist: bool
     name: str
     format: str
@@ -116,7 +116,7 @@ def _charts(elo: dict[int, Estimate], curves: Curves) -> Iterator[Markup]:
 
 
 def _with_interval(series: Series, counts: dict[int, float]) -> Series:
-    """A point whose count of battles was not logged gets no band."""
+    """Adds Wilson intervals to a series. A point with no logged battle count gets no band."""
     bounds = [
         wilson_interval(round(rate * count), count)
         if (count := int(counts.get(step, 0)))

@@ -14,7 +14,7 @@ RECORD_PATTERN = "from-episode-*.ppoconfig"
 
 
 def write_run_record(config: Config, iteration: int, run_id: str, showdown: str) -> None:
-    """The record is itself a config file, with the versions as comments."""
+    """Writes the record, which is a valid config file with the versions as comments."""
     versions = {name: metadata.version(name) for name in ("vgc-rl", "torch", "numpy", "poke-env")}
     versions |= {
         "Showdown": showdown,
@@ -39,7 +39,7 @@ def is_recorded(run_dir: Path, settings: str) -> bool:
 
 
 def recorded_runs(run_dir: Path) -> set[str | None]:
-    """The ids of the runs that have started there; None for one that gave none."""
+    """Returns the ids of the runs started in `run_dir`, with None for a record that has no id."""
     texts = (path.read_bytes() for path in run_dir.glob(RECORD_PATTERN))
     found = (re.search(rb"^# run (\w+)", text, re.MULTILINE) for text in texts)
     return {match[1].decode() if match else None for match in found}

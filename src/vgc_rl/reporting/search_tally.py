@@ -1,4 +1,4 @@
-"""How search fared: its time, and each fall-back to the policy."""
+"""Statistics of search: its time per decision, and its fall-backs to the policy."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""A close look at one update: some of its trajectories, and its gradients."""
+"""Saves a trace of one update: some of its trajectories, and its gradient statistics."""
 
 import io
 import json
@@ -33,7 +33,7 @@ class GradientTally:
                 self._steps[name].append(torch.stack(figures).tolist())
 
     def means(self) -> dict[str, dict[str, float]]:
-        """By weight, over the optimizer's steps."""
+        """Returns each parameter's gradient statistics, averaged over the optimiser's steps."""
         return {
             name: dict(zip(_FIGURES, np.mean(steps, axis=0).tolist(), strict=True))
             for name, steps in self._steps.items()

@@ -21,7 +21,7 @@ from vgc_rl.reporting.plain_text import PlainFormatter
 LOG_PATH = Path("training.log")
 
 Curves = dict[str, list[tuple[int, float]]]
-"""By tag: each iteration, and its value."""
+"""The (iteration, value) points of each TensorBoard tag."""
 
 ELO_FOLDER = "elo"
 ELO_TAGS = ("elo/over_start", "elo/over_start_low", "elo/over_start_high")
@@ -98,7 +98,8 @@ class TrainingLog:
 
 
 def _wait_for_a_later_name(run_dir: Path) -> None:
-    """TensorBoard reads its files in the order of their names, which count whole seconds."""
+    """Waits until a new event file would sort last. TensorBoard orders them by the timestamp in
+    their names, which is in whole seconds."""
     while any(run_dir.rglob(f"events.out.tfevents.{int(time.time()):010d}.*")):
         time.sleep(0.05)
 

@@ -9,7 +9,7 @@ from vgc_rl.errors import UserError
 
 
 class WandbLog:
-    """The same `run_id` goes on with the same run."""
+    """Logs metrics to Weights & Biases. Reusing a `run_id` resumes that W&B run."""
 
     def __init__(self, config: Config, run_id: str) -> None:
         entity, _, project = (config.wandb_project or "").rpartition("/")
