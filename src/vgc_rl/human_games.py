@@ -129,7 +129,7 @@ def score_agent(
     from vgc_rl.replays.human.scoring import ScoreJob, figures_from  # It imports torch.
 
     if not is_neural(agent):
-        raise UserError(f"Scoring needs a network's policy and value, which {agent} is not.")
+        raise UserError(f"Scoring needs a neural agent, which {agent} is not.")
     config, usage, reading = context.config, context.teams.usage_text, Reading()
     checkpoint = find_checkpoint(config, context.dex, agent).to_bytes()
     games: Iterator[Game] = (c.game for c in _usable_games(context, paths, reading, min_rating))

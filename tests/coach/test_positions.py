@@ -81,6 +81,18 @@ def test_a_position_that_cannot_be_says_why(context, old, new, message):
         decision(context, POSITION.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [("Protect", "Line 5 gives Garchomp Protect, which it lacks"), ("Life Orb", "another item")],
+)
+def test_a_position_that_contradicts_the_team_names_the_part(context, stated, message):
+    moves = "- Earthquake\n- Dragon Claw\n- Rock Slide\n- Iron Head"
+    Path("mine.txt").write_text(f"Garchomp @ Choice Scarf\nAbility: Rough Skin\n{moves}", "utf-8")
+    given = GivenTeams.read(context.teams, Path("mine.txt"), None)
+    with pytest.raises(UserError, match=message):
+        decision(context, POSITION.replace("last used Protect", stated), given)
+
+
 def test_each_turn_of_a_game_is_the_same_once_written_out(context, showdown, dex, teams):
     for game in play(showdown, dex, teams, 2, "fuzzy_heuristic"):
         replay = OpenedReplay.of(spectator_log(game), context.teams.usage, "p2")

@@ -39,9 +39,9 @@ def test_my_team_tells_the_sides_of_a_mirror_apart(review, context):
     assert "Player One forfeited." in as_written(Path(found["page"])).text
 
     log = Path("mirror.log").read_text("utf-8")
-    with pytest.raises(UserError, match="has Rotom-Wash, which is Rotom-Heat in --my-team"):
+    with pytest.raises(UserError, match="--my-team: it shows Rotom-Wash, and not Rotom-Heat"):
         opened(context, log, "p2", "mirror-other-forme.txt")
-    with pytest.raises(UserError, match="Incineroar holds Sitrus Berry, but it has Leftovers"):
+    with pytest.raises(UserError, match="Incineroar with Sitrus Berry, and not Leftovers"):
         opened(context, log, "p1", "mirror-p2.txt")
     first, second = (line for line in log.split("\n") if line.startswith("|showteam|"))
     with pytest.raises(UserError, match=r"Both sides fit.*--side"):

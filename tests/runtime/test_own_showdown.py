@@ -53,7 +53,7 @@ def test_a_patch_that_changes_a_battle_is_noticed_once_and_left_out(checkout, ca
     config, files = Config(showdown_path=checkout, num_envs=1, max_turns=3), files_in(checkout)
     with open_context(config) as context:
         package = context.showdown.package
-        assert not package.is_patched and "3 of 3 battles go otherwise" in caplog.text
+        assert not package.is_patched and "3 of 3 battles play differently" in caplog.text
         pairing = Pairing("random", "random", context.teams.evaluation)
         [score] = play_pairings(config, context.dispatcher, [pairing], 2)
         [worker] = context.dispatcher.workers._workers

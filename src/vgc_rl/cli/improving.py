@@ -124,7 +124,7 @@ def _as_json(context: RunContext, members: list[PackedSet], result: Improvement)
 
 def _text(found: Row, agent: str, out: Path | None) -> str:
     is_new = found["improved"] or found["adds_member"]
-    parts = [f"{found['tried']} changes raced in {found['raced']:,} battles. {_verdict(found)}"]
+    parts = [f"{found['tried']} changes raced in {found['raced']:,} battles.{_verdict(found)}"]
     if found["changes"]:
         title = "The changes" if is_new else "The changes that were not confirmed"
         lines = [line for row in found["changes"] for line in _change(row, found["adds_member"])]
@@ -146,12 +146,12 @@ def _text(found: Row, agent: str, out: Path | None) -> str:
 
 def _verdict(found: Row) -> str:
     if not (score := found["confirmation"]):
-        return "No clear improvement: none of them looked better than the team as it is."
+        return " No clear improvement: none of them looked better than the team as it is."
     old = "your five" if found["adds_member"] else "yours"
     fresh = min(found["fresh_opponents"], score["battles"])
     foes = f"{fresh} opponents that had no part in the race" if fresh else "the same opponents"
     return (
-        f"{'' if found['improved'] or found['adds_member'] else 'No clear improvement.'}\n"
+        f"{'' if found['improved'] or found['adds_member'] else ' No clear improvement.'}\n"
         f"In {score['battles']:,} fresh battles each, against {foes}, the new team won "
         f"{score['win_rate_a']:.1%} and {old} {score['win_rate_b']:.1%}: "
         f"{points(score['difference'])} points, with a 95% interval of {span(score['ci95'])}."

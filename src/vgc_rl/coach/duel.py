@@ -76,7 +76,7 @@ def hint(context: RunContext, judge: Judge, seat: Seat) -> str:
     if "teamPreview" in state.request or is_in_mid_turn(seat):
         pairs = distinct(state, choices, list(finish(lookahead.policy(state, choices))))[:HINTS]
         lines = [f"      {describe_choice(state, choices, *pair)}" for pair in pairs]
-        return "\n".join(["Its instinct, without search:", *lines])
+        return "\n".join(["The policy's likeliest choices, without search:", *lines])
     judged, situation = Judgement(), Notebook.of(seat).situation(lookahead.usage)
     fill_in(judged, analyst.explain(Question(situation, choices), seat.rng))
     return judgement_text(judged)

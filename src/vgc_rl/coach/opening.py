@@ -99,11 +99,14 @@ def _team_of(
 
 
 def _agreed(dex: Dex, stated: Member, listed: Member, line: int) -> Member:
-    member = merged(listed, stated)
-    pairs = zip(stated.moveset[:-1], member.moveset[:-1], strict=True)
-    if len(member.moveset.moves) > MOVES or any(own not in (None, kept) for own, kept in pairs):
-        name = dex.species[listed.species].name
-        raise UserError(f"Line {line} gives {name} a set that conflicts with its team's file.")
+    member, name = merged(listed, stated), dex.species[listed.species].name
+    if len(member.moveset.moves) > MOVES:
+        move = dex.moves[member.moveset.moves[-1]].name
+        raise UserError(f"Line {line} gives {name} {move}, which it lacks in the team's file.")
+    parts = ("item", "ability", "nature", "Tera type")
+    for part, own, kept in zip(parts, stated.moveset[:-1], member.moveset[:-1], strict=True):
+        if own not in (None, kept):
+            raise UserError(f"Line {line} gives {name} another {part} than the team's file does.")
     return member
 
 

@@ -80,7 +80,7 @@ def find_agent(config: Config, dex: Dex, name: str, greedy: bool) -> AgentSpec:
         inner = name.removeprefix(SEARCH)
         network = find_agent(config, dex, inner, greedy)
         if not isinstance(network, NeuralSpec):
-            raise UserError(f"Search needs a network's policy and value, which {inner} is not.")
+            raise UserError(f"Search needs a neural agent, which {inner} is not.")
         outcomes = config.search_outcomes or (None if config.search_seconds else USUAL_OUTCOMES)
         usage = load_usage(dex, config.usage).to_text()
         return SearchSpec(network, outcomes, config.search_seconds, usage)

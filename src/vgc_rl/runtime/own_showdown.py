@@ -61,7 +61,7 @@ def fault_of_patches(package: Package, format_id: str) -> str:
         except ShowdownCrashError as error:
             return f"it fails. {' '.join(str(error).split())[:300]}"
     differing = sum(found[number] != expected[number] for number in expected)
-    return f"{differing} of {BATTLES} battles go otherwise." if differing else ""
+    return f"{differing} of {BATTLES} battles play differently." if differing else ""
 
 
 def _logs(showdown: Showdown, matches: list[Match]) -> dict[int, object]:

@@ -77,5 +77,5 @@ def _without_header(rows: list[list[str]], species_among: SpeciesAmong) -> list[
             teams.append(team := team_of_names(names))
             if len(names) != TEAM_SIZE:
                 others = ", ".join(repr(cell[:40]) for cell in row[:20] if cell not in species)
-                team.problem = f"The row names {len(names)} Pokémon. These are not any: {others}."
+                team.problem = f"The row names {len(names)} Pokémon. Its other cells are {others}."
     return teams

@@ -120,7 +120,7 @@ class RunSummary:
         limits = {key: "" for key in ("num_episodes", "max_decisions") if getattr(config, key)}
         unlimited = limits if done.limit_reached(config) else {}
         if self.trend != "flat":
-            return "To train on", self._command(train, unlimited)
+            return "To keep training", self._command(train, unlimited)
         if config.lr < LOW_LR_SHARE * Config().lr:
             command = self._command(train, unlimited | {"lr": str(Config().lr)})
             return "To try the default learning rate, which is far higher", command

@@ -118,7 +118,7 @@ def train(
         if key := done.limit_reached(config):
             log.info(
                 f"The run has done {done.iteration} iterations and {done.decisions:,} decisions, "
-                f"and {key}={getattr(config, key)}. To train on, raise {key}, or unset it with "
+                f"and {key}={getattr(config, key)}. To continue, raise {key}, or unset it with "
                 f"--set {key}=."
             )
             if config_files is not None:

@@ -69,7 +69,7 @@ def with_sets(dex: Dex, team: RevealedTeam, given: GivenTeam) -> RevealedTeam:
         names = ", ".join(dex.species[member.species].name for member in team.members)
         raise UserError(f"{given.source} is not the team that was played: {names}.")
     if differences := _differences(dex, team, given):
-        raise UserError(f"In this game {differences[0]} in {given.source}.")
+        raise UserError(f"The game does not match {given.source}: {differences[0]}.")
     members = [merged(placed.get(place, seen), seen) for place, seen in enumerate(team.members)]
     sheet = sheet_of(members) if given.is_whole else team.sheet
     back = [place for place, own in placed.items() if own.species in given.in_the_back]
@@ -118,13 +118,13 @@ def _differences(dex: Dex, team: RevealedTeam, given: GivenTeam) -> list[str]:
         seen = team.members[place]
         species, played = dex.species[own.species], dex.species[seen.species]
         if place not in team.hidden_formes and _traits(dex, species) != _traits(dex, played):
-            found.append(f"the team has {played.name}, which is {species.name}")
+            found.append(f"it shows {played.name}, and not {species.name}")
         lacking = sorted(set(seen.moveset.moves) - set(own.moveset.moves))
         if given.is_whole or len(own.moveset.moves) + len(lacking) > MOVES:
-            found += [f"{species.name} has {dex.moves[m].name}, which it lacks" for m in lacking]
+            found += [f"it shows that {species.name} has {dex.moves[m].name}" for m in lacking]
         if team.sheet and _has_other_item(own, seen):
             held, listed = (dex.names.get(m.moveset.item or "", "no item") for m in (seen, own))
-            found.append(f"{species.name} holds {held}, but it has {listed}")
+            found.append(f"it shows {species.name} with {held}, and not {listed}")
     return found
 
 
