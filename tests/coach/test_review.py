@@ -148,6 +148,16 @@ def test_a_choice_is_judged_by_what_could_be_known_and_the_read_by_the_rest(cont
     assert blocked.swing.read > hit.swing.read
 
 
+def test_an_illusion_that_was_broken_is_one_of_the_four(context):
+    theirs = [mon("Zoroark", ability="illusion"), *map(mon, ("Slowbro", "Scizor", "Garchomp"))]
+    duel = Duel(context.showdown, [mon("Snorlax", "tackle")], theirs)
+    duel.play("move 1 1, move 1")
+    duel.play("move 1 1, move 1", "move 1, switch 3")
+    replay = OpenedReplay.of("\n".join([*own_log(duel, 0), "|win|p2"]), context.teams.usage, "p2")
+    assert set(replay.seen(1)) == {"Zoroark", "Slowbro", "Scizor", "Garchomp"}
+    assert len(replay.turn_to_play(2).state.mine.party) == 4
+
+
 SCALD = """|move|p2a: Incineroar|Fake Out|p1a: Garchomp
 |cant|p1a: Garchomp|flinch
 |move|p2b: Milotic|Scald|p1b: Rotom

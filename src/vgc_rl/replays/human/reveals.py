@@ -58,7 +58,7 @@ class _Watcher:
         state, line = self._state, Line(text.split("|"))
         if line.kind == "showteam":
             self._sheets[line.args[0]] = text.split("|", 3)[3]
-        elif line.kind in ("switch", "drag"):
+        elif line.kind in ("switch", "drag", "replace"):
             species = read_details(state.dex, line.args[1])[0]
             self._formes.setdefault(member(state.side(line.args[0]), species), species.id)
         elif line.kind == "-enditem":
