@@ -61,6 +61,11 @@ def test_a_position_is_what_its_file_says(context):
     assert board_of(decision(context, typed).state, {}) == board_of(state, {})
 
 
+def test_a_pokemon_that_is_charging_has_no_other_choice(context):
+    text = POSITION.replace("just in", "last used Solar Beam, charging")
+    assert [each.move for each in decision(context, text).choices.slots[1]] == ["solarbeam"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -73,6 +78,7 @@ def test_a_position_is_what_its_file_says(context):
         ("Sylveon: not seen", "Sylveon", "Only 4 are brought"),
         ("Sylveon: not seen", "", "It has 5 Pokémon"),
         ("just in, Charizardite Y", "Mega", "several Mega Stones"),
+        ("last used Protect", "last used Protect, charging", "which move it is charging"),
         ("Turn 4", "", "does not give the turn"),
     ],
 )

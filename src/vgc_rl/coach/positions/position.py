@@ -11,6 +11,7 @@ VOLATILES = {
     "mustrecharge": "must recharge",
     "substitute": "behind a substitute",
     "taunt": "taunted",
+    "twoturnmove": "charging",
     "yawn": "drowsy",
 }
 WEATHERS = {"raindance": "Rain", "sunnyday": "Sun", "sandstorm": "Sand", "snowscape": "Snow"}

@@ -115,7 +115,7 @@ class _Reader:
                 raise ValueError(f"{text[:60]!r} is not understood.{self._suggestion(text)}")
         if mon.last_move:
             _read_set(self._dex, mon, mon.last_move)
-        _require_possible(mon)
+        _require_possible(self._dex, mon)
         return mon
 
     def _suggestion(self, text: str) -> str:
@@ -191,7 +191,7 @@ def _read_set(dex: Dex, mon: StatedPokemon, text: str) -> bool:
     return True
 
 
-def _require_possible(mon: StatedPokemon) -> None:
+def _require_possible(dex: Dex, mon: StatedPokemon) -> None:
     if mon.where != ON_FIELD and (
         mon.boosts or mon.volatiles or mon.perish_count or mon.last_move or mon.is_just_in
     ):
@@ -200,6 +200,9 @@ def _require_possible(mon: StatedPokemon) -> None:
         raise ValueError(f"Nothing can have happened to a Pokémon that is {mon.where}.")
     if "encore" in mon.volatiles and not mon.last_move:
         raise ValueError("Say which move it must repeat, as in `last used Protect`.")
+    is_two_turn_move = mon.last_move and "charge" in dex.moves[mon.last_move].flags
+    if "twoturnmove" in mon.volatiles and not is_two_turn_move:
+        raise ValueError("Say which move it is charging, as in `last used Solar Beam`.")
     if mon.is_just_in and mon.last_move:
         raise ValueError("A Pokémon that is just in has used no move.")
 
