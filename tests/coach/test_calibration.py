@@ -25,20 +25,27 @@ def test_a_small_gap_counts_for_little_and_a_thrown_game_in_full():
     assert chance(1, -1) < 0.01
 
 
+def test_search_is_trusted_less_until_turn_6():
+    calibration = Calibration(Curve(1, 0), Curve(1, 0), doubt=0.5, drift=0.1)
+    chances = [calibration.at_turn(turn).chance(0, 0) for turn in (0, 1, 2, 6, 30)]
+    assert chances == pytest.approx(expit([0, 0, -0.1, -0.5, -0.5]))
+
+
 def test_the_fit_finds_the_calibration_that_made_the_results():
-    true, rng = Calibration(Curve(0.7, 0.3), Curve(0.9, -0.1), 0.6), np.random.default_rng(0)
-    best = rng.uniform(-0.7, 0.95, 20_000)
+    true, rng = Calibration(Curve(0.7, 0.3), Curve(0.9, -0.1), 0.6, 0.1), np.random.default_rng(0)
+    best, turns = rng.uniform(-0.7, 0.95, 20_000), rng.integers(1, 10, 20_000)
+    chance = {turn: true.at_turn(turn).chance for turn in range(1, 10)}
     played = best - rng.exponential(0.3, len(best)) * (rng.random(len(best)) < 0.15)
-    chances = np.array([true.chance(*each) for each in zip(best, played, strict=True)])
+    chances = np.array([chance[turn](*each) for turn, *each in np.c_[turns, best, played]])
     results, ends = (
         np.where(rng.random(len(best)) < each, 1, -1)
         for each in (chances, expit(true.value_head.log_odds(best)))
     )
-    searched, scored = np.c_[best, played, results].tolist(), np.c_[best, ends].tolist()
+    searched, scored = np.c_[best, played, turns, results].tolist(), np.c_[best, ends].tolist()
     fit = calibrating.fit(calibrating.Samples(searched, scored, 7))
     assert asdict(fit.value_head) == pytest.approx(asdict(true.value_head), abs=0.05)
     assert fit.search.confidence == pytest.approx(0.7, abs=0.05) and fit.games == 7
-    assert 0.3 < fit.doubt < 1.2
+    assert 0.3 < fit.doubt < 1.2 and fit.drift == pytest.approx(0.1, abs=0.02)
 
 
 def test_a_fit_is_stored_with_the_agent(context, showdown, monkeypatch):
@@ -47,7 +54,11 @@ def test_a_fit_is_stored_with_the_agent(context, showdown, monkeypatch):
     with pytest.raises(UserError, match="needs 100 finished games, and there are 1"):
         calibrating.export_calibrated(context, "pretrained", games, Path("fitted"))
     monkeypatch.setattr(calibrating, "LEAST_GAMES", 1)
-    monkeypatch.setattr(calibrating, "_curve", lambda values, _: Curve(len(values), 0))
+    monkeypatch.setattr(
+        calibrating,
+        "_logistic",
+        lambda inputs, results, **_: ([len(results), *[0] * len(inputs)], 0),
+    )
     fit = calibrating.export_calibrated(context, "pretrained", games, Path("fitted"))
     assert fit.games == 1 and fit.search.confidence == 10  # Five turns, from each side.
     assert find_judge(context.config, context.dex, "fitted").calibration == fit

@@ -103,9 +103,9 @@ class Analyst:
 
 class _Study:
     def __init__(self, analyst: Analyst, question: Question, rng: random.Random) -> None:
-        self._lookahead, self._calibration = analyst.lookahead, analyst.calibration
-        self._question, self._rng = question, rng
+        self._lookahead, self._question, self._rng = analyst.lookahead, question, rng
         self._state = question.situation.beliefs.known
+        self._calibration = analyst.calibration.at_turn(self._state.turn)
         # Outside a move request, search exploits no reply and so does not overrate the position.
         if "active" not in self._state.request:
             self._calibration = replace(self._calibration, search=self._calibration.value_head)

@@ -14,7 +14,7 @@ from vgc_rl.agents.roster import Link
 from vgc_rl.agents.search.lookahead import Floats
 from vgc_rl.agents.search.thinking import finish
 from vgc_rl.coach.analysis import Analyst
-from vgc_rl.coach.calibration import Calibration, Curve, credible, log_odds
+from vgc_rl.coach.calibration import Calibration, Curve, credible, log_odds, turns_of_drift
 from vgc_rl.coach.judge import Judge, find_judge
 from vgc_rl.coach.review.games import LEAST_GAMES, SavedGame
 from vgc_rl.coach.review.replay import OpenedReplay
@@ -40,8 +40,8 @@ log = logging.getLogger(__name__)
 class Samples:
     """Values from both sides of each game. Each tuple ends in 1 for a win or -1 for a loss."""
 
-    searched: list[tuple[float, float, int]] = field(default_factory=list)
-    """Search values of the best choice and of the played choice."""
+    searched: list[tuple[float, float, int, int]] = field(default_factory=list)
+    """Search values of the best choice and of the played choice, and the turn."""
     scored: list[tuple[float, int]] = field(default_factory=list)
     """The value head's estimates at the end of each turn."""
     games: int = 0
@@ -73,8 +73,8 @@ class SamplingJob:
         for decision in (each for each in replay.decisions[replay.side] if each.phase == "turn"):
             heartbeat()
             analysis = analyst.rate(replay.question(decision, analyst.lookahead.usage), rng)
-            best = analysis.ratings[0]
-            into.searched.append((best.value, (analysis.played or best).value, result))
+            best, played = analysis.ratings[0], analysis.played or analysis.ratings[0]
+            into.searched.append((best.value, played.value, decision.state.turn, result))
             if after := replay.decision_after(decision):
                 into.scored.append((finish(analyst.lookahead.values([after.state]))[0], result))
 
@@ -125,38 +125,38 @@ def _require_enough(games: int) -> None:
 
 def fit(samples: Samples) -> Calibration:
     """Fits each part of the calibration by maximum likelihood."""
-    (best, played, results), (scores, ends) = (
-        np.array(samples.searched).T,
-        np.array(samples.scored).T,
-    )
-    search = _curve(best, results)
-    top = search.log_odds(best)
-    gaps = top - search.log_odds(played)
+    best, played, turns, results = np.array(samples.searched).T
+    scores, ends = np.array(samples.scored).T
+    inputs = [log_odds(best), turns_of_drift(turns)]
+    (slope, by_turn, intercept), _ = _logistic(inputs, results)
+    search, value_head = _curve(slope, intercept), _curve(*_logistic([log_odds(scores)], ends)[0])
+    gaps = search.log_odds(best) - search.log_odds(played)
 
     def surprise(doubt: float) -> float:
         """Returns the cross-entropy of the results with this `doubt`.
 
-        The intercept is refitted, because the search curve already includes the average loss.
+        The curve is refitted, because it already includes the average loss.
         """
-        return _logistic(top, results, offsets=-credible(gaps, doubt))[1]
+        return _logistic(inputs, results, offsets=-credible(gaps, doubt))[1]
 
-    return Calibration(
-        search, _curve(scores, ends), float(min(DOUBTS, key=surprise)), samples.games
-    )
+    doubt = float(min(DOUBTS, key=surprise))
+    return Calibration(search, value_head, doubt, -by_turn, samples.games)
 
 
-def _curve(values: Floats, results: Floats) -> Curve:
-    (slope, intercept), _ = _logistic(log_odds(values), results, np.zeros(len(values)))
+def _curve(slope: float, intercept: float) -> Curve:
     if slope <= 0:
         raise UserError("The agent's value estimates do not predict who won these games.")
     return Curve(slope, -intercept)
 
 
-def _logistic(inputs: Floats, results: Floats, offsets: Floats) -> tuple[list[float], float]:
-    """Fits a logistic regression. Returns its slope and intercept, and its mean cross-entropy."""
+def _logistic(
+    inputs: list[Floats], results: Floats, offsets: Floats | float = 0.0
+) -> tuple[list[float], float]:
+    """Returns the weight of each input and then the intercept, and their mean cross-entropy."""
+    columns = np.column_stack([*inputs, np.ones(len(results))])
 
-    def cross_entropy(line: Floats) -> float:
-        return float(-log_expit(results * (line[0] * inputs + line[1] + offsets)).mean())
+    def cross_entropy(weights: Floats) -> float:
+        return float(-log_expit(results * (columns @ weights + offsets)).mean())
 
-    found = minimize(cross_entropy, np.array([1.0, 0.0]))
+    found = minimize(cross_entropy, np.zeros(columns.shape[1]))
     return found.x.tolist(), float(found.fun)
