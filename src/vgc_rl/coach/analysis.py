@@ -34,6 +34,8 @@ CLOSE = 1.5
 """A verdict is close if it is within this many standard errors of changing."""
 BIG_MISTAKE, MISTAKE, LEAST_DIFFERENCE = 0.15, 0.07, 0.02
 """Thresholds on the loss in win chance."""
+WIDEST_LOSS = 0.06
+"""Trials go on while a mistake's loss is known only to within a wider range than this."""
 STILL_WON = 0.9
 """A choice that keeps at least this win chance is never called a mistake."""
 
@@ -152,13 +154,15 @@ class _Study:
     def _is_close(self) -> bool:
         """Whether the verdict is close enough to need more trials.
 
-        It is close if the played choice's loss could be on either side of `MISTAKE` or, with no
-        played choice, if the runner-up could be better than the leader by enough to matter.
+        It is close if the played choice's loss could be on either side of `MISTAKE`, or is
+        larger but still vague. With no played choice, it is close if the runner-up could be better
+        than the leader by enough to matter.
         """
         ranking = self._trials.ranking()
         if played := next((pair for pair in ranking if pair in self._question.fits), None):
             size, error, _ = self._trials.gap(played)
-            return self._loss(size - CLOSE * error) < MISTAKE <= self._loss(size + CLOSE * error)
+            low, high = self._loss(size - CLOSE * error), self._loss(size + CLOSE * error)
+            return high >= MISTAKE and (low < MISTAKE or high - low > WIDEST_LOSS)
         gaps = map(self._trials.gap, ranking[1:2])
         return any(self._loss(CLOSE * gap.error - gap.size) >= LEAST_DIFFERENCE / 4 for gap in gaps)
 
