@@ -7,7 +7,7 @@ from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.choices import distinct
 from vgc_rl.rules.matchups import Matchups
 
-NEAR_BEST = 0.3
+NEAR_BEST = 0.6
 """The lowest probability of a choice that may be sampled, relative to the likeliest choice's."""
 SURE = 0.9
 """The value at which a game counts as won. Above it all choices are worth much the same, so the
