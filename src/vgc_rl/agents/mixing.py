@@ -7,8 +7,10 @@ from vgc_rl.agents.seat import Chooser, JointAction, Seat
 from vgc_rl.battle.choices import distinct
 from vgc_rl.rules.matchups import Matchups
 
-NEAR_BEST = 0.6
+NEAR_BEST = 0.75
 """The lowest probability of a choice that may be sampled, relative to the likeliest choice's."""
+NEAR_BEST_OPENING = 0.3
+"""The same at team preview and turn 1, where one change gives a whole new game for its cost."""
 SURE = 0.9
 """The value at which a game counts as won. Above it all choices are worth much the same, so the
 agent has not learnt to finish quickly and the heuristic chooses."""
@@ -31,7 +33,8 @@ def _varied(seat: Seat, action: JointAction) -> JointAction:
     if action.search:  # Search evaluates only the first of each group of equivalent pairs.
         chances = {pair: chances[pair] for pair in distinct(seat.state, seat.choices, [*chances])}
     top = max(chances.values())
-    near = {pair: chance for pair, chance in chances.items() if chance >= NEAR_BEST * top}
+    least = top * (NEAR_BEST_OPENING if seat.state.turn <= 1 else NEAR_BEST)
+    near = {pair: chance for pair, chance in chances.items() if chance >= least}
     [pair] = seat.rng.choices(list(near), list(near.values()))
     if value >= SURE and "active" in seat.state.request:
         scores = score_turn(Matchups(seat.state), seat.choices)
