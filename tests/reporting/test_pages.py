@@ -80,12 +80,14 @@ def test_a_replay_page_shows_notes_and_hostile_names_as_text(context, hostile_te
     page = read(Path("page.html"))
     assert f"{HOSTILE} (Milotic" in page.text and f"The foe's {HOSTILE}" in page.text
     assert [script.get("class") for script in page.scripts] == ["battle-log-data", None]
+    lineups = re.findall(r"%\s*Lead with (.+?) and (.+?); (.+?) and (.+?) behind", page.text)
+    assert len({(frozenset(each[:2]), frozenset(each[2:])) for each in lineups}) == 3
     assert page.text.count("Chance of winning") == page.text.count("Chose:") > 2
 
 
 def test_watch_takes_a_shard_or_plays_afresh_and_eval_keeps_pages(command, capsys):
     viewing.watch(str(SHARD), battle=2, config=Path("settings.ppoconfig"))
-    assert "those of latest" in as_written(Path(capsys.readouterr().out.strip())).text
+    assert "estimated by latest" in as_written(Path(capsys.readouterr().out.strip())).text
     viewing.watch("random", "random", battle=5, out=Path("fresh.html"))
     assert "random against random" in as_written(Path("fresh.html")).text
     with pytest.raises(UserError, match="only 2 battles"):

@@ -13,7 +13,7 @@ from vgc_rl.agents.search.notebook import Notebook
 from vgc_rl.agents.search.scenarios import Situation
 from vgc_rl.agents.search.thinking import finish
 from vgc_rl.api.opening import PathOrText
-from vgc_rl.battle.choices import MAX_OPTIONS, Choices, meaning_of
+from vgc_rl.battle.choices import MAX_OPTIONS, Choices, summed_by_effect
 from vgc_rl.battle.state import BattleState
 from vgc_rl.coach.analysis import Question
 from vgc_rl.coach.calibration import IN_ITS_FORMAT
@@ -87,7 +87,8 @@ def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> 
     network = NeuralSpec(agent.to_bytes(), greedy=True)
     search = SearchSpec(network, config.review_outcomes, None, context.teams.usage_text)
     analyst = Judge(search, IN_ITS_FORMAT).analyst(context.dex, context.showdown)
-    chances = _merged(position, finish(analyst.lookahead.policy(state, choices)))
+    policy = finish(analyst.lookahead.policy(state, choices))
+    chances = summed_by_effect(state, choices, {pair: math.exp(p) for pair, p in policy.items()})
     values: dict[Pair, float] = {}
     if situation:
         try:
@@ -102,17 +103,5 @@ def rate_choices(context: RunContext, agent: Checkpoint, position: Position) -> 
             chance,
             values.get(pair),
         )
-        for pair, chance in sorted(chances.items(), key=lambda each: -each[1])
+        for pair, chance in chances.items()
     ]
-
-
-def _merged(position: Position, log_probs: dict[Pair, float]) -> dict[Pair, float]:
-    """Sums the probabilities of equivalent pairs under the first, which is the one searched."""
-    is_one_foe, slots = len(position.state.foe.standing()) < 2, position.choices.slots
-    firsts: dict[object, Pair] = {}
-    chances: dict[Pair, float] = {}
-    for pair, log_prob in log_probs.items():
-        effect = tuple(meaning_of(slots[n][place], is_one_foe) for n, place in enumerate(pair))
-        first = firsts.setdefault(effect, pair)
-        chances[first] = chances.get(first, 0) + math.exp(log_prob)
-    return chances

@@ -9,7 +9,7 @@ An option also has a number that means the same in every turn. Networks and envi
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, Final, NamedTuple
@@ -127,6 +127,20 @@ def distinct(
     for pair in pairs:
         found.setdefault((first[pair[0]], second[pair[1]]), pair)
     return list(found.values())
+
+
+def summed_by_effect(
+    state: BattleState, choices: Choices, chances: Mapping[tuple[int, int], float]
+) -> dict[tuple[int, int], float]:
+    """Returns the `distinct` pairs, each with the summed chance of its group, likeliest first."""
+    is_one_foe = len(state.foe.standing()) < 2
+    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    heads: dict[object, tuple[int, int]] = {}
+    sums: dict[tuple[int, int], float] = {}
+    for pair, chance in chances.items():
+        head = heads.setdefault((first[pair[0]], second[pair[1]]), pair)
+        sums[head] = sums.get(head, 0.0) + chance
+    return dict(sorted(sums.items(), key=lambda each: -each[1]))
 
 
 def legal_choices(request: Request) -> Choices:

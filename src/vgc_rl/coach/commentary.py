@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vgc_rl.agents.seat import Seat
+from vgc_rl.battle.choices import summed_by_effect
 from vgc_rl.config import Config
 from vgc_rl.encoder.observations import Encoder
 from vgc_rl.evaluation.score import A, B
@@ -56,19 +57,21 @@ class Commentator:
         played = describe_choice(state, choices, *choices.find(choice))
         if self._network is None:
             return Note(played, None, [])
-        value, top = self._predict(self._network, seat)
-        likeliest = [(describe_choice(state, choices, *choices.pair_of(a)), p) for a, p in top]
+        value, chances = self._predict(self._network, seat)
+        top = [*summed_by_effect(state, choices, chances).items()][:TOP_CHOICES]
+        likeliest = [(describe_choice(state, choices, *pair), chance) for pair, chance in top]
         return Note(played, min(1.0, max(0.0, (value + 1) / 2)), likeliest)
 
     def _predict(
         self, network: "PolicyNetwork", seat: Seat
-    ) -> tuple[float, list[tuple[int, float]]]:
+    ) -> tuple[float, dict[tuple[int, int], float]]:
         from vgc_rl.agents.inference import predict
 
         arrays = self._encoder.encode([(seat.state, seat.choices)])
         log_probs, values, _ = predict(network, arrays)
-        chances, actions = log_probs[0].exp().topk(min(TOP_CHOICES, int(arrays["legal"].sum())))
-        return values.item(), list(zip(actions.tolist(), chances.tolist(), strict=True))
+        chances, choices = log_probs[0].exp().tolist(), seat.choices
+        pairs = sorted(choices.pairs(), key=lambda pair: -chances[choices.action_of(*pair)])
+        return values.item(), {pair: chances[choices.action_of(*pair)] for pair in pairs}
 
 
 def page_keeper(
