@@ -182,6 +182,12 @@ def test_the_dice_are_what_a_turns_events_were_worth(dex):
     assert spared.dice == pytest.approx(0.1) and spared.causes() == ["no critical hit on Rotom"]
 
 
+def test_a_risk_is_not_put_on_the_pokemon_that_came_in_afterwards(dex):
+    left = SCALD.format(60) + "\n|switch|p1b: Sylveon|Sylveon, L50|100/100"
+    spared = luck(dex, left, 0.6, *[(left, 0.6)] * 3, ("|-crit|p1b: Rotom\n" + left, 0.2))
+    assert spared.causes() == ["small risks"]
+
+
 def test_damage_that_no_roll_gives_is_not_blamed_on_the_dice(dex):
     trials = (SCALD.format(62), 0.62), (SCALD.format(56), 0.58)
     rolled, misguessed = (luck(dex, SCALD.format(hp), hp / 100, *trials) for hp in (55, 30))
@@ -198,6 +204,9 @@ def test_only_what_chance_decides_is_a_misfortune(dex):
 |-unboost|p1b: Rotom|atk|1
 |switch|p2a: Gyarados|Gyarados, L50|100/100
 |-ability|p2a: Gyarados|Intimidate|boost
-|-unboost|p1a: Garchomp|atk|1""".split("\n")
+|-unboost|p1a: Garchomp|atk|1
+|move|p1b: Rotom|Spore|p2a: Gyarados
+|-status|p2a: Gyarados|slp|[from] move: Spore
+|cant|p2a: Gyarados|slp""".split("\n")
     found = [(each.place, each.happened) for each in Course.of(dex, lines).misfortunes]
     assert found == [("p1b", "{} missed"), ("p1b", "{} lost Attack")]

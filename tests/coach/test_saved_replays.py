@@ -33,6 +33,21 @@ def opened(context, log, side=None, team=None, theirs=None):
     return OpenedReplay.of(log, context.teams.usage, side, given)
 
 
+def test_narration_says_each_thing_once_and_in_plain_words():
+    lines = """|-singleturn|p1a: Rotom|Protect
+|-activate|p1a: Rotom|move: Protect
+|-miss|p2a: Sylveon|p1b: Dragapult
+|-enditem|p1b: Dragapult|Roseli Berry|[eat]
+|-enditem|p1b: Dragapult|Roseli Berry|[weaken]
+|-boost|p2a: Sylveon|spa|0"""
+    assert [each.strip() for each in narrate(lines.split("\n"), "p1")] == [
+        "Rotom protected itself.",
+        "The foe's Sylveon missed Dragapult.",
+        "Dragapult used up or lost its Roseli Berry.",
+        "The foe's Sylveon: Sp. Atk can go no further.",
+    ]
+
+
 def test_my_team_tells_the_sides_of_a_mirror_apart(review, context):
     found = review("mirror.log --my-team mirror-p2.txt")
     assert found["player"] == "Player Two"

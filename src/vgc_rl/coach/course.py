@@ -60,17 +60,19 @@ class Course:
     def of(cls, dex: Dex, lines: Iterable[str]) -> Self:
         """Reads `lines` up to the end of the first turn."""
         course, user, move = cls(), "", None
-        faked_out = set[str]()
+        sure_stops = set[tuple[str, ...]]()  # Who cannot move this turn, and why.
         for line in (Line(text.split("|")) for text in lines if text.startswith("|")):
             if line.kind in ("upkeep", "turn"):
                 break
             if line.kind == "move":
                 user, move = line.args[0], dex.moves.get(effect_id(line.args[1]))
                 if move and move.volatile == "flinch" and move.effect_chance >= 1:
-                    faked_out.update(line.args[2:3])
+                    sure_stops.add((*line.args[2:3], "flinch"))
+            elif line.kind == "-status" and line.args[1] == "slp":
+                sure_stops.add((line.args[0], "slp"))
             if line.args:
                 course._read(line, user, move)
-                is_sure = line.args[1:2] == ["flinch"] and line.args[0] in faked_out
+                is_sure = line.kind == "cant" and tuple(line.args[:2]) in sure_stops
                 if not is_sure and (words := _misfortune(line, user, move)):
                     course.misfortunes[Misfortune(line.args[0][:3], *words)] = line.args[0]
             if line.kind in _ENDS_A_MOVE:

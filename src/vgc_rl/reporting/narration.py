@@ -79,7 +79,7 @@ _SENTENCES = {
     "-supereffective": "Super effective on {0}.",
     "-resisted": "Not very effective on {0}.",
     "-immune": "{0} was not affected.",
-    "-miss": "{0} missed.",
+    "-miss": "{0} missed {1}.",
     "-fail": "It failed.",
     "-hitcount": "It hit {1} times.",
     "-prepare": "{0} is charging {1}.",
@@ -104,6 +104,14 @@ _SENTENCES = {
     "error": "That is not possible: {0}",
     "tie": "The battle is a tie.",
 }
+_SENTENCES_BY_EFFECT = {
+    ("-singleturn", "Protect"): "",
+    ("-activate", "Protect"): "{0} protected itself.",
+    ("-activate", "confusion"): "{0} is confused.",
+    ("-start", "confusion"): "{0} became confused.",
+    ("-end", "confusion"): "{0} is no longer confused.",
+    ("-miss", ""): "{0} missed.",
+}
 
 
 def narrate(lines: Iterable[str], role: str) -> list[str]:
@@ -126,6 +134,10 @@ def _sentence(line: Line, role: str) -> str:
         return f"{words[0]} used {words[1]}{f' on {words[2]}' if is_aimed else ''}."
     if line.kind == "cant" and "of" in line.tags:  # The first argument is then the blocker.
         return f"{words[0]}'s {words[1]} blocked {word(line.tags['of'], role)}'s {words[2]}."
+    if line.kind in ("-boost", "-unboost") and words[2] == "0":
+        return f"{words[0]}: {words[1]} can go no further."
+    if line.kind == "-enditem" and "weaken" in line.tags:  # A line before says that it was eaten.
+        return ""
     if line.kind == "-start" and line.args[1].startswith("perish"):
         return f"{words[0]}: {words[1]}."
     if line.kind == "-start" and line.args[1] == "typechange" and words[2]:
@@ -141,7 +153,8 @@ def _sentence(line: Line, role: str) -> str:
         words[1] = health(line.args[1])
     elif line.kind == "error":
         words[0] = line.tags.get("Unavailable choice", "")
-    return _SENTENCES.get(line.kind, "").format(*words)
+    general = _SENTENCES.get(line.kind, "")
+    return _SENTENCES_BY_EFFECT.get((line.kind, words[1]), general).format(*words)
 
 
 def word(argument: str, role: str) -> str:

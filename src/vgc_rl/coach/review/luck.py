@@ -73,11 +73,13 @@ class Luck:
 
     def _averted(self, is_good: bool) -> list[str]:
         real = self._real.course
+        standing = set(real.names.values()) - real.knock_outs.keys()
+        risks = Counter(each for trial in self._trials for each in trial.course.misfortunes.items())
         return [
-            event.averted.format(word(real.names[event.place], self._role))
-            for event, count in self._counts.most_common()
+            event.averted.format(word(who, self._role))
+            for (event, who), count in risks.most_common()
             if count >= NOTABLE_RISK * len(self._trials) and event not in real.misfortunes
-            if event.place.startswith(self._role) == is_good and event.place in real.names
+            if who.startswith(self._role) == is_good and who in standing
         ][:2]
 
     def _is_reproduced(self) -> bool:

@@ -16,7 +16,8 @@ class TurningPoint(NamedTuple):
 
 def turning_points(review: Review) -> list[TurningPoint]:
     """Returns every turn with a mistake, and those with the largest swings, in game order."""
-    swings = sorted(review.turns, key=lambda turn: -abs(_whole(turn)))[:MOST_SWINGS]
+    others = (turn for turn in review.turns if not _mistakes_in(turn))
+    swings = sorted(others, key=lambda turn: -abs(_whole(turn)))[:MOST_SWINGS]
     return [
         TurningPoint(turn.turn, _account_of(turn))
         for turn in review.turns
