@@ -61,6 +61,13 @@ def test_a_position_is_what_its_file_says(context):
     assert board_of(decision(context, typed).state, {}) == board_of(state, {})
 
 
+def test_an_attack_on_a_fainted_ally_is_not_among_the_choices(command):
+    text = POSITION.replace("> Charizard: just in", "Charizard: fainted")
+    Path("p.txt").write_text(text.replace("in the back", "fainted"), "utf-8")
+    rated = command("analyse p.txt --json --set review_outcomes=1")
+    assert "Dragon Claw on Sneasler" in rated and "fainted ally" not in rated
+
+
 def test_a_pokemon_that_is_charging_has_no_other_choice(context):
     text = POSITION.replace("just in", "last used Solar Beam, charging")
     assert [each.move for each in decision(context, text).choices.slots[1]] == ["solarbeam"]

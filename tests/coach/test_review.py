@@ -188,6 +188,13 @@ def test_a_risk_is_not_put_on_the_pokemon_that_came_in_afterwards(dex):
     assert spared.causes() == ["small risks"]
 
 
+def test_a_speed_tie_is_named_even_if_its_loser_never_moved(dex):
+    ours = "|move|p1b: Rotom|Thunderbolt|p2b: Milotic\n|-damage|p2b: Milotic|50/100\n"
+    theirs = "|move|p2b: Milotic|Scald|p1b: Rotom\n|-damage|p1b: Rotom|0 fnt"
+    lost = luck(dex, theirs, 0.2, (theirs, 0.2), (ours + theirs, 0.6))
+    assert lost.causes() == ["a probable Speed tie"]
+
+
 def test_damage_that_no_roll_gives_is_not_blamed_on_the_dice(dex):
     trials = (SCALD.format(62), 0.62), (SCALD.format(56), 0.58)
     rolled, misguessed = (luck(dex, SCALD.format(hp), hp / 100, *trials) for hp in (55, 30))

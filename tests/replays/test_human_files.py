@@ -182,7 +182,7 @@ def test_the_clone_of_people_joins_the_pool_and_has_learned_their_games(context,
     # Picking among the legal pairs at random fits about one turn in eight.
     assert learned["agreement"] > 0.35 and -2.2 < learned["log_likelihood"] < 0
     assert learned["value_accuracy"] > 0.6 and learned["brier"] < 0.25
-    with pytest.raises(UserError, match="needs a network"):
+    with pytest.raises(UserError, match="needs a neural agent"):
         human_games.score_agent(context, "random", [Path("games")], None)
 
 

@@ -122,8 +122,19 @@ class _Study:
         fitting = distinct(state, choices, [pair for pair in policy if pair in fits])[:MOST_FITS]
         included = distinct(state, choices, [*named, *fitting])
         sure = self._known.sure_pairs((state, choices))
-        pairs = distinct(state, choices, [*included, *(pair for pair in policy if pair in sure)])
+        others = (pair for pair in policy if pair in sure and not self._aims_at_nobody(pair))
+        pairs = distinct(state, choices, [*included, *others])
         return pairs[: OUR_ACTIONS + len(included)]
+
+    def _aims_at_nobody(self, pair: Pair) -> bool:
+        """Whether a lone Pokémon aims at its ally's place, for a move that has other targets."""
+        if len(self._state.mine.standing()) > 1:
+            return False
+        return any(
+            options[n].target < 0
+            and any(o.move == options[n].move and o.target > 0 for o in options)
+            for options, n in zip(self._question.choices.slots, pair, strict=True)
+        )
 
     def rate(self) -> Analysis:
         for number, multiple in enumerate(ROUNDS):

@@ -1,5 +1,6 @@
 """Summarises one turn from its protocol lines: move order, damage, knock-outs and luck."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -78,6 +79,15 @@ class Course:
             if line.kind in _ENDS_A_MOVE:
                 move = None
         return course
+
+    def precedences(self) -> set[tuple[str, str]]:
+        """Returns each pair of places in which the first is known to act before the second."""
+        known = set(itertools.combinations(dict.fromkeys(self.order), 2))
+        return known | {
+            (each.attacker[:3], victim[:3])
+            for victim, each in self.knock_outs.items()
+            if each.attacker and each.is_before_moving
+        }
 
     def _read(self, line: Line, user: str, move: Move | None) -> None:
         who, detail = line.args[0], "".join(line.args[1:2])

@@ -4,6 +4,13 @@ from dataclasses import dataclass, field
 
 from vgc_rl.reporting.board_view import Board
 
+NOT_SHOWN = "not shown"
+
+
+def is_hidden(shown: str) -> bool:
+    """Whether the log shows no part of the choice that `shown` describes."""
+    return shown.count(NOT_SHOWN) == shown.count(";") + 1
+
 
 @dataclass
 class Option:

@@ -6,11 +6,9 @@ from vgc_rl.agents.search.lookahead import Pair
 from vgc_rl.battle.choices import Kind, Option, meaning_of
 from vgc_rl.coach.analysis import Analysis
 from vgc_rl.coach.review import findings
-from vgc_rl.coach.review.findings import FoeOption, Judgement
+from vgc_rl.coach.review.findings import NOT_SHOWN, FoeOption, Judgement
 from vgc_rl.replays.human.decisions import Decision
 from vgc_rl.reporting.narration import describe_option
-
-NOT_SHOWN = "not shown"
 
 
 def fill_in(judged: Judgement, analysis: Analysis, named: Collection[Pair] = ()) -> None:

@@ -96,14 +96,9 @@ class Luck:
 
         This relies on guessed Speeds: a log cannot tell a tie from a difference of one point.
         """
-        real = self._real.course.order
-        orders = (each.course.order for each in self._alike)
-        return any(_among(order, real) != _among(real, order) for order in orders)
+        opposite = {(later, earlier) for earlier, later in self._real.course.precedences()}
+        return any(opposite & each.course.precedences() for each in self._alike)
 
 
 def _outline(course: Course) -> object:
     return course.order, course.entrants, {who[:3] for who in course.knock_outs}
-
-
-def _among(order: list[str], others: list[str]) -> list[str]:
-    return [place for place in dict.fromkeys(order) if place in others]

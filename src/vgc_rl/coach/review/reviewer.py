@@ -15,8 +15,8 @@ from vgc_rl.coach.analysis import Analysis, Analyst
 from vgc_rl.coach.course import Course
 from vgc_rl.coach.guesses import MARK
 from vgc_rl.coach.positions.writing import position_text
-from vgc_rl.coach.review.findings import Judgement, Review, TurnReview
-from vgc_rl.coach.review.judging import NOT_SHOWN, as_shown, faults_of, fill_in
+from vgc_rl.coach.review.findings import NOT_SHOWN, Judgement, Review, TurnReview, is_hidden
+from vgc_rl.coach.review.judging import as_shown, faults_of, fill_in
 from vgc_rl.coach.review.luck import Luck, Trial
 from vgc_rl.coach.review.replay import OpenedReplay, with_hindsight
 from vgc_rl.coach.review.sets import sets_of
@@ -122,7 +122,7 @@ class Reviewer:
             judged.problem = str(error)
             return None
         fill_in(judged, analysis)
-        if judged.played.count(NOT_SHOWN) == judged.played.count(";") + 1:
+        if is_hidden(judged.played):
             judged.verdict, judged.reason = "unknown", ""
             for option in judged.options:
                 option.is_yours = False

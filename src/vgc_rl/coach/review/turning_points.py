@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vgc_rl.coach.review.findings import Judgement, Review, TurnReview
+from vgc_rl.coach.review.findings import Judgement, Review, TurnReview, is_hidden
 
 LEAST_SWING = 0.15
 MOST_SWINGS = 3
@@ -54,7 +54,10 @@ def _sentence(turn: TurnReview, part: str, size: float) -> str:
     if part == "read":
         guesses = ", with stats or sets that differ from the guesses,"
         subject = "The foe's choice" + guesses * (abs(turn.swing.misfit) >= LEAST_PART)
-        return f"{subject} {points}: it played “{turn.foe_played}”."
+        shown = (
+            "the log hides it" if is_hidden(turn.foe_played) else f"it played “{turn.foe_played}”"
+        )
+        return f"{subject} {points}: {shown}."
     if part == "dice":
         return f"The dice {points}: {', '.join(turn.swing.causes)}."
     change = f"{'raised' if size > 0 else 'lowered'} its estimate by {abs(100 * size):.0f} points"
