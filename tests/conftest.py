@@ -16,6 +16,7 @@ from vgc_rl.cli import (
     duelling,
     improving,
     judging,
+    replays,
     reviewing,
     spreading,
     stages,
@@ -24,7 +25,7 @@ from vgc_rl.cli import (
 )
 from vgc_rl.cli.main import app
 from vgc_rl.config import load_config
-from vgc_rl.config.cores import let_idle_threads_sleep
+from vgc_rl.config.cores import collect_garbage_seldom, let_idle_threads_sleep
 from vgc_rl.runtime.context import open_context
 from vgc_rl.showdown.dex import load_dex
 from vgc_rl.showdown.install import ensure_installed
@@ -36,6 +37,8 @@ from vgc_rl.teams.files import bundled_teams, load_teams
 SLOWEST = ("test_pipeline.py", "test_envs.py", "test_text_env.py", "test_ray.py", "test_live.py")
 
 let_idle_threads_sleep()  # Here, before the tests' workers start, so that they inherit it.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on busy cores.
+collect_garbage_seldom()
 
 
 def pytest_xdist_auto_num_workers():
@@ -138,7 +141,8 @@ def context(shared_context, small_run, workspace, caplog):
 def command(context, monkeypatch, capsys):
     """Runs a command line in this process, on the shared workers, and returns its output."""
     for_teams = advising, comparing, improving, spreading
-    for module in (launch, stages, judging, viewing, tools, reviewing, duelling, *for_teams):
+    for_games = duelling, replays, reviewing, viewing
+    for module in (launch, stages, judging, tools, *for_games, *for_teams):
         monkeypatch.setattr(
             module, "open_context", lambda config: contextlib.nullcontext(context.for_run(config))
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from label_check import own_log, play, spectator_log
-from support import DATA, REG_MB, configure, vgc_rl
+from support import DATA, REG_MB, configure
 
 from vgc_rl import human_games
 from vgc_rl.config.format_names import rules_of
@@ -131,7 +131,7 @@ def games(battles, workspace):
     return logs
 
 
-def test_importing_counts_what_it_skips_and_adds_nothing_twice(games):
+def test_importing_counts_what_it_skips_and_adds_nothing_twice(games, command):
     log = games[0]
     forfeit = games[1][: games[1].index("|turn|2")] + "|-message|Misty forfeited.\n|win|Ash K\n"
     faulty = {
@@ -145,7 +145,7 @@ def test_importing_counts_what_it_skips_and_adds_nothing_twice(games):
     }
     for name, text in faulty.items():
         Path("games", name).write_text(text, "utf-8")
-    first = json.loads(vgc_rl("replays", "import", "games", "--json").stdout)
+    first = json.loads(command("replays import games --json"))
     assert (first["games"], first["imported"]) == (19, 13)
     assert first["skipped"] == {
         "repeated": 1,
@@ -158,7 +158,7 @@ def test_importing_counts_what_it_skips_and_adds_nothing_twice(games):
     stored = {path: path.read_bytes() for path in Path("replays/human").iterdir()}
     text = b"".join(map(gzip.decompress, stored.values())).decode()
     assert not any(word in text for word in PRIVATE)
-    assert "14 already imported" in vgc_rl("replays", "import", "games").stdout
+    assert "14 already imported" in command("replays import games")
     assert stored == {path: path.read_bytes() for path in Path("replays/human").iterdir()}
 
 

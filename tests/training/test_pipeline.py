@@ -18,6 +18,7 @@ from vgc_rl.cli import stages
 from vgc_rl.errors import UserError
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.replays.shards import read_header, read_replays
+from vgc_rl.runtime.context import open_context
 
 ITERATIONS = 5
 SMALL = f"""
@@ -147,21 +148,17 @@ def test_a_run_stopped_in_three_ways_ends_with_the_same_weights(seeded, trained,
     )
 
 
-def test_run_in_another_format_refuses_to_mix_then_starts_afresh(trained, workspace):
+def test_run_in_another_format_refuses_to_mix_then_starts_afresh(
+    trained, workspace, capsys, monkeypatch
+):
+    monkeypatch.setattr(launch, "open_context", open_context)  # The shared one is of Reg M-B.
     shutil.copytree(trained, workspace, dirs_exist_ok=True)
-    run = [
-        "run",
-        "--minutes",
-        0.1,
-        "--set",
-        "format=[Gen 9] VGC 2025 Reg I",
-        "--set",
-        "num_episodes=",
-    ]
+    overrides = ["format=[Gen 9] VGC 2025 Reg I", "num_episodes="]
     with pytest.raises(UserError, match=rf"\(now {REG_I}\).*--fresh"):
-        stages.run(overrides=run[4::2])
+        stages.run(overrides=overrides)
 
-    assert "against simple_heuristic_mega" in vgc_rl(*run, "--fresh").stdout
+    stages.run(minutes=0.03, fresh=True, overrides=overrides)
+    assert "against simple_heuristic_mega" in capsys.readouterr().out
     assert Checkpoint.load(CHECKPOINT).format == REG_I
     [old] = Path("checkpoints").glob("old-*")
     assert (old / CHECKPOINT.name).read_bytes() == (trained / CHECKPOINT).read_bytes()
