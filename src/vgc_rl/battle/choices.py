@@ -117,12 +117,16 @@ def meaning_of(option: Option, is_one_foe: bool) -> object:
     return option.move, option.gimmick, target, frozenset(option.members)
 
 
+def _meanings(state: BattleState, choices: Choices) -> list[list[object]]:
+    is_one_foe = len(state.foe.standing()) < 2
+    return [[meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots]
+
+
 def distinct(
     state: BattleState, choices: Choices, pairs: Sequence[tuple[int, int]]
 ) -> list[tuple[int, int]]:
     """Returns `pairs` with only the first of each group that has the same effect."""
-    is_one_foe = len(state.foe.standing()) < 2
-    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    first, second = _meanings(state, choices)
     found: dict[object, tuple[int, int]] = {}
     for pair in pairs:
         found.setdefault((first[pair[0]], second[pair[1]]), pair)
@@ -133,8 +137,7 @@ def summed_by_effect(
     state: BattleState, choices: Choices, chances: Mapping[tuple[int, int], float]
 ) -> dict[tuple[int, int], float]:
     """Returns the `distinct` pairs, each with the summed chance of its group, likeliest first."""
-    is_one_foe = len(state.foe.standing()) < 2
-    first, second = ([meaning_of(each, is_one_foe) for each in slot] for slot in choices.slots)
+    first, second = _meanings(state, choices)
     heads: dict[object, tuple[int, int]] = {}
     sums: dict[tuple[int, int], float] = {}
     for pair, chance in chances.items():

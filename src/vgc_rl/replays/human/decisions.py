@@ -6,7 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from vgc_rl.battle.choices import Choices, Kind, Option, legal_choices, meaning_of
+from vgc_rl.battle.choices import Choices, Kind, Option, distinct, legal_choices
 from vgc_rl.battle.state import BattleState, Pokemon
 from vgc_rl.battle.tracker import track
 from vgc_rl.battle.tracker.line import Line, read_details
@@ -37,12 +37,7 @@ class Decision(NamedTuple):
         """How fully the log identifies the choice. Pairs with the same effect count as one."""
         if not self.fits or len(self.fits) == len(self.choices.pairs()):
             return "none"
-        slots, is_one_foe = self.choices.slots, len(self.state.foe.standing()) < 2
-        effects = {
-            (meaning_of(slots[0][first], is_one_foe), meaning_of(slots[1][second], is_one_foe))
-            for first, second in self.fits
-        }
-        return "full" if len(effects) == 1 else "partial"
+        return "full" if len(distinct(self.state, self.choices, self.fits)) == 1 else "partial"
 
 
 def players_decisions(
