@@ -24,7 +24,8 @@ def test_a_duel_is_played_to_its_end_through_bad_input(workspace, monkeypatch, c
     shown = capsys.readouterr().out
     assert shown.count("Give four different numbers") == 2 and "not on offer" in shown
     assert "=== Turn 1" in shown and re.search(r"(Our side|The foe) won\.|is a tie", shown)
-    assert "without search" in shown and re.search(r"~ *\d+% .*\n(.*\n)+The foe is likely", shown)
+    assert "The policy's likeliest choices, without search:" in shown
+    assert re.search(r"~ *\d+% .*\n(.*\n)+The foe is likely", shown)
 
     [saved] = Path("battles").iterdir()
     game = OpenedReplay.of(saved.read_text(encoding="utf-8"), load_usage(dex), "You")

@@ -48,7 +48,7 @@ def test_six_names_give_one_team_and_one_notice(showdown, six, caplog, text):
         (json.dumps(NAMES).replace("Milotic", "Milotik"), '"Milotik" does not exist'),
         (json.dumps(NAMES[:3]), "at least 6"),
         ((PASTES / "names-one-row.csv").read_text("utf-8").replace("tic", "tik"), '"Milotik"'),
-        (f"Me,{ROW}".replace("tic", "tik"), "5 Pokémon. Its other cells are 'Me', 'Milotik'"),
+        (f"Me,{ROW}".replace("tic", "tik"), "names 5 Pokémon. Its other cells are 'Me', 'Milotik'"),
     ],
 )
 def test_a_faulty_list_is_refused_with_its_true_cause(showdown, text, cause):
