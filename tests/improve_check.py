@@ -3,7 +3,8 @@
 python tests/improve_check.py gains FIELD JUDGING_TEAMS MINUTES [COUNT [FIRST]]
 python tests/improve_check.py flaws FIELD JUDGING_TEAMS MINUTES [COUNT [FIRST]]
 
-The teams to improve are drawn from JUDGING_TEAMS, against which `gains` then plays them.
+The teams to improve are drawn from JUDGING_TEAMS, against which `gains` then plays them. A team
+that was proposed but not confirmed gains 0, since the user keeps the old one.
 """
 
 import json
@@ -22,6 +23,7 @@ from vgc_rl.teams.files import load_teams
 from vgc_rl.teams.packed import pack, unpack
 
 BATTLES = 3000
+JUDGES = "pretrained", "people", "fuzzy_heuristic"
 USELESS = "snore"
 """Nearly every Pokémon learns it, and it fails unless its user is asleep."""
 
@@ -39,19 +41,26 @@ def improved(folder, team, field, minutes):
 
 
 def gains(folder, showdown, teams, field, judging, minutes):
-    rows = []
+    rows, covered = [], 0
     for _, team in teams:
         found = improved(folder, team, field, minutes)
+        if not found["confirmation"]:
+            rows.append([0.0] * len(JUDGES))
+            print("Nothing was proposed.")
+            continue
+        (folder / "new.txt").write_text(found["proposed"], "utf-8")
         pair = folder / "new.txt", folder / "old.txt", "--field", judging, "-n", BATTLES
-        own, other = (
-            as_json("compare", *pair, "--agent", agent)["difference"] if found["improved"] else 0
-            for agent in ("pretrained", "fuzzy_heuristic")
-        )
-        low, high = found["confirmation"]["ci95"] if found["confirmation"] else (0, 0)
-        rows.append((own, other, low <= own <= high))
-        print(f"Reported {low:+.1%} to {high:+.1%}; measured {own:+.1%} and {other:+.1%}.")
-    own, other, covered = zip(*rows, strict=True)
-    print(f"Means {fmean(own):+.1%} and {fmean(other):+.1%}; {sum(covered)} intervals covered.")
+        measured = [as_json("compare", *pair, "--agent", agent)["difference"] for agent in JUDGES]
+        low, high = found["confirmation"]["ci95"]
+        rows.append([gain * found["improved"] for gain in measured])
+        covered += low <= measured[0] <= high
+        print(f"Reported {low:+.1%} to {high:+.1%}; measured {percentages(measured)}.")
+    print(f"Mean gains: {percentages(map(fmean, zip(*rows, strict=True)))}.")
+    print(f"{covered} of {len(rows)} intervals covered the measured gain.")
+
+
+def percentages(shares):
+    return ", ".join(f"{share:+.1%}" for share in shares)
 
 
 def with_flaw(dex, member, part, rng):

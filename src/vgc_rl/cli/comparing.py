@@ -54,7 +54,7 @@ def compare(
         ),
     ] = None,
     agent: Simulator = None,
-    mode: ModeOption = Mode.GREEDY,
+    mode: ModeOption = Mode.MIXED,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,

@@ -56,7 +56,7 @@ def improve_team(
         list[Kind] | None, typer.Option(help="Make only this kind of change; may be repeated.")
     ] = None,
     agent: Simulator = None,
-    mode: ModeOption = Mode.GREEDY,
+    mode: ModeOption = Mode.MIXED,
     as_json: Json = False,
     config: ConfigFile = None,
     overrides: Overrides = None,
@@ -101,12 +101,10 @@ def _as_json(context: RunContext, members: list[PackedSet], result: Improvement)
         }
 
     is_clear, is_longer = bool(gain and gain.low > 0), len(result.team) > len(members)
-    kept = result.team if is_clear or is_longer else members
-    [legal] = completed(context.showdown, context.teams.team_usage, [pack(kept)])
-    assert legal, "Changes that can be combined make a legal team."
     return {
         "improved": is_clear,
-        "team": as_pastes(context.showdown, [legal])[0].rstrip() + "\n",
+        "team": _paste(context, result.team if is_clear or is_longer else members),
+        "proposed": _paste(context, result.team),
         "adds_member": is_longer,
         "changes": [row(finding) for finding in result.findings],
         "runners_up": [row(finding) for finding in result.runners_up],
@@ -122,9 +120,16 @@ def _as_json(context: RunContext, members: list[PackedSet], result: Improvement)
     }
 
 
+def _paste(context: RunContext, team: list[PackedSet]) -> str:
+    [legal] = completed(context.showdown, context.teams.team_usage, [pack(team)])
+    assert legal, "Changes that can be combined make a legal team."
+    return as_pastes(context.showdown, [legal])[0].rstrip() + "\n"
+
+
 def _text(found: Row, agent: str, out: Path | None) -> str:
     is_new = found["improved"] or found["adds_member"]
-    parts = [f"{found['tried']} changes raced in {found['raced']:,} battles.{_verdict(found)}"]
+    raced = f"{found['tried']} changes raced in {found['raced']:,} battles."
+    parts = [f"{raced}{'' if is_new else ' No clear improvement.'}\n{_confirmation(found)}"]
     if found["changes"]:
         title = "The changes" if is_new else "The changes that were not confirmed"
         lines = [line for row in found["changes"] for line in _change(row, found["adds_member"])]
@@ -144,14 +149,13 @@ def _text(found: Row, agent: str, out: Path | None) -> str:
     return "\n\n".join([*parts, in_its_hands(agent, rare)])
 
 
-def _verdict(found: Row) -> str:
+def _confirmation(found: Row) -> str:
     if not (score := found["confirmation"]):
-        return " No clear improvement: none of them looked better than the team as it is."
+        return "None of them looked better than the team as it is."
     old = "your five" if found["adds_member"] else "yours"
     fresh = min(found["fresh_opponents"], score["battles"])
     foes = f"{fresh} opponents that had no part in the race" if fresh else "the same opponents"
     return (
-        f"{'' if found['improved'] or found['adds_member'] else ' No clear improvement.'}\n"
         f"In {score['battles']:,} fresh battles each, against {foes}, the new team won "
         f"{score['win_rate_a']:.1%} and {old} {score['win_rate_b']:.1%}: "
         f"{points(score['difference'])} points, with a 95% interval of {span(score['ci95'])}."
