@@ -46,7 +46,8 @@ class Run:
 def open_run(given: GivenSettings, fresh: bool, fork: ForkedRun | None = None) -> Iterator[Run]:
     """Opens the main run, or the forked run that `fork` describes."""
     name = fork.run_name(given.config()) if fork else None
-    settings, files = settings_of_run(given, name, fresh)
+    defaults = fork.defaults(given.config()) if fork else None
+    settings, files = settings_of_run(given, name, fresh, defaults=defaults)
     with open_context(settings) as context:
         if fork:
             settings = open_forked_run(settings, given, context.dex, fork, fresh)

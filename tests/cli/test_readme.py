@@ -39,6 +39,9 @@ def test_a_bot_is_made_and_played_against_and_the_game_is_reviewed(
     [review] = recipe("Review your game")
     Path("team.txt").write_text(teams[0], "utf-8")
     command(train)
+    [record] = Path("runs/mine").glob("*.ppoconfig")
+    settings = set(record.read_text("utf-8").splitlines())
+    assert {"opponent=people", "lr=0.01"} <= settings  # A specialist's default, and the file's own.
 
     assert serve == "serve"  # The `port` fixture has started that server.
     monkeypatch.setattr(playing, "open_context", lambda given: nullcontext(context.for_run(given)))

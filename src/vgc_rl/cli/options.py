@@ -47,8 +47,9 @@ ModeOption = Annotated[
 ]
 AGENT_HELP = (
     "One of random, max_base_power, simple_heuristic, simple_heuristic_mega, fuzzy_heuristic, "
-    "pretrained, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or the path "
-    "of a checkpoint or an export. Prefix a neural agent with search: to have it look ahead."
+    "pretrained, people, latest, best, RUN/latest, RUN/best, hf:OWNER/NAME, module:attribute, or "
+    "the path of a checkpoint or an export. Prefix a neural agent with search: to have it look "
+    "ahead."
 )
 AgentName = Annotated[str, typer.Argument(help=f"An agent. {AGENT_HELP}")]
 TeamA = Annotated[

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 HUB, SEARCH = "hf:", "search:"
 PRETRAINED, PRETRAINED_FORMAT = "pretrained", "gen9championsvgc2026regmb"
+PEOPLE = "people"
 USUAL_OUTCOMES = 96
 """The default number of turns that search simulates for a decision."""
 
@@ -126,15 +127,16 @@ def find_stored(config: Config, name: str) -> "Checkpoint":
         )
     run, _, which = name.rpartition("/")
     is_alias = which in _HOW_TO_MAKE and (name == "latest" or not Path(name).is_file())
-    if not (is_alias or name == PRETRAINED or name.startswith(HUB) or Path(name).exists()):
+    is_shipped = name in (PRETRAINED, PEOPLE)
+    if not (is_alias or is_shipped or name.startswith(HUB) or Path(name).exists()):
         raise UserError(
             f"There is no agent or checkpoint named {name!r}. The agents are "
-            f"{', '.join(HEURISTICS)}, {PRETRAINED}, latest, best, RUN/latest, RUN/best, "
-            "hf:OWNER/NAME, module:attribute, the path of a checkpoint or an export, or "
+            f"{', '.join(HEURISTICS)}, {PRETRAINED}, {PEOPLE}, latest, best, RUN/latest, "
+            "RUN/best, hf:OWNER/NAME, module:attribute, the path of a checkpoint or an export, or "
             "search:AGENT."
         )
     # Imported here so that heuristics can be compared without waiting for torch.
-    from vgc_rl.policy.export import DESCRIPTION, PRETRAINED_FOLDER
+    from vgc_rl.policy.export import DESCRIPTION, PEOPLE_FOLDER, PRETRAINED_FOLDER
     from vgc_rl.runtime import checkpoints, hub
 
     if name.startswith(HUB):
@@ -148,8 +150,8 @@ def find_stored(config: Config, name: str) -> "Checkpoint":
         checkpoint = found
     else:
         path = Path(name)
-        if name == PRETRAINED and not (path.is_file() or (path / DESCRIPTION).exists()):
-            path = PRETRAINED_FOLDER
+        if is_shipped and not (path.is_file() or (path / DESCRIPTION).exists()):
+            path = PEOPLE_FOLDER if name == PEOPLE else PRETRAINED_FOLDER
         checkpoint = checkpoints.load_path(path, name)
     checkpoints.require_trusted(checkpoint, config)
     extra_features_of(checkpoint.architecture)

@@ -13,7 +13,15 @@ from vgc_rl.evaluation.matches import Pairing, play_pairings
 from vgc_rl.policy.architecture import CODE_KEYS
 from vgc_rl.policy.checkpoint import Checkpoint
 from vgc_rl.runtime import workspace
-from vgc_rl.runtime.agent_names import find_agent, find_checkpoint, find_target, is_neural, slug_of
+from vgc_rl.runtime.agent_names import (
+    PEOPLE,
+    PRETRAINED_FORMAT,
+    find_agent,
+    find_checkpoint,
+    find_target,
+    is_neural,
+    slug_of,
+)
 from vgc_rl.runtime.archive import write_keeping
 from vgc_rl.runtime.checkpoints import load_latest
 from vgc_rl.runtime.context import RunContext
@@ -22,6 +30,10 @@ from vgc_rl.training.ownership import has_weights, readable, set_run_aside
 from vgc_rl.training.run_state import STARTING_TEACHER
 
 REPORT_BATTLES_PER_EVAL_BATTLE = 10
+SPECIALIST = {"lr": 5e-4, "self_play_prob": 0.0, "snapshot_interval": 150}
+"""The start already plays the other teams well, so every update can go to the specialist's own."""
+SECOND_OPPONENT = {"opponent": PEOPLE, "opponent_prob": 0.35}
+"""Against its start alone, a specialist mostly learns that one opponent's habits."""
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +60,14 @@ class ForkedRun:
         if self.start:
             parts.append(f"from-{slug_of(self.start)}")
         return "-".join(parts)
+
+    def defaults(self, config: Config) -> dict[str, object]:
+        """Returns the settings in which a new run differs from a main run, unless they are set."""
+        is_trained = self.weights or (self.start and is_neural(self.start))
+        if not (is_trained and config.my_team) or self.target:
+            return {}
+        wanted = SPECIALIST | (SECOND_OPPONENT if config.base_format == PRETRAINED_FORMAT else {})
+        return {key: wanted[key] for key in wanted if key not in config.model_fields_set}
 
 
 def open_forked_run(
