@@ -134,6 +134,9 @@ def context(shared_context, small_run, workspace, caplog):
     """In a copy of `small_run`."""
     shutil.copytree(small_run, workspace, dirs_exist_ok=True)
     caplog.set_level(logging.INFO, "vgc_rl")
+    cached = shared_context.teams._by_path
+    for path in [path for path in cached if path and not path.is_absolute()]:
+        del cached[path]  # It named a file in an earlier test's workspace.
     return shared_context.for_run(shared_context.config)
 
 
