@@ -47,7 +47,7 @@ def open_run(given: GivenSettings, fresh: bool, fork: ForkedRun | None = None) -
     """Opens the main run, or the forked run that `fork` describes."""
     name = fork.run_name(given.config()) if fork else None
     defaults = fork.defaults(given.config()) if fork else None
-    settings, files = settings_of_run(given, name, fresh, defaults=defaults)
+    settings, files = settings_of_run(given, name, fresh, specialist_defaults=defaults)
     with open_context(settings) as context:
         if fork:
             settings = open_forked_run(settings, given, context.dex, fork, fresh)

@@ -35,19 +35,19 @@ def settings_of_run(
     name: str | None = None,
     fresh: bool = False,
     quiet: bool = False,
-    defaults: Mapping[str, object] | None = None,
+    specialist_defaults: Mapping[str, object] | None = None,
 ) -> RunSettings:
     """Returns the settings to start or resume the run with.
 
-    `name` is a forked run's name, and `defaults` are its own, which apply only if it is new.
+    `name` is a forked run's name. `specialist_defaults` apply only if the run is new.
     """
     as_new = workspace.named_run(given.config(), name) if name is not None else given.config()
     checkpoint = None if fresh else load_latest(as_new)
     if not (checkpoint and checkpoint.training):
-        if defaults:
-            values = ", ".join(f"{key}={value}" for key, value in defaults.items())
+        if specialist_defaults:
+            values = ", ".join(f"{key}={value}" for key, value in specialist_defaults.items())
             log.info("A specialist has its own defaults: %s.", values)
-        return RunSettings(as_new.model_copy(update=defaults), files_at_start(given, {}))
+        return RunSettings(as_new.model_copy(update=specialist_defaults), files_at_start(given, {}))
     stored, files = _stored_settings(checkpoint, given), checkpoint.training["config_files"] or {}
     is_own = _was_trained_here(checkpoint, stored, as_new)
     # A forked run's folders follow from its name, and a copied run must not use the original's.
