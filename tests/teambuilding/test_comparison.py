@@ -81,3 +81,10 @@ def test_the_interval_covers_the_truth(pairs, a, b):
         low, high = PairedScore(0, *map(kinds.count, "abn")).interval
         covered += low <= a - b <= high
     assert 930 <= covered <= 985
+
+
+def test_a_difference_over_many_battles_is_listed_before_one_over_a_single_battle(dex, teams):
+    comparison = Comparison(dex, None, teams[:2])
+    comparison.foes = ["rare"] + ["common"] * 40
+    comparison.wins = [[True] * 9 + [False] * 32, [False] * 39 + [True] * 2]
+    assert list(comparison.scores_by(0, 1, lambda foe: [foe])) == ["common", "rare"]

@@ -55,6 +55,11 @@ class PairedScore:
         return max(-1.0, centre - half), min(1.0, centre + half)
 
     @property
+    def mcnemar(self) -> float:
+        """McNemar's statistic, which grows with the evidence that the two teams differ."""
+        return (self.only_a - self.only_b) ** 2 / max(1, self.only_a + self.only_b)
+
+    @property
     def is_clear(self) -> bool:
         low, high = self.interval
         return low > 0 or high < 0
@@ -146,9 +151,4 @@ class Comparison:
         for foe, a_won, b_won in zip(self.foes, self.wins[a], self.wins[b], strict=False):
             for group in groups(foe):
                 scores[group].add(a_won, b_won)
-
-        def sureness(score: PairedScore) -> float:
-            low, high = score.interval
-            return abs(score.difference) / (high - low)
-
-        return dict(sorted(scores.items(), key=lambda item: -sureness(item[1])))
+        return dict(sorted(scores.items(), key=lambda item: -item[1].mcnemar))
