@@ -112,9 +112,12 @@ def test_a_matchups_preview_is_solved(context, teams):
     spec = BattleSpec(REG_MB, (mine, theirs), 0, True)
     judge = find_judge(context.config, context.dex, "pretrained")
     lookahead, lineups = judge.analyst(context.dex, context.showdown).lookahead, [*all_lineups(5)]
-    solved = solve_preview(preview_game(lookahead, spec, dict.fromkeys(lineups, 0.6)))
-    assert sum(solved.their_leads.values()) == pytest.approx(1, abs=0.02)
-    assert 0.3 < solved.win_chance < 0.6  # A foe who adapts gains by it.
+    game = preview_game(lookahead, spec, dict.fromkeys(lineups, 0.6))
+    solved = solve_preview(game)
+    assert sum(solved.theirs.values()) == pytest.approx(1, abs=0.02)
+    ours = np.array([solved.ours.get(each, 0) for each in game.ours])
+    theirs = np.array([solved.theirs.get(each, 0) for each in game.theirs])
+    assert 0.3 < (1 + ours @ game.payoffs @ theirs) / 2 < 0.6  # A foe who adapts gains by it.
     solved = solve_preview(
         preview_game(lookahead, spec, dict.fromkeys(lineups, 0.1) | {lineups[7]: 0.9})
     )

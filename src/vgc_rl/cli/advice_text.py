@@ -16,7 +16,7 @@ OFTEN_IDLE = 0.1
 def lineups_text(found: Row, agent: str) -> str:
     labels = [_lineup(row) for row in found["lineups"]]
     habits = found.get("their_habits")
-    foe = "those lineups" if habits and habits["games"] else "a foe who does not adapt"
+    foe = "those lineups" if habits and habits["games"] else "the agent's own lineups"
     title = f"The best lineups against {foe}, with {agent} playing both sides."
     parts = [_habits_text(habits)] if habits else []
     parts.append(f"{title}\n\n{_table(found['lineups'], labels)}")
@@ -50,7 +50,7 @@ def _answers_text(answers: list[Row]) -> str:
     count = answers[0]["kept"]["battles"]
     lines = [f"What to bring after game 1, by the leads that you expect ({count} battles each).\n"]
     for row in answers:
-        leads = " + ".join(row["their_leads"]) + ", its best counter" * row["is_counter"]
+        leads = " + ".join(row["their_leads"]) + ", a likely counter" * row["is_counter"]
         kept, change = row["kept"]["win_rate"], row["change"]
         if change:
             advice = f"change to {_lineup(change)}, for {change['win_rate']:.0%} and not {kept:.0%}"
@@ -114,11 +114,12 @@ def _caveat(found: Row, agent: str) -> str:
 
 
 def _adaptive_text(adaptive: Row) -> str:
+    score = "{win_rate:.0%} ({ci95[0]:.0%} to {ci95[1]:.0%}) of {battles} battles"
     return "\n".join(
         [
-            f"Against a foe who adapts, this mix wins roughly {adaptive['win_chance']:.0%}.\n",
+            "Against a foe who adapts, draw your lineup from this mix.\n",
             *(f"{row['share']:>4.0%}  {_lineup(row)}" for row in adaptive["mix"]),
-            "\nThat foe's likeliest leads:\n",
+            f"\nIt won {score.format(**adaptive['played'])} against that foe's expected leads:\n",
             *(f"{row['share']:>4.0%}  {' + '.join(row['leads'])}" for row in adaptive["foe_leads"]),
         ]
     )

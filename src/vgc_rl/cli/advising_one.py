@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from vgc_rl.agents.roster import build_lookahead
 from vgc_rl.cli.spread_text import Row
-from vgc_rl.coach.advice import Advice, Adviser, Lineup
+from vgc_rl.coach.advice import Advice, Adviser, Contest, Lineup
 from vgc_rl.coach.judge import find_judge
 from vgc_rl.coach.review.summary import lineup_name
 from vgc_rl.reporting.heat_map import grid_png
@@ -64,7 +64,7 @@ class Matchup:
         return found, self._picture(advice)
 
     def _with_network(self, advice: Advice, battles: int) -> Row:
-        from vgc_rl.coach.match_plan import answers
+        from vgc_rl.coach.match_plan import answers, shares_by
         from vgc_rl.coach.preview_game import foes_habits, preview_game, solve_preview
 
         config, dex, teams = self.context.config, self.context.dex, (self.adviser.mine, self.theirs)
@@ -74,14 +74,16 @@ class Matchup:
         game = preview_game(lookahead, spec, advice.estimates, self._habits)
         habits = self._habits or foes_habits(replace(lookahead, network=lookahead.people), spec)
         solved, first = solve_preview(game), next(iter(advice.finalists))
+        [played] = self.adviser.play([Contest(self.fillings, *solved)], 2 * battles)
         return {
             "their_habits": self._as_expected(habits),
             "adaptive": {
-                "win_chance": solved.win_chance,
+                "win_chance": played.win_rate,
+                "played": played.as_json(),
                 "mix": [self._named(each) | {"share": s} for each, s in solved.ours.items()],
                 "foe_leads": [
                     {"leads": [self._foes[i] for i in leads], "share": share}
-                    for leads, share in solved.their_leads.items()
+                    for leads, share in shares_by(solved.theirs, lambda each: each.leads).items()
                 ],
             },
             "after_game_1": [
@@ -133,7 +135,8 @@ class Matchup:
 
         def megas_in(lineup: Lineup) -> str:
             four = sorted((*lineup.leads, *lineup.back))
-            return " or ".join(megas[place] for place in four if place in megas) or "None"
+            names = [megas[place] for place in four if place in megas]
+            return " or ".join(names) + ", bringing each" * (len(names) > 1) or "None"
 
         return {
             "games": 0,
@@ -150,8 +153,6 @@ class Matchup:
         pairs = list(itertools.combinations(range(len(self._names)), 2))
         labels = [f"{self._names[one]} + {self._names[other]}" for one, other in pairs]
         least = min(score.battles for score in advice.tried.values())
-        title = (
-            f"Wins by leads (rows) and back pair (columns). Most cells are rough: {least} battles"
-        )
+        title = f"Wins by leads (rows) and back pair (columns). Battles in most cells: {least}"
         cells = [[rates.get((row, column)) for column in pairs] for row in pairs]
         return grid_png(labels, labels, cells, title, "advise")

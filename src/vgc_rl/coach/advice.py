@@ -48,10 +48,9 @@ class Lineup(NamedTuple):
 class Contest(NamedTuple):
     theirs: Sequence[str]
     """Completions of one partly known opposing team. Each battle draws one."""
-    lineup: Lineup | None = None
-    """Our lineup, or None to let the agent choose."""
+    our_lineups: Mapping[Lineup, float] | None = None
     their_lineups: Mapping[Lineup, float] | None = None
-    """Sampling weights for the foe's lineup, or None to let the agent choose."""
+    """Sampling weights for each side's lineup, or None to let the agent choose."""
 
 
 class Cost(NamedTuple):
@@ -126,7 +125,7 @@ class Adviser:
         battles: float,
         tried: dict[Lineup, MatchScore],
     ) -> dict[Lineup, MatchScore]:
-        contests = [foe._replace(lineup=lineup) for lineup in lineups]
+        contests = [foe._replace(our_lineups={lineup: 1}) for lineup in lineups]
         scores = dict(zip(lineups, self.play(contests, round(battles / len(lineups))), strict=True))
         for lineup, score in scores.items():
             earlier = tried[lineup].counts()
@@ -142,10 +141,13 @@ class Adviser:
             Match(
                 draw_battle(config, config.rng("advice", number), [self.mine], theirs),
                 (A, B),
-                (lineup and lineup.choice, _drawn(habits, config.rng("their lineup", number))),
+                (
+                    _drawn(ours, config.rng("our lineup", number)),
+                    _drawn(habits, config.rng("their lineup", number)),
+                ),
             )
             for number in itertools.islice(self._draws, each)
-            for theirs, lineup, habits in contests
+            for theirs, ours, habits in contests
         )
         agents = {A: self.agent, B: self.agent}
         jobs = (

@@ -24,7 +24,7 @@ Leads = tuple[int, int]
 class Answer(NamedTuple):
     their_leads: Leads
     is_counter: bool
-    """Whether those leads are the foe's best against our first lineup."""
+    """Whether the value head expects those leads to do best against our first lineup."""
     kept: MatchScore
     """Our first lineup's score against those leads."""
     change: tuple[Lineup, MatchScore] | None
@@ -47,25 +47,29 @@ def answers(
     habits: Mapping[Lineup, float],
     battles: int,
 ) -> list[Answer]:
-    """Returns our best response to each of the foe's usual leads, and to its best counter.
+    """Returns our best response to each of the foe's usual leads, and to its likely counter.
 
     The value head proposes the candidate lineups, and each plays `battles` battles.
     """
-    usual = list(shares_by(habits, lambda lineup: lineup.leads))[:USUAL_LEADS]
-    counter = game.theirs[int(game.payoffs[game.ours.index(first)].argmin())].leads
+    by_leads = shares_by(habits, lambda lineup: lineup.leads)
+    usual = [leads for leads, share in by_leads.items() if share][:USUAL_LEADS]
+    counter = game.theirs[int(game.payoffs[game.ours.index(first)].argmin())]
+    mixes = {
+        leads: {each: share for each, share in habits.items() if each.leads == leads}
+        for leads in usual
+    }
+    mixes.setdefault(counter.leads, {counter: 1.0})
     found = []
-    for leads in dict.fromkeys([*usual, counter]):
-        mix = {each: habits.get(each, 0) + 1e-6 for each in game.theirs if each.leads == leads}
+    for leads, mix in mixes.items():
         payoffs = game.payoffs @ np.array([mix.get(each, 0) for each in game.theirs])
         best_by_leads: dict[Leads, Lineup] = {}
         for lineup in (game.ours[row] for row in np.argsort(-payoffs) if game.ours[row] != first):
             best_by_leads.setdefault(lineup.leads, lineup)
         tried = [first, *list(best_by_leads.values())[:RIVALS]]
-        kept, *scores = adviser.play([Contest(theirs, each, mix) for each in tried], battles)
+        kept, *scores = adviser.play([Contest(theirs, {each: 1}, mix) for each in tried], battles)
         change = max(zip(tried[1:], scores, strict=True), key=lambda each: each[1].win_rate)
-        found.append(
-            Answer(leads, leads == counter, kept, change if _is_clear(change[1], kept) else None)
-        )
+        clear_change = change if _is_clear(change[1], kept) else None
+        found.append(Answer(leads, leads == counter.leads, kept, clear_change))
     return found
 
 

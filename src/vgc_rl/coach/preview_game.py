@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -23,9 +22,8 @@ BATTLES_AT_ONCE = 256
 
 class Equilibrium(NamedTuple):
     ours: dict[Lineup, float]
-    """How often to bring each lineup, most frequent first."""
-    their_leads: dict[tuple[int, int], float]
-    win_chance: float
+    theirs: dict[Lineup, float]
+    """How often each side should bring each lineup, most frequent first."""
 
 
 class PreviewGame(NamedTuple):
@@ -56,18 +54,11 @@ def preview_game(
 
 
 def solve_preview(game: PreviewGame) -> Equilibrium:
-    ours, theirs, payoffs = game
-    mine, foe = maximin(payoffs), maximin(-payoffs.T)
-    leads: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for lineup, share in zip(theirs, foe.tolist(), strict=True):
-        leads[lineup.leads] += share
-    mix = sorted(zip(ours, mine.tolist(), strict=True), key=lambda item: -item[1])
-    likeliest = sorted(leads.items(), key=lambda item: -item[1])
-    return Equilibrium(
-        {lineup: share for lineup, share in mix if share >= LEAST_SHARE},
-        {pair: share for pair, share in likeliest if share >= LEAST_SHARE},
-        float(np.clip((1 + mine @ payoffs @ foe) / 2, 0, 1)),
-    )
+    def mix(lineups: list[Lineup], payoffs: Floats) -> dict[Lineup, float]:
+        shares = sorted(zip(lineups, maximin(payoffs).tolist(), strict=True), key=lambda p: -p[1])
+        return {lineup: share for lineup, share in shares if share >= LEAST_SHARE}
+
+    return Equilibrium(mix(game.ours, game.payoffs), mix(game.theirs, -game.payoffs.T))
 
 
 def maximin(payoffs: Floats) -> Floats:
