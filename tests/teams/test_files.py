@@ -234,7 +234,7 @@ def test_nested_folders_with_stray_files(showdown, tmp_path, clean, caplog):
     [
         ("bad-item-twice.txt", ["Whimsicott", "Item Clause", "Focus Sash"]),
         ("bad-misspelt-move.txt", ["Charizard", "Heet Wave"]),
-        ("bad-old-style-evs.txt", ["Garchomp", "Stat Points"]),
+        ("bad-old-style-evs.txt", ["Garchomp", "Stat Points", "write 32 for 252"]),
         ("bad-item-in-japanese.txt", ["Venusaur", "きあいのタスキ", "English"]),
         ("bad-unknown-key.json", ["Milotic", "'training'"]),
     ],

@@ -1,5 +1,6 @@
 """The command with which a person battles an agent."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -86,4 +87,7 @@ def duel(
             raise typer.Exit(1)
     if person.seat and person.seat.steps[-1].turn > 1:
         path = stage.save_duel(logs, match, person.seat)
-        print(f"\nTo review this game: vgc-rl review {path} --side {stage.YOU}")
+        words = ["vgc-rl", "review", path.as_posix(), "--side", stage.YOU]
+        if my_team and my_team.is_file():
+            words += ["--my-team", my_team.as_posix()]
+        print(f"\nTo review this game: {shlex.join(words)}")

@@ -110,6 +110,9 @@ def _standing(calculator: Calculator, goal: Goal, member: PackedSet) -> Row:
         for whose, each in (("you", goal.mine), ("the foe", goal.foe))
         for part in (*each.describe(), *describe_stages(each.stages) * goal.is_about_speed)
     ]
+    name = calculator.profiles([Combatant(member)])[0].name
+    if name != calculator.dex.species[member.species].name:
+        conditions.insert(0, f"you: {name}")
     if goal.is_about_speed:
         ours, theirs = goal.speeds(calculator, member)
         conditions += goal.field.describe()

@@ -58,13 +58,10 @@ def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
     """Asks for a slot's option. Returns its index, or None to restart the turn's choices."""
     options, numbers = seat.choices.slots[slot], _menu_numbers(seat.state, slot)
     free = [option for option in options if not option.claims & claimed]
-    is_one_foe, by_effect = len(seat.state.foe.standing()) < 2, dict[object, Option]()
-    for option in free:
-        by_effect.setdefault(meaning_of(option, is_one_foe), option)
-    if len(by_effect) == 1:
+    if len(distinct := _distinct(seat.state, free)) == 1:
         return options.index(free[0])
     print()
-    listed = [option for option in by_effect.values() if not option.gimmick]
+    listed = [option for option in distinct if not option.gimmick]
     for option in sorted(listed, key=numbers):
         print(f"{numbers(option):>3}  {_label(seat, slot, option)}")
     by_answer, prompt = {}, "Number"
@@ -73,11 +70,21 @@ def _ask_option(seat: Seat, ask: Ask, slot: int, claimed: int) -> int | None:
         by_answer[f"{numbers(option)}{letter}"] = option
         if letter:
             prompt = f"Number; add {'m to Mega Evolve' if letter == 'm' else 't to Terastallize'}"
-    while (answer := ask(prompt + "; b goes back" * slot).replace(" ", "")) != "b":
+    if slot and len(_distinct(seat.state, seat.choices.slots[0])) > 1:
+        prompt += "; b goes back"
+    while (answer := ask(prompt).replace(" ", "")) != "b":
         if answer in by_answer:
             return options.index(by_answer[answer])
         print("That is not on offer. Give one of the numbers in the list.")
     return None
+
+
+def _distinct(state: BattleState, options: Sequence[Option]) -> list[Option]:
+    """Returns the first of each group of options that have the same effect."""
+    is_one_foe, by_effect = len(state.foe.standing()) < 2, dict[object, Option]()
+    for option in options:
+        by_effect.setdefault(meaning_of(option, is_one_foe), option)
+    return list(by_effect.values())
 
 
 def _menu_numbers(state: BattleState, slot: int) -> Callable[[Option], int]:

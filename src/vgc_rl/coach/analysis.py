@@ -223,12 +223,12 @@ class _Study:
         own = played or next(named, None)
         fits = distinct(self._state, self._question.choices, [*self._question.fits])
         is_certain = len(fits or self._question.named) == 1
-        yours = "your choice" if is_certain or not own else f"“{own.choice}”"
+        yours = "your choice" if is_certain or not own else f"“{own.choice}” (which fits the log)"
         if own and not own.is_best:
             compared = ("the best choice", ratings[0]), (yours, own)
         elif worse := next((each for each in ratings if not each.is_best), None):
             label = yours if own else "the best choice"
-            compared = (label, own or ratings[0]), (f"“{worse.choice}”", worse)
+            compared = (label, own or ratings[0]), (f"the weaker “{worse.choice}”", worse)
         else:
             return ""
         lines = [self._trials.lines[rated.pair] for _, rated in compared]

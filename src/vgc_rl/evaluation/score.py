@@ -71,7 +71,7 @@ class MatchScore:
         low, high = wilson_interval(self.wins, self.battles)
         return (
             f"{a} wins {self.win_rate:.1%} against {b} (95% interval {low:.1%} to {high:.1%}): "
-            f"{self.wins} wins, {self.losses} losses and {self.ties} ties"
+            f"{self.wins} won, {self.losses} lost and {self.ties} tied"
         )
 
     def counts(self) -> dict[str, Any]:

@@ -94,6 +94,8 @@ class RunSummary:
             yield (
                 f"Against `pretrained`{when}{held}, it won {match.wins / battles:.0%} of {battles} "
                 f"battles, which is {elo_text(behind)}."
+                + " That includes the team's own strength."
+                * bool(held)
             )
         if best := standings.best:
             which = f"the agent of iteration {best.iteration}" if best.iteration else "the start"

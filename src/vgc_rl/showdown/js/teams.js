@@ -36,8 +36,22 @@ class NamingValidator extends TeamValidator {
     const asWritten = (problem) =>
       problem.replace(/"(\w+)"/, (_, id) => `"${spellings.get(id) ?? id}"`);
     const named = (problem) => (problem.startsWith(species) ? problem : `${species}: ${problem}`);
-    return super.validateSet(set, teamHas)?.map(asWritten).map(named) ?? null;
+    const problems = super.validateSet(set, teamHas);
+    return problems ? withEvsExplained(problems).map(asWritten).map(named) : null;
   }
+}
+
+/**
+ * Explains a full spread of EVs where stat points belong. Showdown would advise adding an EV.
+ * @param {string[]} problems @returns {string[]}
+ */
+function withEvsExplained(problems) {
+  const has = (words) => problems.some((problem) => problem.includes(words));
+  if (!has("510 EVs") || !has("Stat Points")) return problems;
+  return [
+    ...problems.filter((problem) => !/510 EVs|Stat Points/.test(problem)),
+    "Its spread is in EVs, but this format uses Stat Points, so write 32 for 252 and 1 for 4.",
+  ];
 }
 
 /**
