@@ -45,3 +45,17 @@ def test_a_duel_is_played_to_its_end_through_bad_input(workspace, monkeypatch, c
     assert other.side == 1 and other.lines_until(3) == game.lines_until(3) and other.at_turn(1, 3)
     with pytest.raises(UserError, match="no turn 999"):
         duelling.duel("random", replay=saved, turn=999)
+
+
+def test_a_hint_is_given_after_a_faint_from_before_the_start(workspace, monkeypatch, capsys):
+    Path("position.txt").write_text(
+        "Turn 3\nYou:\n> Garchomp\n> Charizard\nWhimsicott: fainted\nKingambit: in the back\n"
+        "Sylveon: not seen\nFarigiraf: not seen\n\n"
+        "Foe:\n> Sneasler\n> Swampert\nPelipper: fainted\nIncineroar: not seen\n"
+        "Archaludon: not seen\nSinistcha: not seen\n",
+        encoding="utf-8",
+    )
+    answers = iter("?q")
+    monkeypatch.setattr("builtins.input", lambda prompt: next(answers))
+    duelling.duel("random", replay=Path("position.txt"), overrides=["review_outcomes=1"])
+    assert "The foe is likely to play" in capsys.readouterr().out

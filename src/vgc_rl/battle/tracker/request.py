@@ -3,6 +3,7 @@
 from typing import Any
 
 from vgc_rl.battle.state import BattleState, Pokemon
+from vgc_rl.battle.stats import stats_of
 from vgc_rl.battle.tracker import illusion
 from vgc_rl.battle.tracker.line import read_details, read_health
 from vgc_rl.battle.tracker.roster import member
@@ -36,6 +37,8 @@ def _read_entry(state: BattleState, mon: Pokemon, entry: dict[str, Any]) -> None
     if mon.hp:
         maximum = entry["condition"].partition("/")[2].partition(" ")[0]
         mon.stats = entry["stats"] | {"hp": int(maximum)}
+    elif mon.stats is None:  # It fainted before we joined, and "0 fnt" hides its maximum HP.
+        mon.stats = stats_of(state.dex, mon) | entry["stats"]
     mon.item, mon.ability, mon.base_ability = entry["item"], entry["ability"], entry["baseAbility"]
     mon.tera_type = entry.get("teraType")
     mon.terastallized = bool(entry.get("terastallized"))
