@@ -63,7 +63,7 @@ def advise(
             "--battles",
             min=1,
             max=MAX_BATTLES,
-            help=f"Number of battles. Default: {LINEUP_BATTLES} against one team, "
+            help=f"Number of battles. Default: {LINEUP_BATTLES} against one team (at least 225), "
             f"or {MATCHUP_BATTLES} against each of several.",
         ),
     ] = None,

@@ -196,10 +196,14 @@ class _Study:
 
     def explain(self, analysis: Analysis) -> Analysis:
         replies = self._scenarios.likeliest_replies(REPLIES, max(1, self._size // 4))
+        own = analysis.played or next(
+            (each for each in analysis.ratings if each.pair in self._question.named), None
+        )
+        worse = next((each for each in (own, *analysis.ratings) if each and not each.is_best), None)
         rows = [
             rated.pair
             for place, rated in enumerate(analysis.ratings)
-            if place < ROWS or rated is analysis.played or rated.pair in self._question.named
+            if place < ROWS or rated in (own, worse) or rated.pair in self._question.named
         ]
         cells: dict[Pair, tuple[float, ...]] = {}
         if replies:
@@ -213,24 +217,20 @@ class _Study:
         played = analysis.played and ratings[analysis.ratings.index(analysis.played)]
         foe = Known.of(self._state.foe)
         in_words = [(foe.describe(each.view, each.pair, "its"), each.chance) for each in replies]
-        return Analysis(ratings, played, in_words, self._reason(ratings, played))
+        return Analysis(ratings, played, in_words, self._reason(ratings[0], own, worse))
 
-    def _reason(self, ratings: list[Rated], played: Rated | None) -> str:
-        """Says why the best choice beats the played or named one, or else the best worse choice."""
-        if "active" not in self._state.request:
+    def _reason(self, best: Rated, own: Rated | None, worse: Rated | None) -> str:
+        """Says why `worse` loses: to `own`, the played or named choice, or else to the best."""
+        if not worse or "active" not in self._state.request:
             return ""
-        named = (each for each in ratings if each.pair in self._question.named)
-        own = played or next(named, None)
         fits = distinct(self._state, self._question.choices, [*self._question.fits])
         is_certain = len(fits or self._question.named) == 1
         yours = "your choice" if is_certain or not own else f"“{own.choice}” (which fits the log)"
-        if own and not own.is_best:
-            compared = ("the best choice", ratings[0]), (yours, own)
-        elif worse := next((each for each in ratings if not each.is_best), None):
-            label = yours if own else "the best choice"
-            compared = (label, own or ratings[0]), (f"the weaker “{worse.choice}”", worse)
+        if worse is own:
+            compared = ("the best choice", best), (yours, worse)
         else:
-            return ""
+            label = yours if own else "the best choice"
+            compared = (label, own or best), (f"the weaker “{worse.choice}”", worse)
         lines = [self._trials.lines[rated.pair] for _, rated in compared]
         shared = min(map(len, lines))
         better, other = (

@@ -8,7 +8,11 @@ LETTERS = "ABC"
 
 def judgement_text(judged: Judgement) -> str:
     columns = LETTERS[: len(judged.foe_options)]
-    rows = [each for n, each in enumerate(judged.options) if n < len(LETTERS) or each.is_yours]
+    rows = [
+        each
+        for n, each in enumerate(judged.options)
+        if n < len(LETTERS) or each.is_yours or each.against
+    ]
     lines = [
         f"Your chance of winning. ~ marks choices as good as the best, and {MARK} guesses.",
         "",

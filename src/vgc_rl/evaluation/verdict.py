@@ -68,6 +68,8 @@ class Verdict:
                 return f"The run has got worse: it is at {elo_text(self.over_best)} against `best`."
             case "worse":
                 return "The run has got worse: it is weaker than its starting agent."
+            case "improving" if not self.halfway:
+                return "The run is improving."
             case "improving":
                 probably = "probably " * (self.recent_gain.low <= 0)
                 return f"The run is {probably}still improving: {lately}."
