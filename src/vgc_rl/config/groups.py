@@ -92,7 +92,7 @@ class BattleSettings(SettingsGroup):
     max_turns: int = Field(default=100, ge=1, le=1000)
     """A battle is cut after this many turns."""
     seed: int = Field(default=0, ge=0, lt=2**63)
-    """Seeds every random choice."""
+    """Seeds every random choice, except in duels and on servers."""
     deterministic: bool = Field(
         default=False, validation_alias=AliasChoices("deterministic", "torch_deterministic")
     )

@@ -64,7 +64,7 @@ def _summary(dex: Dex, mon: Pokemon, side: Side) -> str:
         "not seen yet" if mon.brought is None and side.standing() else "",
     ]
     bar = f"[{'#' * filled:.<{BAR}}] {mon.hp:4.0%}"
-    return f"{mon.species.name:<20}{bar}  {', '.join(filter(None, notes))}"
+    return f"{mon.species.name:<21} {bar}  {', '.join(filter(None, notes))}"
 
 
 def _set(state: BattleState, mon: Pokemon) -> str:
