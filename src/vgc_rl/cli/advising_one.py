@@ -74,7 +74,8 @@ class Matchup:
         game = preview_game(lookahead, spec, advice.estimates, self._habits)
         habits = self._habits or foes_habits(replace(lookahead, network=lookahead.people), spec)
         solved, first = solve_preview(game), next(iter(advice.finalists))
-        [played] = self.adviser.play([Contest(self.fillings, *solved)], 2 * battles)
+        mixes = Contest(self.fillings, solved.ours, solved.theirs)
+        [played] = self.adviser.play([mixes], 2 * battles)
         return {
             "their_habits": self._as_expected(habits),
             "adaptive": {
@@ -136,7 +137,9 @@ class Matchup:
         def megas_in(lineup: Lineup) -> str:
             four = sorted((*lineup.leads, *lineup.back))
             names = [megas[place] for place in four if place in megas]
-            return " or ".join(names) + ", bringing each" * (len(names) > 1) or "None"
+            if len(names) > 1:
+                return f"{' or '.join(names)}, bringing each"
+            return names[0] if names else "None"
 
         return {
             "games": 0,

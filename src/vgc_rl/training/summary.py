@@ -90,12 +90,11 @@ class RunSummary:
             is_last = curve and match.one == learner_at(curve.iterations[-1])
             when = "" if is_last else f" at iteration {match.one.split()[-1]}"
             held = ", holding its own team" if self.config.my_team else ""
+            caveat = " That includes the team's own strength." if self.config.my_team else ""
             battles = round(match.wins + match.losses)
             yield (
                 f"Against `pretrained`{when}{held}, it won {match.wins / battles:.0%} of {battles} "
-                f"battles, which is {elo_text(behind)}."
-                + " That includes the team's own strength."
-                * bool(held)
+                f"battles, which is {elo_text(behind)}.{caveat}"
             )
         if best := standings.best:
             which = f"the agent of iteration {best.iteration}" if best.iteration else "the start"
